@@ -1,0 +1,137 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import { StartupError } from './errors.ts';
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+/** The flags of `toolway start`, as typed. */
+export interface StartFlags {
+  config?: string;
+  port?: string;
+  host?: string;
+  dataDir?: string;
+}
+
+const HUB_SECRETS = /^(TOOLWAY_.*|DATABASE_URL|DB_URL|MCPHUB_DB_URL|ADMIN_PASSWORD|JWT_SECRET)$/i;
+
+/** Whether a variable belongs to the hub alone, and so must reach no server. */
+export const isHubVariable = (name: string): boolean => HUB_SECRETS.test(name);
+
+const commaList = z.string().transform((text) => text.split(',').flatMap((item) => item.trim() || []));
+const flag = z.stringbool({ error: 'must be true or false' });
+const port = z
+  .string()
+  .refine((text) => /^\d+$/.test(text) && Number(text) <= 65_535, 'must be a port number from 0 to 65535')
+  .transform(Number);
+const webUrl = z
+  .url({ protocol: /^https?$/, error: 'must be an address such as https://hub.example.com' })
+  .transform((text) => new URL(text));
+const basePath = z
+  .string()
+  .regex(/^[\w.~/-]*$/, 'must be a path such as /hub')
+  .transform((text) => `/${text}`.replace(/\/+/g, '/').replace(/\/$/, ''));
+const hostName = z
+  .string()
+  .refine(
+    (text) => !text.includes('/') && URL.canParse(`http://${text}`),
+    'must be host names, such as hub.example.com',
+  )
+  .transform((text) => new URL(`http://${text}`).hostname);
+const origin = z
+  .string()
+  .regex(/^[a-z][\w+.-]*:\/\/[^/\s]+\/?$/i, 'must be origins, such as https://app.example.com')
+  .transform((text) => text.toLowerCase().replace(/\/$/, ''));
+const proxyAddress = z.union([
+  z.ipv4(),
+  z.ipv6(),
+  z.cidrv4(),
+  z.cidrv6(),
+  z.enum(['loopback', 'linklocal', 'uniquelocal']),
+]);
+const trustProxy = z.union([z.string().regex(/^\d+$/).transform(Number), flag, commaList.pipe(z.array(proxyAddress))], {
+  error: 'must be true, a number of proxies, or their addresses, such as 10.0.0.0/8',
+});
+
+/** What flags and variables say. A flag beats a variable, and an empty variable counts as unset. */
+export class Environment {
+  readonly host: string;
+  readonly port: number;
+  /** Empty, or a path with a leading and no trailing slash. */
+  readonly basePath: string;
+  readonly publicUrl: URL | undefined;
+  readonly trustProxy: boolean | number | string[];
+  readonly allowedHosts: readonly string[];
+  readonly allowedOrigins: readonly string[];
+  /** Extends anonymous access, where that is on, to peers beyond loopback. */
+  readonly allowRemoteAnonymous: boolean;
+  readonly dataDir: string;
+  /** The config file that a flag or variable names. */
+  readonly configPath: string | undefined;
+  readonly databaseUrl: string | undefined;
+  readonly databaseCaFile: string | undefined;
+  readonly databaseWaitMs: number;
+  readonly secretKey: Buffer | undefined;
+  readonly adminPassword: string | undefined;
+  readonly logLevel: 'debug' | 'info' | 'warn' | 'error' | 'silent';
+  readonly logFormat: 'json' | 'text' | undefined;
+  readonly home: string;
+
+  constructor(
+    flags: StartFlags,
+    readonly variables: Variables,
+    readonly cwd: string = process.cwd(),
+  ) {
+    const given: Variables = {
+      ...variables,
+      '--config': flags.config,
+      '--port': flags.port,
+      '--host': flags.host,
+      '--data-dir': flags.dataDir,
+    };
+    const read = <T>(schema: z.ZodType<T, string>, ...names: string[]): T | undefined => {
+      const name = names.find((candidate) => given[candidate]);
+      if (name === undefined) return undefined;
+      const parsed = schema.safeParse(given[name]);
+      if (!parsed.success) throw new StartupError(`${name} ${parsed.error.issues[0]?.message ?? 'is not valid'}.`);
+      return parsed.data;
+    };
+    const oneOf = <const T extends string>(...values: T[]) => z.enum(values, `must be one of ${values.join(', ')}`);
+    const path = z.string().transform((text) =>
+      resolve(
+        cwd,
+        text.replace(/^~(?=$|[/\\])/, () => this.home),
+      ),
+    );
+
+    this.home = read(z.string(), process.platform === 'win32' ? 'USERPROFILE' : 'HOME') ?? homedir();
+    this.host = read(z.string().trim(), '--host', 'HOST') ?? '127.0.0.1';
+    this.port = read(port, '--port', 'PORT') ?? 3000;
+    this.basePath = read(basePath, 'BASE_PATH') ?? '';
+    this.publicUrl = read(webUrl, 'PUBLIC_URL');
+    this.trustProxy = read(trustProxy, 'TRUST_PROXY') ?? false;
+    this.allowedHosts = read(commaList.pipe(z.array(hostName)), 'TOOLWAY_ALLOWED_HOSTS') ?? [];
+    this.allowedOrigins = read(commaList.pipe(z.array(origin)), 'TOOLWAY_ALLOWED_ORIGINS') ?? [];
+    this.allowRemoteAnonymous = read(flag, 'TOOLWAY_ALLOW_ANONYMOUS') ?? false;
+    this.dataDir = read(path, '--data-dir', 'TOOLWAY_DATA_DIR') ?? join(this.home, '.toolway');
+    this.configPath = read(path, '--config', 'MCP_HUB_CONFIG_PATH', 'MCPHUB_SETTING_PATH');
+    this.databaseUrl = read(z.string().trim(), 'DATABASE_URL', 'DB_URL', 'MCPHUB_DB_URL');
+    this.databaseCaFile = read(path, 'TOOLWAY_DATABASE_CA_FILE');
+    this.databaseWaitMs =
+      1000 * Number(read(z.string().regex(/^\d+$/, 'must be a number of seconds'), 'TOOLWAY_DATABASE_WAIT') ?? 30);
+    this.secretKey = read(
+      z
+        .string()
+        .trim()
+        .regex(/^[\da-f]{64}$/i, 'must be 64 hex digits; `openssl rand -hex 32` makes one')
+        .transform((hex) => Buffer.from(hex, 'hex')),
+      'TOOLWAY_SECRET_KEY',
+    );
+    this.adminPassword = read(
+      z.string().refine((text) => Buffer.byteLength(text) <= 72, 'must be at most 72 bytes, the limit of bcrypt'),
+      'ADMIN_PASSWORD',
+    );
+    this.logLevel = read(oneOf('debug', 'info', 'warn', 'error', 'silent'), 'TOOLWAY_LOG_LEVEL') ?? 'info';
+    this.logFormat = read(oneOf('json', 'text'), 'TOOLWAY_LOG_FORMAT');
+  }
+}

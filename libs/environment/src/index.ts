@@ -1,0 +1,6 @@
+export { prepareDataDirectory } from './data-directory.ts';
+export { EnvironmentModule } from './environment.module.ts';
+export { Environment, isHubVariable, type StartFlags, type Variables } from './environment.ts';
+export { describeError, StartupError } from './errors.ts';
+export { createLogger, Logger } from './logger.ts';
+export { VERSION } from './version.ts';

@@ -1,0 +1,26 @@
+import { pino, type DestinationStream, type Logger as PinoLogger, type LogFn } from 'pino';
+import pretty from 'pino-pretty';
+import type { Environment } from './environment.ts';
+
+/** The hub's own log, and its injection token. Log names and outcomes, never values: those may be secrets. */
+export abstract class Logger {
+  abstract debug: LogFn;
+  abstract info: LogFn;
+  abstract warn: LogFn;
+  abstract error: LogFn;
+  abstract isLevelEnabled: PinoLogger['isLevelEnabled'];
+}
+
+/** Writes to stderr by default: text for a terminal, JSON lines for anything else. */
+export function createLogger(environment: Environment, destination?: DestinationStream): Logger {
+  const format = environment.logFormat ?? (process.stderr.isTTY ? 'text' : 'json');
+  return pino(
+    {
+      level: environment.logLevel,
+      base: undefined,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+    },
+    destination ?? (format === 'text' ? pretty({ destination: process.stderr, singleLine: true }) : process.stderr),
+  );
+}

@@ -1,0 +1,28 @@
+/** JSON-RPC's own codes, then Toolway's, which lie outside the range that JSON-RPC and MCP reserve. */
+export const RpcCode = {
+  ParseError: -32700,
+  InvalidRequest: -32600,
+  MethodNotFound: -32601,
+  InvalidParams: -32602,
+  InternalError: -32603,
+  /** The request was turned away before any method ran; the HTTP status and `data.code` say why. */
+  Refused: -31000,
+  ServerUnavailable: -31001,
+  TimedOut: -31002,
+  Cancelled: -31003,
+} as const;
+
+/** A failure of the hub's own that a peer is told as a JSON-RPC error. A server's errors are relayed as text. */
+export class RpcError extends Error {
+  constructor(
+    readonly code: number,
+    message: string,
+    readonly data?: unknown,
+  ) {
+    super(message);
+  }
+
+  toJSON(): { code: number; message: string; data?: unknown } {
+    return { code: this.code, message: this.message, data: this.data };
+  }
+}
