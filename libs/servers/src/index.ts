@@ -1,1 +1,5 @@
 export * from './connection.schema.ts';
+export { ServerEntity } from './server.entity.ts';
+export * from './server.schema.ts';
+export { ServersModule } from './servers.module.ts';
+export { ServersService } from './servers.service.ts';

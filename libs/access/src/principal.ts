@@ -1,0 +1,33 @@
+import { z } from 'zod';
+
+/** What a credential may reach, by id. An empty grant reaches nothing. */
+export const grantSchema = z.object({
+  all: z.boolean().default(false),
+  /** The selections of these groups. */
+  groupIds: z.array(z.string()).default([]),
+  /** These servers, whole. */
+  serverIds: z.array(z.string()).default([]),
+});
+
+export type Grant = z.output<typeof grantSchema>;
+
+export const GRANT_ALL: Grant = { all: true, groupIds: [], serverIds: [] };
+
+/** Who is calling. */
+export interface Principal {
+  readonly kind: 'key' | 'anonymous';
+  readonly id: string;
+  readonly name: string;
+  /** The user on whose behalf it acts. */
+  readonly user: { readonly id: string; readonly username: string } | undefined;
+  /** It may reach only what every one of these allows: a key's own grant, and its owner's. */
+  readonly grants: readonly [Grant, ...Grant[]];
+  /** Equal for principals with equal grants, so that they can share a view. */
+  readonly grantsKey: string;
+}
+
+export function principalOf(facts: Omit<Principal, 'grantsKey'>): Principal {
+  const limiting = facts.grants.filter((grant) => !grant.all);
+  const grantsKey = JSON.stringify(limiting.map((grant) => [grant.groupIds.toSorted(), grant.serverIds.toSorted()]));
+  return { ...facts, grantsKey };
+}

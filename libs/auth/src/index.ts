@@ -1,0 +1,13 @@
+export type { AuthenticatedRequest } from './auth.guard.ts';
+export { AuthModule } from './auth.module.ts';
+export { FirstRunService, type FirstCredentials } from './first-run.service.ts';
+export { HostPolicyService } from './host-policy.service.ts';
+export { KeyEntity } from './key.entity.ts';
+export * from './key.schema.ts';
+export { KeysService } from './keys.service.ts';
+export { isLoopback } from './local-request.ts';
+export { PrincipalsService } from './principals.service.ts';
+export { hashToken, newToken } from './tokens.ts';
+export { UserEntity } from './user.entity.ts';
+export * from './user.schema.ts';
+export { UsersService } from './users.service.ts';

@@ -1,0 +1,27 @@
+import type { EntityManager } from 'typeorm';
+
+/** Who makes a change: the hub itself, or a config file named by its path. */
+export interface Actor {
+  readonly kind: 'system' | 'file';
+  readonly name: string;
+}
+
+export interface AuditFacts {
+  /** Such as `server.update`. */
+  action: string;
+  targetId: string | null;
+  targetName: string;
+  /** With every secret masked. */
+  before: object | null;
+  after: object | null;
+}
+
+/** One transaction on the write path. Use only its manager, and never wait for the network inside it. */
+export interface Change {
+  readonly actor: Actor;
+  readonly manager: EntityManager;
+  audit(facts: AuditFacts): void;
+}
+
+/** Stands for a secret in an audit entry. */
+export const MASK = '********';

@@ -1,0 +1,7 @@
+export { AuditEntryEntity } from './audit-entry.entity.ts';
+export { MASK, type Actor, type Change } from './change.ts';
+export { ChangesModule } from './changes.module.ts';
+export { ChangesService, type Tracked } from './changes.service.ts';
+export { DefinitionStore } from './definition-store.ts';
+export { inChunks } from './in-chunks.ts';
+export { RevisionEntity } from './revision.entity.ts';

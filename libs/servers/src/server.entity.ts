@@ -1,0 +1,30 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { Server } from './server.schema.ts';
+
+@Entity('servers')
+export class ServerEntity {
+  @PrimaryColumn('uuid')
+  id!: string;
+
+  @Column('text')
+  name!: string;
+
+  @Column('text')
+  description!: string;
+
+  @Column('boolean')
+  enabled!: boolean;
+
+  @Column('json')
+  tags!: Server['tags'];
+
+  /** JSON, sealed with the secret key: arguments and addresses hold secrets as often as `env` and `headers` do. */
+  @Column('text')
+  connection!: string;
+
+  @Column('json')
+  options!: Server['options'];
+
+  @Column('json')
+  tools!: Server['tools'];
+}

@@ -1,0 +1,62 @@
+import { GRANT_ALL, grantSchema } from '@toolway/access';
+import { z } from 'zod';
+
+const MIB = 1024 * 1024;
+
+/** A time that a timer can hold. */
+export const milliseconds = z
+  .int()
+  .min(1)
+  .max(2 ** 31 - 1);
+
+/** `all` lists every tool; `smart` lists the tools that search for and call the others. */
+export const modeSchema = z.enum(['all', 'smart']);
+export type Mode = z.output<typeof modeSchema>;
+
+// V8 cannot hold a string of 512 MiB.
+const messageBytes = z
+  .int()
+  .min(1024)
+  .max(256 * MIB);
+const mirror = z.union([z.literal(''), z.url({ protocol: /^https?$/ })], 'must be empty or an http(s) address');
+const userAgents = z.array(z.string().min(1)).default([]);
+
+/** Every setting, with its default. docs/configuration.md explains each. */
+export const settingsSchema = z.strictObject({
+  'routing.enableGlobalRoute': z.boolean().default(true),
+  'routing.enableGroupNameRoute': z.boolean().default(true),
+  'routing.enableBearerAuth': z.boolean().default(true),
+  'routing.bearerAuthHeaderName': z
+    .string()
+    .regex(/^[\w-]+$/, 'must be a header name')
+    .default('Authorization'),
+  'routing.anonymousGrant': grantSchema.default(GRANT_ALL),
+  'routing.globalMode': modeSchema.default('all'),
+  nameSeparator: z
+    .string()
+    .regex(/^[\w.-]{1,4}$/, 'must be 1 to 4 letters, digits, "_", "-" or "."')
+    .default('-'),
+  maxNameLength: z.int().min(24).max(128).default(64),
+  'install.npmRegistry': mirror.default(''),
+  'install.pythonIndexUrl': mirror.default(''),
+  'sessions.defaultMode': z.enum(['stateful', 'stateless']).default('stateful'),
+  'sessions.statefulUserAgents': userAgents,
+  'sessions.statelessUserAgents': userAgents,
+  'sessions.idleTimeoutMs': milliseconds.default(30 * 60_000),
+  'limits.sessions': z.int().min(1).default(10_000),
+  'limits.requestBytes': messageBytes.default(16 * MIB),
+  'limits.upstreamMessageBytes': messageBytes.default(64 * MIB),
+  'limits.jsonDepth': z.int().min(8).max(2048).default(256),
+  'calls.timeoutMs': milliseconds.default(60_000),
+  'calls.listWaitMs': z.int().min(0).max(60_000).default(3000),
+  'calls.shutdownGraceMs': z.int().min(0).max(600_000).default(10_000),
+  'calls.retentionDays': z.int().min(1).max(36_500).default(30),
+});
+
+export type Settings = Readonly<z.output<typeof settingsSchema>>;
+export type SettingKey = keyof Settings;
+
+export const DEFAULT_SETTINGS: Settings = settingsSchema.parse({});
+
+/** Settings whose values may hold credentials. */
+export const SECRET_SETTINGS: ReadonlySet<SettingKey> = new Set(['install.npmRegistry', 'install.pythonIndexUrl']);
