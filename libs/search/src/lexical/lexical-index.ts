@@ -1,0 +1,85 @@
+import type { ToolDocument } from '../tool-document.ts';
+import { analyse, type Analysis } from './analyse.ts';
+import { nameKey } from './name-key.ts';
+import { Postings } from './postings.ts';
+import { forEachTerm } from './terms.ts';
+
+/** How many characters of a query are read. */
+const MAX_QUERY_LENGTH = 1000;
+
+/** The scores of a tool that the query names, letter for letter or in another spelling, and the limit for the rest. */
+const NAMED = 1;
+const NAMED_LOOSELY = 0.99;
+const UNNAMED = 0.98;
+
+/** Ranks a fixed list of tools by the words of a query. Its statistics come from those tools alone. */
+export class LexicalIndex {
+  private readonly documents: readonly ToolDocument[];
+  private readonly postings: Postings;
+  private readonly toolsByName: ReadonlyMap<string, readonly number[]>;
+
+  constructor(documents: readonly ToolDocument[]) {
+    const analyses = documents.map(analyse);
+    this.documents = documents;
+    this.postings = new Postings(analyses);
+    this.toolsByName = groupByName(analyses);
+  }
+
+  /**
+   * One score per tool, in order, from 0 to 1: its share of the BM25F score that the query could attain.
+   * A tool that the query names scores above all others; any other without a term of the query scores 0.
+   */
+  score(query: string): Float32Array {
+    const text = query.slice(0, MAX_QUERY_LENGTH).trim();
+    const scores = this.scoreTerms(text);
+    for (const tool of this.toolsByName.get(nameKey(text)) ?? []) {
+      const document = this.documents[tool];
+      scores[tool] = document && isSpelledOut(text, document) ? NAMED : NAMED_LOOSELY;
+    }
+    return scores;
+  }
+
+  private scoreTerms(query: string): Float32Array {
+    const shares = new Map<string, number>();
+    forEachTerm(query, MAX_QUERY_LENGTH, (term, share) => shares.set(term, Math.max(share, shares.get(term) ?? 0)));
+
+    const count = this.documents.length;
+    const terms = Array.from(shares, ([term, share]) => {
+      const { tools, strengths } = this.postings.of(term);
+      return { tools, strengths, weight: share * rarity(tools.length, count) };
+    });
+    const attainable = terms.reduce((total, { weight }) => total + weight, 0);
+
+    const scores = new Float32Array(count);
+    for (const { tools, strengths, weight } of terms) {
+      const scale = (UNNAMED * weight) / attainable;
+      for (let posting = 0; posting < tools.length; posting++) {
+        const tool = tools[posting] ?? 0;
+        scores[tool] = (scores[tool] ?? 0) + scale * (strengths[posting] ?? 0);
+      }
+    }
+    return scores;
+  }
+}
+
+/** Inverse document frequency, in the form that stays positive. A term that no tool has counts as the rarest. */
+function rarity(toolsWithTerm: number, tools: number): number {
+  const having = Math.max(toolsWithTerm, 1);
+  return Math.log((tools + 1) / (having + 0.5));
+}
+
+function groupByName(analyses: readonly Analysis[]): Map<string, number[]> {
+  const groups = new Map<string, number[]>();
+  analyses.forEach(({ nameKeys }, tool) => {
+    for (const key of nameKeys) {
+      const group = groups.get(key);
+      if (group) group.push(tool);
+      else if (key) groups.set(key, [tool]);
+    }
+  });
+  return groups;
+}
+
+function isSpelledOut(query: string, { name, serverName }: ToolDocument): boolean {
+  return query === name || (query.startsWith(serverName) && query.slice(serverName.length).endsWith(name));
+}
