@@ -1,0 +1,11 @@
+import type { PoolConfig } from 'pg';
+
+/** What differs between the embedded database and a server. Both are spoken to by the `pg` driver. */
+export interface Backend {
+  readonly kind: 'embedded' | 'server';
+  readonly description: string;
+  readonly poolConfig: PoolConfig;
+  listen(channel: string, onNotify: () => void): void;
+  /** Cuts every connection and refuses new ones, within a bounded time. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,4 @@
+export { DatabaseModule } from './database.module.ts';
+export { Database } from './database.ts';
+export { openDatabase, type DatabaseOptions } from './open-database.ts';
+export { Secrets } from './secrets.ts';

@@ -1,0 +1,59 @@
+import { describeError, StartupError, type Environment, type Logger } from '@toolway/environment';
+import pg from 'pg';
+import { DataSource, type DataSourceOptions } from 'typeorm';
+import type { Backend } from './backend.ts';
+import { Database, disconnect } from './database.ts';
+import { openEmbedded } from './embedded/embedded-backend.ts';
+import { scheduleMaintenance } from './embedded/maintenance.ts';
+import { prepare } from './prepare.ts';
+import { SCHEMA, SET_SEARCH_PATH } from './schema.ts';
+import { openServer } from './server/server-backend.ts';
+
+export interface DatabaseOptions {
+  environment: Environment;
+  logger: Logger;
+  /** Without one, the embedded database in the data directory is used. */
+  url?: string | undefined;
+  urlSource?: 'environment' | 'file' | undefined;
+  entities: DataSourceOptions['entities'];
+  migrations: DataSourceOptions['migrations'];
+}
+
+/** Connects, migrates and checks the secret key. Fails with a `StartupError`, and then leaves nothing open. */
+export async function openDatabase(options: DatabaseOptions): Promise<Database> {
+  const { environment, logger, url, urlSource = 'environment' } = options;
+  const backend =
+    url === undefined
+      ? await openEmbedded(environment.dataDir, logger)
+      : await openServer(url, urlSource, environment, logger);
+  const dataSource = createDataSource(backend, options);
+  try {
+    await dataSource.initialize();
+    const secrets = await prepare(dataSource, environment);
+    const stopMaintenance = backend.kind === 'embedded' ? scheduleMaintenance(dataSource, logger) : undefined;
+    return new Database(dataSource, secrets, backend, stopMaintenance);
+  } catch (error) {
+    await disconnect(dataSource, backend);
+    if (error instanceof StartupError) throw error;
+    throw new StartupError(
+      `Cannot prepare the database (${backend.description}): ${describeError(error)}. Nothing in it was changed; remove the cause and start again.`,
+    );
+  }
+}
+
+function createDataSource(backend: Backend, { entities, migrations, logger }: DatabaseOptions): DataSource {
+  return new DataSource({
+    type: 'postgres',
+    driver: pg,
+    // pg-native would bypass our streams and TLS settings.
+    nativeDriver: false,
+    schema: SCHEMA,
+    entities,
+    migrations,
+    installExtensions: false,
+    // TypeORM's default logger prints a failed migration to stdout even with logging off; this one is silent.
+    logger: 'debug',
+    poolErrorHandler: (error: unknown) => logger.warn({ cause: describeError(error) }, 'Lost a database connection'),
+    extra: { ...backend.poolConfig, onConnect: (client: pg.ClientBase) => client.query(SET_SEARCH_PATH) },
+  });
+}

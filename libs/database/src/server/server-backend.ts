@@ -1,0 +1,62 @@
+import { Socket } from 'node:net';
+import type { Environment, Logger } from '@toolway/environment';
+import type { ClientConfig } from 'pg';
+import type { Backend } from '../backend.ts';
+import { parseAddress } from './address.ts';
+import { CONNECT_MS, makeFirstContact } from './first-contact.ts';
+import { keepListening } from './listener.ts';
+
+const POOL_SIZE = 10;
+const KEEP_ALIVE_MS = 15_000;
+
+const SOURCES = {
+  environment: { setting: 'DATABASE_URL', alternative: '' },
+  file: {
+    setting: 'smartRouting.dbUrl',
+    alternative: ' To use the embedded database instead, set smartRouting.dbUrl to "" in the config file.',
+  },
+};
+
+export async function openServer(
+  url: string,
+  urlSource: keyof typeof SOURCES,
+  environment: Environment,
+  logger: Logger,
+): Promise<Backend> {
+  const source = SOURCES[urlSource];
+  const address = parseAddress(url, source.setting, environment);
+  const ssl = await makeFirstContact(address, { ...source, waitMs: environment.databaseWaitMs, logger });
+
+  // `pg` waits for a silent server without end when it disconnects, so we keep the sockets to cut them.
+  const sockets = new Set<Socket>();
+  const closing = new AbortController();
+  const config: ClientConfig = {
+    application_name: 'toolway',
+    ...address.config,
+    ssl,
+    connectionTimeoutMillis: CONNECT_MS,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: KEEP_ALIVE_MS,
+    stream: () => {
+      const socket = new Socket();
+      sockets.add(socket.once('close', () => sockets.delete(socket)));
+      // `pg` calls connect() next, which would revive a socket that was destroyed now.
+      if (closing.signal.aborted) process.nextTick(() => socket.destroy(new Error('The database is closed.')));
+      return socket;
+    },
+  };
+
+  return {
+    kind: 'server',
+    description: `PostgreSQL at ${address.label}${ssl ? ' over TLS' : ''}`,
+    poolConfig: { ...config, max: POOL_SIZE },
+    listen(channel, onNotify) {
+      void keepListening({ ...config, query_timeout: CONNECT_MS }, channel, onNotify, logger, closing.signal);
+    },
+    close() {
+      closing.abort();
+      for (const socket of sockets) socket.destroy();
+      return Promise.resolve();
+    },
+  };
+}
