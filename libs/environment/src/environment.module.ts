@@ -1,6 +1,7 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { Environment } from './environment.ts';
 import { Logger } from './logger.ts';
+import { OutboundHttp } from './outbound-http.ts';
 
 @Module({})
 export class EnvironmentModule {
@@ -8,11 +9,8 @@ export class EnvironmentModule {
     return {
       module: EnvironmentModule,
       global: true,
-      providers: [
-        { provide: Environment, useValue: environment },
-        { provide: Logger, useValue: logger },
-      ],
-      exports: [Environment, Logger],
+      providers: [{ provide: Environment, useValue: environment }, { provide: Logger, useValue: logger }, OutboundHttp],
+      exports: [Environment, Logger, OutboundHttp],
     };
   }
 }

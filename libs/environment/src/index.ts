@@ -3,4 +3,5 @@ export { EnvironmentModule } from './environment.module.ts';
 export { Environment, isHubVariable, type StartFlags, type Variables } from './environment.ts';
 export { describeError, StartupError } from './errors.ts';
 export { createLogger, Logger } from './logger.ts';
+export { OutboundHttp, type OutboundRequest, type OutboundResponse } from './outbound-http.ts';
 export { VERSION } from './version.ts';

@@ -87,6 +87,11 @@ export class Peer {
     }
   }
 
+  /** Whether a request still waits for its reply. */
+  awaits(requestId: number): boolean {
+    return this.pending.has(requestId);
+  }
+
   /** Rejects one request, if it still waits. */
   fail(requestId: number, error: Error): void {
     this.take(requestId)?.reject(error);

@@ -1,0 +1,50 @@
+import type { JsonText } from '@toolway/protocol';
+import type { Remote } from './remote.ts';
+import { SseTransport } from './sse.transport.ts';
+import { StreamableHttpTransport } from './streamable-http.transport.ts';
+import { causeOf, TransportError, type Transport, type TransportHost } from './transport.ts';
+import type { Handshake } from './upstream.ts';
+
+const isRefusal = (error: unknown): error is TransportError =>
+  error instanceof TransportError && error.status !== undefined && error.status >= 400 && error.status < 500;
+
+/** Streamable HTTP, or SSE if that is refused (the spec's "Transports: Backwards Compatibility"). */
+export class AutoTransport implements Transport {
+  private chosen: StreamableHttpTransport | SseTransport;
+  private isClosed = false;
+
+  constructor(
+    private readonly host: TransportHost,
+    private readonly remote: Remote,
+  ) {
+    this.chosen = new StreamableHttpTransport(host, remote);
+  }
+
+  async connect(): Promise<Handshake> {
+    try {
+      return await this.chosen.connect();
+    } catch (first) {
+      if (this.isClosed || !isRefusal(first)) throw first;
+      const refused = this.chosen;
+      this.chosen = new SseTransport(this.host, this.remote);
+      void refused.close();
+      return this.chosen.connect().catch((second: unknown) => {
+        if (isRefusal(second) && second.status === first.status) throw first;
+        throw new Error(`As Streamable HTTP: ${first.detail} As SSE: ${causeOf(second)}`);
+      });
+    }
+  }
+
+  send(text: JsonText, requestId?: number): void {
+    this.chosen.send(text, requestId);
+  }
+
+  release(requestId: number): void {
+    this.chosen.release(requestId);
+  }
+
+  close(): Promise<void> {
+    this.isClosed = true;
+    return this.chosen.close();
+  }
+}

@@ -1,0 +1,37 @@
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import type { OutboundResponse } from '@toolway/environment';
+import { LineReader } from '@toolway/protocol';
+import { tooLarge } from './oversized.ts';
+
+export const EVENT_STREAM = 'text/event-stream';
+
+const FIELD_BYTES = 'data: \r'.length;
+
+export interface EventHandlers {
+  onEvent: (event: EventSourceMessage) => void;
+  onRetry?: (ms: number) => void;
+  /** A message was too large and was dropped. */
+  onOverflow: (head: string, tail: string) => void;
+}
+
+/** An event with no data only gives an id to resume from. */
+export const holdsMessage = ({ event = 'message', data }: EventSourceMessage): boolean =>
+  event === 'message' && data !== '';
+
+/** Reads server-sent events until the stream ends. */
+export async function readEvents({ body }: OutboundResponse, maxBytes: number, handlers: EventHandlers): Promise<void> {
+  const parser = createParser({
+    onEvent: handlers.onEvent,
+    onRetry: handlers.onRetry,
+    maxBufferSize: maxBytes,
+    onError: ({ type }) => {
+      if (type === 'max-buffer-size-exceeded') throw tooLarge(maxBytes);
+    },
+  });
+  // The parser can only give up on a stream, while the line reader drops one message and carries on.
+  const lines = new LineReader(maxBytes + FIELD_BYTES, {
+    onLine: (line) => parser.feed(`${line}\n`),
+    onOverflow: (head, tail) => handlers.onOverflow(head.replace(/^data:/, ''), tail),
+  });
+  for await (const chunk of body as AsyncIterable<Buffer>) lines.push(chunk);
+}

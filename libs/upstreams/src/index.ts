@@ -1,0 +1,6 @@
+export { Connector } from './connector.ts';
+export { listAll } from './list-all.ts';
+export { ProcessLauncher } from './process-launcher.ts';
+export type { Handshake, OpenOptions, Upstream } from './upstream.ts';
+export { UpstreamsModule } from './upstreams.module.ts';
+export { MissingValueError } from './variables.ts';

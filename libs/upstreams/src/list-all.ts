@@ -1,0 +1,50 @@
+import { elementsOf, membersOf, RpcCode, RpcError, toJsonText, type JsonText } from '@toolway/protocol';
+import type { Upstream } from './upstream.ts';
+
+const MAX_PAGES = 10_000;
+const MAX_TOTAL_LENGTH = 64 * 2 ** 20;
+const MAX_QUOTE_LENGTH = 500;
+
+/**
+ * Reads every page of a list within `timeoutMs`. Each item comes once, as source text.
+ * An error reply rejects with an `RpcError` that has the server's code.
+ */
+export async function listAll(
+  upstream: Upstream,
+  method: string,
+  key: string,
+  timeoutMs: number,
+): Promise<{ items: JsonText[]; warnings: string[] }> {
+  const deadline = performance.now() + timeoutMs;
+  const describeTimeout = (): string => `The server did not finish ${method} within ${timeoutMs} ms.`;
+  const items = new Set<JsonText>();
+  const asked = new Set<JsonText>();
+  const finish = (...warnings: string[]) => ({ items: [...items], warnings });
+
+  for (let params = '{}', length = 0; ;) {
+    asked.add(params);
+    const left = deadline - performance.now();
+    if (left <= 0) throw new RpcError(RpcCode.TimedOut, describeTimeout());
+    const { kind, value, text } = await upstream.request(method, params, { timeoutMs: left, describeTimeout });
+    if (kind === 'error') {
+      const code = typeof value.code === 'number' ? value.code : RpcCode.InternalError;
+      const said = typeof value.message === 'string' ? value.message : text;
+      throw new RpcError(code, `The server refused ${method}: ${said.slice(0, MAX_QUOTE_LENGTH)}`);
+    }
+    // Servers written in Go give null for an empty list.
+    if (value[key] !== null) {
+      if (!Array.isArray(value[key])) {
+        throw new RpcError(RpcCode.InternalError, `The server's reply to ${method} has no list named "${key}".`);
+      }
+      for (const item of elementsOf(membersOf(text).get(key) ?? '[]')) items.add(item);
+    }
+
+    if (value.nextCursor == null || value.nextCursor === '') return finish();
+    params = toJsonText({ cursor: value.nextCursor });
+    length += text.length;
+    if (asked.has(params)) return finish(`The server repeated a cursor of ${method}, so the list may be incomplete.`);
+    if (asked.size >= MAX_PAGES) return finish(`Only the first ${MAX_PAGES} pages of ${method} were read.`);
+    if (length > MAX_TOTAL_LENGTH)
+      return finish(`Only the first ${MAX_TOTAL_LENGTH / 2 ** 20} MiB of ${method} were read.`);
+  }
+}

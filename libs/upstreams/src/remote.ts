@@ -1,0 +1,142 @@
+import { unescape } from 'node:querystring';
+import { VERSION, type OutboundHttp, type OutboundRequest, type OutboundResponse } from '@toolway/environment';
+import { RpcError } from '@toolway/protocol';
+import type { RemoteConnection } from '@toolway/servers';
+import { brokenError, describeUnreachable, statusError } from './http-failures.ts';
+import { causeOf, TransportError, type TransportHost } from './transport.ts';
+
+export interface RemoteResponse extends OutboundResponse {
+  /** Where the request ended up. */
+  url: URL;
+  ok: boolean;
+  /** The media type, without parameters. */
+  type: string;
+}
+
+const MAX_REDIRECTS = 5;
+const MAX_REFUSAL_BYTES = 65_536;
+const MAX_NOTICES = 1000;
+const NOTICE_TIMEOUT_MS = 30_000;
+
+export const headerOf = ({ headers }: OutboundResponse, name: string): string | undefined => [headers[name]].flat()[0];
+
+/** A body as text, or undefined once it passes the limit. */
+export async function readBody({ body }: OutboundResponse, maxBytes: number): Promise<string | undefined> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) > maxBytes) return undefined;
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
+export const readRefusal = async (response: OutboundResponse): Promise<string> =>
+  (await readBody(response, MAX_REFUSAL_BYTES)) ?? '';
+
+/** Throws unless the status is one of success. */
+export async function expectOk(response: RemoteResponse): Promise<void> {
+  if (!response.ok) throw statusError(response.statusCode, await readRefusal(response));
+}
+
+/** The HTTP side of one connection: its address and credentials, and the owner of every request under way. */
+export class Remote {
+  private readonly calls = new Map<number, AbortController>();
+  private readonly notices = new Set<AbortController>();
+  private readonly headers: Record<string, string> = { 'user-agent': `toolway/${VERSION}` };
+  private readonly url: URL | undefined;
+
+  constructor(
+    private readonly host: TransportHost,
+    private readonly http: OutboundHttp,
+    { url, headers }: RemoteConnection,
+  ) {
+    if (/^https?:\/\//i.test(url) && URL.canParse(url)) this.url = new URL(url);
+    if (this.url?.username || this.url?.password) {
+      const credentials = unescape(`${this.url.username}:${this.url.password}`);
+      this.headers.authorization = `Basic ${Buffer.from(credentials).toString('base64')}`;
+    }
+    for (const [name, value] of Object.entries(headers)) this.headers[name.toLowerCase()] = value.trim();
+  }
+
+  /** Throws if the variables in it made it no address. */
+  address(): URL {
+    if (!this.url) throw new Error('With its variables filled in, "url" is not an http:// or https:// address.');
+    return this.url;
+  }
+
+  /** Makes a request and follows its redirects. A server that is unreachable or refuses us ends the connection. */
+  async fetch(url: URL, request: OutboundRequest): Promise<RemoteResponse> {
+    const options = { ...request, headers: { ...this.headers, ...request.headers } };
+    for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+      const response = await this.http.request(url, options).catch((error: unknown) => {
+        const cause = request.signal.aborted ? undefined : describeUnreachable(error, url);
+        if (cause) this.host.lose(cause);
+        throw brokenError(error);
+      });
+      const { statusCode, headers, body } = response;
+      if (statusCode === 401) {
+        const error = statusError(statusCode, await readRefusal(response));
+        this.host.lose(error.detail);
+        throw error;
+      }
+      const location = statusCode >= 300 && statusCode < 400 ? headerOf(response, 'location') : undefined;
+      if (location === undefined) {
+        const type = headerOf(response, 'content-type')?.split(';')[0]?.trim().toLowerCase() ?? '';
+        return { statusCode, headers, body, url, type, ok: statusCode >= 200 && statusCode < 300 };
+      }
+      await body.dump();
+      const target = new URL(location, url);
+      // Only 307 and 308 say that the request has not run and may be sent again as it is.
+      if (target.origin !== url.origin || (request.method !== 'GET' && statusCode !== 307 && statusCode !== 308)) {
+        throw new TransportError(
+          'The server answered with a redirect that the hub does not follow.',
+          `The server redirects (HTTP ${statusCode}) to ${target.origin}${target.pathname}. If you trust that address, put it in "url".`,
+        );
+      }
+      url = target;
+    }
+    throw new TransportError('The server redirects in a loop.', 'The server redirects in a loop. Check "url".');
+  }
+
+  /** Runs the exchange that carries a message. If it throws, a request fails with that error. */
+  carry(requestId: number | undefined, exchange: (controller: AbortController) => Promise<void>): void {
+    if (requestId === undefined) {
+      this.notice(exchange).catch((error: unknown) => this.host.warn(`A message was not delivered. ${causeOf(error)}`));
+      return;
+    }
+    const controller = new AbortController();
+    this.calls.set(requestId, controller);
+    void exchange(controller)
+      .catch((error: unknown) => {
+        controller.abort();
+        if (!this.host.awaits(requestId)) return;
+        const failure = error instanceof RpcError ? error : brokenError(error);
+        this.host.warn(causeOf(failure));
+        this.host.fail(requestId, failure);
+      })
+      .finally(() => this.calls.delete(requestId));
+  }
+
+  /** Runs an exchange that no request's time limit covers. */
+  async notice(exchange: (controller: AbortController) => Promise<void>): Promise<void> {
+    if (this.notices.size >= MAX_NOTICES) throw new Error('The server is not accepting messages.');
+    const controller = new AbortController();
+    const timer = setTimeout(() => controller.abort(new Error('no answer in time')), NOTICE_TIMEOUT_MS).unref();
+    this.notices.add(controller);
+    try {
+      await exchange(controller);
+    } finally {
+      clearTimeout(timer);
+      this.notices.delete(controller);
+    }
+  }
+
+  release(requestId: number): void {
+    this.calls.get(requestId)?.abort();
+  }
+
+  releaseAll(): void {
+    for (const controller of [...this.calls.values(), ...this.notices]) controller.abort();
+  }
+}

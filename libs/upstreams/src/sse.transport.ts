@@ -1,0 +1,79 @@
+import { describeError } from '@toolway/environment';
+import type { JsonText } from '@toolway/protocol';
+import { EVENT_STREAM, holdsMessage, readEvents } from './event-stream.ts';
+import { notMcpError } from './http-failures.ts';
+import { reportOversized } from './oversized.ts';
+import { expectOk, type Remote, type RemoteResponse } from './remote.ts';
+import { INITIALIZED, type Transport, type TransportHost } from './transport.ts';
+import type { Handshake } from './upstream.ts';
+
+/** HTTP with SSE, of revision 2024-11-05: the server's messages come on one stream, which is the session. */
+export class SseTransport implements Transport {
+  private readonly stream = new AbortController();
+  private endpoint: URL | undefined;
+
+  constructor(
+    private readonly host: TransportHost,
+    private readonly remote: Remote,
+  ) {}
+
+  async connect(): Promise<Handshake> {
+    const { remote, stream } = this;
+    const headers = { accept: EVENT_STREAM };
+    const response = await remote.fetch(remote.address(), { method: 'GET', headers, signal: stream.signal });
+    await expectOk(response);
+    if (response.type !== EVENT_STREAM) throw notMcpError(response.type);
+
+    const named = await new Promise<string>((resolve) => void this.listen(response, resolve));
+    const endpoint = URL.canParse(named, response.url.href) ? new URL(named, response.url) : undefined;
+    if (endpoint?.origin !== response.url.origin) {
+      throw new Error(
+        `The server wants its messages sent to another origin (${endpoint?.origin ?? 'no valid address'}), ` +
+          'which must not get its credentials. Use that origin in "url", or correct the address that the server gives.',
+      );
+    }
+    this.endpoint = endpoint;
+    const handshake = await this.host.initialize();
+    await remote.notice(({ signal }) => this.post(INITIALIZED, signal));
+    return handshake;
+  }
+
+  send(text: JsonText, requestId?: number): void {
+    this.remote.carry(requestId, ({ signal }) => this.post(text, signal));
+  }
+
+  release(requestId: number): void {
+    this.remote.release(requestId);
+  }
+
+  close(): Promise<void> {
+    this.stream.abort();
+    this.remote.releaseAll();
+    return Promise.resolve();
+  }
+
+  private async listen(response: RemoteResponse, onEndpoint: (endpoint: string) => void): Promise<void> {
+    const { host } = this;
+    try {
+      await readEvents(response, host.maxMessageBytes, {
+        onEvent: (event) => {
+          if (event.event === 'endpoint') onEndpoint(event.data);
+          else if (holdsMessage(event)) host.receive(event.data);
+        },
+        onOverflow: (head, tail) => reportOversized(host, head, tail),
+      });
+      host.lose('The server ended its event stream.');
+    } catch (error) {
+      host.lose(`The server's event stream broke: ${describeError(error)}`);
+    }
+  }
+
+  private async post(body: JsonText, signal: AbortSignal): Promise<void> {
+    if (!this.endpoint) throw new Error('the server has not yet said where to send messages');
+    const headers = { 'content-type': 'application/json' };
+    const response = await this.remote.fetch(this.endpoint, { method: 'POST', headers, body, signal });
+    if (response.statusCode === 404) this.host.lose('The server no longer knows the session (HTTP 404).');
+    await expectOk(response);
+    await response.body.dump();
+  }
+}

@@ -1,0 +1,32 @@
+import type { JsonObject, JsonText, Notification, Reply, RequestOptions, Revision } from '@toolway/protocol';
+
+export interface OpenOptions {
+  startTimeoutMs: number;
+  maxMessageBytes: number;
+  /** Package mirrors. An empty one means the default. */
+  install: { npmRegistry: string; pythonIndexUrl: string };
+  onNotification: (notification: Notification) => void;
+  /** A line of stderr, of noise on stdout, or a warning: bounded in length, with secrets masked. */
+  onOutput: (line: string) => void;
+}
+
+export interface Handshake {
+  revision: Revision;
+  capabilities: JsonObject;
+  serverInfo: JsonObject;
+  instructions: string | undefined;
+}
+
+/** One connection to a server. It is never reopened. */
+export interface Upstream {
+  /** Rejects with the cause and remedy, and the connection is then closed. */
+  readonly ready: Promise<Handshake>;
+  /** Resolves with the cause as soon as the connection is unusable. The cause is for admins, not for clients. */
+  readonly closed: Promise<string>;
+  readonly pid: number | undefined;
+  readonly inFlight: number;
+  /** Call it once `ready`. Rejects with an `RpcError` whose message is fit for clients. */
+  request(method: string, params: JsonText, options: RequestOptions): Promise<Reply>;
+  /** Resolves, within a bound, when the whole process tree is gone or the HTTP session is ended. Never rejects. */
+  close(): Promise<void>;
+}
