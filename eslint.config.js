@@ -19,6 +19,7 @@ const LIBS = [
   'supervision',
   'catalog',
   'view',
+  'embeddings',
   'search',
   'activity',
   'dispatch',

@@ -1,0 +1,1 @@
+export type { EmbeddingProvider, TextKind } from './embedding-provider.ts';
