@@ -8,6 +8,8 @@ const COMMA = 0x2c;
 const BACKSLASH = 0x5c;
 const LINE_BREAK = /[\n\r\u0085\u2028\u2029]/;
 const LINE_BREAKS = new RegExp(LINE_BREAK, 'g');
+const ESCAPED_WORD_CHARACTER = /\\u00(3\d|[46][1-9a-fA-F]|[57][\daA]|5[fF])/;
+const ESCAPED_BACKSLASH_OR_WORD_CHARACTER = new RegExp(String.raw`\\\\|${ESCAPED_WORD_CHARACTER.source}`, 'g');
 
 const opens = (code: number): boolean => code === 0x7b || code === 0x5b;
 const closes = (code: number): boolean => code === 0x7d || code === 0x5d;
@@ -68,6 +70,20 @@ export function oneLine(json: string): JsonText {
   if (!LINE_BREAK.test(json)) return json;
   return json.replace(LINE_BREAKS, (found) =>
     found < ' ' ? ' ' : `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/**
+ * `JSON.parse`, with keys such as `name` read as `membersOf` reads them. Node 24 can mistake the key `"n\u0061me"` for
+ * a key `n\u0` that it met earlier, and the value that is checked would then differ from the text that is passed on.
+ */
+export function parseJson(text: string): unknown {
+  const value: unknown = JSON.parse(text);
+  if (!ESCAPED_WORD_CHARACTER.test(text)) return value;
+  return JSON.parse(
+    text.replace(ESCAPED_BACKSLASH_OR_WORD_CHARACTER, (found, hex: string | undefined) =>
+      hex ? String.fromCharCode(parseInt(hex, 16)) : found,
+    ),
   );
 }
 

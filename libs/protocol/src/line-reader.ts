@@ -7,6 +7,7 @@ export interface LineHandlers {
 }
 
 const EXCERPT_BYTES = 256;
+const NOTHING = Buffer.alloc(0);
 
 /** Splits bytes into lines in linear time, holding at most `maxBytes` of an unfinished one. */
 export class LineReader {
@@ -46,12 +47,11 @@ export class LineReader {
     this.size += part.length;
     this.parts.push(part);
     if (this.size <= this.maxBytes) return;
-    const held = this.dropped ? [this.dropped.tail, part] : this.parts;
+    const { head, tail } = this.dropped ?? { head: NOTHING, tail: NOTHING };
+    const ends = this.parts.slice(-EXCERPT_BYTES).map((one) => one.subarray(-EXCERPT_BYTES));
     this.dropped = {
-      head: this.dropped?.head ?? Buffer.concat(held, Math.min(this.size, EXCERPT_BYTES)),
-      tail: Buffer.concat(held.slice(-EXCERPT_BYTES).map((one) => one.subarray(-EXCERPT_BYTES))).subarray(
-        -EXCERPT_BYTES,
-      ),
+      head: Buffer.concat([head, ...this.parts], Math.min(this.size, EXCERPT_BYTES)),
+      tail: Buffer.concat([tail, ...ends]).subarray(-EXCERPT_BYTES),
     };
     this.parts = [];
   }

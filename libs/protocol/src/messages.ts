@@ -4,6 +4,7 @@ import {
   membersOf,
   nestsDeeperThan,
   oneLine,
+  parseJson,
   toJsonText,
   type JsonObject,
   type JsonText,
@@ -86,7 +87,7 @@ export function parseMessage(source: string, maxDepth = Infinity): Message | Mes
   }
   let value: unknown;
   try {
-    value = JSON.parse(source);
+    value = parseJson(source);
   } catch (error) {
     return invalid(`The message is not valid JSON: ${(error as Error).message}`, 'null', RpcCode.ParseError);
   }
@@ -101,10 +102,10 @@ export const resultOf = (value: JsonObject): Reply => ({ kind: 'result', value, 
 export const errorOf = (error: RpcError): Reply => ({ kind: 'error', value: error.toJSON(), text: toJsonText(error) });
 
 export const requestText = (id: JsonText, method: string, params: JsonText): JsonText =>
-  `{"jsonrpc":"2.0","id":${id},"method":${JSON.stringify(method)},"params":${params}}`;
+  `{"jsonrpc":"2.0","id":${id},"method":${toJsonText(method)},"params":${params}}`;
 
 export const notificationText = (method: string, params?: JsonText): JsonText =>
-  `{"jsonrpc":"2.0","method":${JSON.stringify(method)}${params === undefined ? '' : `,"params":${params}`}}`;
+  `{"jsonrpc":"2.0","method":${toJsonText(method)}${params === undefined ? '' : `,"params":${params}`}}`;
 
 export const responseText = (id: JsonText, reply: Pick<Reply, 'kind' | 'text'>): JsonText =>
   `{"jsonrpc":"2.0","id":${id},"${reply.kind}":${reply.text}}`;

@@ -109,9 +109,10 @@ export class Peer {
       case 'result':
       case 'error':
         this.take(idOf(message.id))?.resolve(message);
-        return true;
+        // An error that names no request may be the only clue to why one is never answered.
+        return message.id !== 'null';
       case 'request':
-        this.handlers.send(responseText(message.id, this.handlers.onRequest(message)));
+        if (!this.closedBy) this.handlers.send(responseText(message.id, this.handlers.onRequest(message)));
         return true;
       case 'notification':
         if (message.method === 'notifications/progress') this.relayProgress(message);
@@ -127,7 +128,9 @@ export class Peer {
   }
 
   private relayProgress({ method, params }: Notification): void {
-    const { caller, progress } = this.pending.get(Number(params.value.progressToken))?.options ?? {};
+    const token = params.value.progressToken;
+    if (typeof token !== 'number' && typeof token !== 'string') return;
+    const { caller, progress } = this.pending.get(Number(token))?.options ?? {};
     if (progress) caller?.notify(method, withMembers(params.text, { progressToken: progress.token }));
   }
 
