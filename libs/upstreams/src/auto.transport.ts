@@ -25,6 +25,7 @@ export class AutoTransport implements Transport {
       return await this.chosen.connect();
     } catch (first) {
       if (this.isClosed || !isRefusal(first)) throw first;
+      this.host.warn('The server does not take Streamable HTTP, so SSE is being tried.');
       const refused = this.chosen;
       this.chosen = new SseTransport(this.host, this.remote);
       void refused.close();

@@ -6,6 +6,7 @@ import { tooLarge } from './oversized.ts';
 export const EVENT_STREAM = 'text/event-stream';
 
 const FIELD_BYTES = 'data: \r'.length;
+const BYTE_ORDER_MARK = /^\uFEFF/;
 
 export interface EventHandlers {
   onEvent: (event: EventSourceMessage) => void;
@@ -23,14 +24,14 @@ export async function readEvents({ body }: OutboundResponse, maxBytes: number, h
   const parser = createParser({
     onEvent: handlers.onEvent,
     onRetry: handlers.onRetry,
-    maxBufferSize: maxBytes,
+    maxBufferSize: maxBytes + FIELD_BYTES,
     onError: ({ type }) => {
       if (type === 'max-buffer-size-exceeded') throw tooLarge(maxBytes);
     },
   });
   // The parser can only give up on a stream, while the line reader drops one message and carries on.
   const lines = new LineReader(maxBytes + FIELD_BYTES, {
-    onLine: (line) => parser.feed(`${line}\n`),
+    onLine: (line) => parser.feed(`${line.replace(BYTE_ORDER_MARK, '')}\n`),
     onOverflow: (head, tail) => handlers.onOverflow(head.replace(/^data:/, ''), tail),
   });
   for await (const chunk of body as AsyncIterable<Buffer>) lines.push(chunk);

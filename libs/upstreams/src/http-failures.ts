@@ -34,7 +34,7 @@ export function describeUnreachable(error: unknown, { host }: URL): string | und
 export function statusError(status: number, body: string): TransportError {
   const summary = `The server answered HTTP ${`${status} ${STATUS_CODES[status] ?? ''}`.trim()}.`;
   // A web page says nothing that its status does not.
-  const quote = /^\s*(<|$)/.test(body) ? undefined : `It said: ${body.trim().replace(/\s*\n\s*/g, ' ')}`;
+  const quote = /^\s*(<|$)/.test(body) ? undefined : `It said: ${body.trim().replace(/\s+/g, ' ')}`;
   return new TransportError(summary, [summary, REMEDIES[status], quote].filter(Boolean).join(' '), status);
 }
 

@@ -1,10 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { JsonText, Revision } from '@toolway/protocol';
+import { parseMessage, requestText, RpcCode, type JsonText, type Response, type Revision } from '@toolway/protocol';
 import { EVENT_STREAM } from './event-stream.ts';
-import { headerOf, type Remote, type RemoteResponse } from './remote.ts';
+import { discard, expectOk, headerOf, readRefusal, type Remote, type RemoteResponse } from './remote.ts';
 
 const SESSION_HEADER = 'mcp-session-id';
 const DELETE_TIMEOUT_MS = 2000;
+/** The spec says 404, but many servers say 400. */
+const LOST_STATUSES = [400, 404];
+
+/** The JSON-RPC error in the body of a refusal, if it holds one. */
+export function errorReplyIn(body: string): Response | undefined {
+  const message = parseMessage(body);
+  return !Array.isArray(message) && message.kind === 'error' ? message : undefined;
+}
 
 /** The requests of one Streamable HTTP session. A server that keeps no state gives it no id. */
 export class HttpSession {
@@ -15,18 +23,24 @@ export class HttpSession {
   readonly ended = new AbortController();
   private id: string | undefined;
   private url: URL | undefined;
+  private probes = 0;
 
   constructor(private readonly remote: Remote) {}
 
-  async post(body: JsonText, signal: AbortSignal): Promise<RemoteResponse> {
-    const headers = this.headers({ accept: `application/json, ${EVENT_STREAM}`, 'content-type': 'application/json' });
-    const response = await this.remote.fetch(this.address(), { method: 'POST', headers, body, signal });
-    if (response.ok && !this.url) {
-      this.id = headerOf(response, SESSION_HEADER);
-      // Saves every later request its redirect.
-      this.url = response.url;
-    }
+  /** Posts `initialize`. */
+  async begin(body: JsonText, signal: AbortSignal): Promise<RemoteResponse> {
+    this.hasBegun = true;
+    const response = await this.post(body, signal);
+    await expectOk(response);
+    this.id = headerOf(response, SESSION_HEADER);
+    // Saves every later request its redirect.
+    this.url = response.url;
     return response;
+  }
+
+  post(body: JsonText, signal: AbortSignal): Promise<RemoteResponse> {
+    const headers = this.headers({ accept: `application/json, ${EVENT_STREAM}`, 'content-type': 'application/json' });
+    return this.remote.fetch(this.address(), { method: 'POST', headers, body, signal });
   }
 
   get(lastEventId: string | undefined, signal: AbortSignal): Promise<RemoteResponse> {
@@ -34,9 +48,18 @@ export class HttpSession {
     return this.remote.fetch(this.address(), { method: 'GET', headers, signal });
   }
 
-  /** Whether a refusal says that the server has lost this session. The spec says 404, but many servers say 400. */
-  isLost(status: number, body: string): boolean {
-    return this.id !== undefined && (status === 404 || (status === 400 && /session|not initiali[sz]ed/i.test(body)));
+  /**
+   * Whether a refusal means that the server has lost this session. The same statuses may report a call that ran and
+   * failed, and no wording tells the two apart, so it counts only if a ping is turned away too.
+   */
+  async isLost(status: number, signal: AbortSignal): Promise<boolean> {
+    if (this.id === undefined || !LOST_STATUSES.includes(status)) return false;
+    const response = await this.post(requestText(`"probe-${++this.probes}"`, 'ping', '{}'), signal);
+    if (response.statusCode !== status) {
+      await discard(response);
+      return false;
+    }
+    return errorReplyIn(await readRefusal(response))?.value.code !== RpcCode.MethodNotFound;
   }
 
   /** Tells the server, as a courtesy: it may refuse, or be gone. */

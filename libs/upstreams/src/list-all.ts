@@ -1,9 +1,8 @@
-import { elementsOf, membersOf, RpcCode, RpcError, toJsonText, type JsonText } from '@toolway/protocol';
+import { elementsOf, membersOf, objectOf, RpcCode, RpcError, type JsonText } from '@toolway/protocol';
 import type { Upstream } from './upstream.ts';
 
 const MAX_PAGES = 10_000;
 const MAX_TOTAL_LENGTH = 64 * 2 ** 20;
-const MAX_QUOTE_LENGTH = 500;
 
 /**
  * Reads every page of a list within `timeoutMs`. Each item comes once, as source text.
@@ -29,22 +28,24 @@ export async function listAll(
     if (kind === 'error') {
       const code = typeof value.code === 'number' ? value.code : RpcCode.InternalError;
       const said = typeof value.message === 'string' ? value.message : text;
-      throw new RpcError(code, `The server refused ${method}: ${said.slice(0, MAX_QUOTE_LENGTH)}`);
+      throw new RpcError(code, `The server refused ${method}: ${upstream.mask(said)}`);
     }
+    const members = membersOf(text);
     // Servers written in Go give null for an empty list.
     if (value[key] !== null) {
       if (!Array.isArray(value[key])) {
         throw new RpcError(RpcCode.InternalError, `The server's reply to ${method} has no list named "${key}".`);
       }
-      for (const item of elementsOf(membersOf(text).get(key) ?? '[]')) items.add(item);
+      for (const item of elementsOf(members.get(key) ?? '[]')) items.add(item);
     }
 
     if (value.nextCursor == null || value.nextCursor === '') return finish();
-    params = toJsonText({ cursor: value.nextCursor });
+    params = objectOf([['cursor', members.get('nextCursor')]]);
     length += text.length;
     if (asked.has(params)) return finish(`The server repeated a cursor of ${method}, so the list may be incomplete.`);
     if (asked.size >= MAX_PAGES) return finish(`Only the first ${MAX_PAGES} pages of ${method} were read.`);
-    if (length > MAX_TOTAL_LENGTH)
+    if (length > MAX_TOTAL_LENGTH) {
       return finish(`Only the first ${MAX_TOTAL_LENGTH / 2 ** 20} MiB of ${method} were read.`);
+    }
   }
 }

@@ -34,7 +34,7 @@ export class PeerUpstream implements Upstream {
   constructor(
     createTransport: (host: TransportHost) => Transport,
     private readonly options: OpenOptions,
-    private readonly mask: Mask,
+    readonly mask: Mask,
   ) {
     this.closed = new Promise((resolve) => (this.resolveClosed = resolve));
     this.peer = new Peer({

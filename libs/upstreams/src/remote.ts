@@ -2,6 +2,7 @@ import { unescape } from 'node:querystring';
 import { VERSION, type OutboundHttp, type OutboundRequest, type OutboundResponse } from '@toolway/environment';
 import { RpcError } from '@toolway/protocol';
 import type { RemoteConnection } from '@toolway/servers';
+import { EVENT_STREAM } from './event-stream.ts';
 import { brokenError, describeUnreachable, statusError } from './http-failures.ts';
 import { causeOf, TransportError, type TransportHost } from './transport.ts';
 
@@ -33,6 +34,12 @@ export async function readBody({ body }: OutboundResponse, maxBytes: number): Pr
 
 export const readRefusal = async (response: OutboundResponse): Promise<string> =>
   (await readBody(response, MAX_REFUSAL_BYTES)) ?? '';
+
+/** Lets go of a body. Some servers answer with a stream that they never end, so a stream is not waited for. */
+export async function discard({ type, body }: RemoteResponse): Promise<void> {
+  if (type === EVENT_STREAM) body.on('error', () => undefined).destroy();
+  else await body.dump();
+}
 
 /** Throws unless the status is one of success. */
 export async function expectOk(response: RemoteResponse): Promise<void> {

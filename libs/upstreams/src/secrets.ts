@@ -10,6 +10,8 @@ const SHOWN_LENGTH = 2000;
 /** Far more than is shown, so that a secret which straddles the cut is still recognised. */
 const EXAMINED_LENGTH = 16_384;
 const SECRET_NAME = /key|token|secret|pass|pwd|auth|credential|cookie/i;
+/** Hosted servers often take their key as a part of the path. */
+const KEY_IN_PATH = /(?<=\/)[^/]{20,}/g;
 const URL_CREDENTIALS = /(?<=:\/\/)[^\s/@]+(?=@)/g;
 
 /** Masking every "1" or "true" would leave nothing to read, so short values count only under a telling name. */
@@ -31,8 +33,9 @@ function namedValues(connection: Connection): [string, string][] {
 
 function valuesInUrl(text: string): [string, string][] {
   if (!text.includes('://') || !URL.canParse(text)) return [];
-  const { password, searchParams } = new URL(text);
-  return [['password', unescape(password)], ...searchParams];
+  const { password, pathname, searchParams } = new URL(text);
+  const keys = (pathname.match(KEY_IN_PATH) ?? []).map((part): [string, string] => ['key', part]);
+  return [['password', unescape(password)], ...keys, ...searchParams];
 }
 
 /** The mask for a resolved definition and the variables that it was given. */

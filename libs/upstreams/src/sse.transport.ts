@@ -3,7 +3,7 @@ import type { JsonText } from '@toolway/protocol';
 import { EVENT_STREAM, holdsMessage, readEvents } from './event-stream.ts';
 import { notMcpError } from './http-failures.ts';
 import { reportOversized } from './oversized.ts';
-import { expectOk, type Remote, type RemoteResponse } from './remote.ts';
+import { discard, expectOk, type Remote, type RemoteResponse } from './remote.ts';
 import { INITIALIZED, type Transport, type TransportHost } from './transport.ts';
 import type { Handshake } from './upstream.ts';
 
@@ -74,6 +74,6 @@ export class SseTransport implements Transport {
     const response = await this.remote.fetch(this.endpoint, { method: 'POST', headers, body, signal });
     if (response.statusCode === 404) this.host.lose('The server no longer knows the session (HTTP 404).');
     await expectOk(response);
-    await response.body.dump();
+    await discard(response);
   }
 }

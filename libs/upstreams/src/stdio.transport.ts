@@ -1,5 +1,4 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { stripVTControlCharacters } from 'node:util';
 import { LineReader, RpcCode, RpcError, type JsonText } from '@toolway/protocol';
 import { describeLaunchFailure } from './launch-failure.ts';
 import { reportOversized } from './oversized.ts';
@@ -13,7 +12,9 @@ const MAX_STDERR_LINE_BYTES = 16_384;
 const LAST_OUTPUT_MS = 50;
 /** Pipes close just before a process ends, and its exit code is the better cause. */
 const EXIT_CODE_MS = 500;
-const ESCAPE = 0x1b;
+/** A byte order mark, or the colour code that ends a banner after its newline, lands in front of the next message. */
+// eslint-disable-next-line no-control-regex
+const LEADING_DEBRIS = /^(?:\uFEFF|\x1b\[[\d;?]{0,32}[A-Za-z]){1,32}/;
 
 export class StdioTransport implements Transport {
   private launched: Launched | undefined;
@@ -76,9 +77,8 @@ export class StdioTransport implements Transport {
   private watch(child: ChildProcessWithoutNullStreams): void {
     const { host } = this;
     const messages = new LineReader(host.maxMessageBytes, {
-      // The code that ends a coloured banner often comes after its newline, and so before the next message.
-      onLine: (line) => host.receive(line.charCodeAt(0) === ESCAPE ? stripVTControlCharacters(line) : line),
-      onOverflow: (head, tail) => reportOversized(host, head, tail),
+      onLine: (line) => host.receive(line.replace(LEADING_DEBRIS, '')),
+      onOverflow: (head, tail) => reportOversized(host, head.replace(LEADING_DEBRIS, ''), tail),
     });
     const log = new LineReader(MAX_STDERR_LINE_BYTES, {
       onLine: (line) => host.stderr(line),

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { notificationText, parseMessage, RpcError, type JsonText } from '@toolway/protocol';
+import { notificationText, RpcError, type JsonText } from '@toolway/protocol';
 import { EVENT_STREAM, holdsMessage, readEvents, type EventHandlers } from './event-stream.ts';
 import { notMcpError, statusError } from './http-failures.ts';
-import { HttpSession } from './http-session.ts';
+import { errorReplyIn, HttpSession } from './http-session.ts';
 import { reportOversized, tooLarge } from './oversized.ts';
-import { expectOk, readBody, readRefusal, type Remote, type RemoteResponse } from './remote.ts';
+import { discard, expectOk, readBody, readRefusal, type Remote, type RemoteResponse } from './remote.ts';
 import { causeOf, INITIALIZED, type Transport, type TransportHost } from './transport.ts';
 import type { Handshake } from './upstream.ts';
 
@@ -21,11 +21,6 @@ const LINGER_MS = 1000;
 interface StreamPosition {
   lastEventId?: string;
   retryMs?: number;
-}
-
-function isErrorReply(body: string, requestId: number): boolean {
-  const message = parseMessage(body);
-  return !Array.isArray(message) && message.kind === 'error' && message.id === String(requestId);
 }
 
 export class StreamableHttpTransport implements Transport {
@@ -50,11 +45,8 @@ export class StreamableHttpTransport implements Transport {
     } else if (session.hasBegun) {
       remote.carry(requestId, (controller) => this.call(text, requestId, controller));
     } else {
-      session.hasBegun = true;
       remote.carry(requestId, async (controller) => {
-        const response = await session.post(text, controller.signal);
-        await expectOk(response);
-        await this.readReply(session, response, requestId, controller);
+        await this.readReply(session, await session.begin(text, controller.signal), requestId, controller);
       });
     }
   }
@@ -93,9 +85,7 @@ export class StreamableHttpTransport implements Transport {
   private async tell(session: HttpSession, text: JsonText, signal: AbortSignal): Promise<void> {
     const response = await session.post(text, signal);
     await expectOk(response);
-    // Some servers answer with a stream that they never end, so the body is not waited for.
-    if (response.type === EVENT_STREAM) response.body.on('error', () => undefined).destroy();
-    else await response.body.dump();
+    await discard(response);
   }
 
   private async call(text: JsonText, id: number, controller: AbortController, isRepeat = false): Promise<void> {
@@ -106,12 +96,12 @@ export class StreamableHttpTransport implements Transport {
     if (response.ok) return this.readReply(session, response, id, controller);
 
     const body = await readRefusal(response);
-    if (session.isLost(response.statusCode, body) && !isRepeat) {
+    if (!isRepeat && (await session.isLost(response.statusCode, controller.signal))) {
       // The request was turned away, so it has not run.
       this.renew(session);
       return this.call(text, id, controller, true);
     }
-    if (!isErrorReply(body, id)) throw statusError(response.statusCode, body);
+    if (errorReplyIn(body)?.id !== String(id)) throw statusError(response.statusCode, body);
     this.host.receive(body);
   }
 
@@ -179,8 +169,9 @@ export class StreamableHttpTransport implements Transport {
           wasOpen = true;
           await readEvents(response, host.maxMessageBytes, this.handlersFor(position));
         } else {
+          await discard(response);
           // A server with no such stream may answer 404 too, so only one that had it can mean the session.
-          if (session.isLost(status, await readRefusal(response)) && wasOpen) this.renew(session);
+          if (wasOpen && (await session.isLost(status, signal))) this.renew(session);
           const mayPass = status >= 500 || status === 409 || status === 429;
           if (!mayPass && !position.lastEventId) return;
           if (!mayPass) position.lastEventId = undefined;

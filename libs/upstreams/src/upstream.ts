@@ -27,6 +27,8 @@ export interface Upstream {
   readonly inFlight: number;
   /** Call it once `ready`. Rejects with an `RpcError` whose message is fit for clients. */
   request(method: string, params: JsonText, options: RequestOptions): Promise<Reply>;
+  /** Makes text that quotes this server fit for a log or a status: no secret of its definition, and a bounded length. */
+  readonly mask: (text: string) => string;
   /** Resolves, within a bound, when the whole process tree is gone or the HTTP session is ended. Never rejects. */
   close(): Promise<void>;
 }

@@ -1,0 +1,34 @@
+import { cleanUp, open, remote, stdio } from '../../../test/support/upstreams.ts';
+import { MissingValueError, resolveVariables } from './variables.ts';
+
+afterEach(cleanUp);
+
+const variables = { A: 'a', EMPTY: '', TRICKY: ' ${A} $& ', JWT_SECRET: 'secret' };
+
+test.each([
+  ['x${A}y${env:A}', 'xaya'],
+  ['${A:-d} ${UNSET:-d:-e} ${EMPTY:-d} ${UNSET:-}|${EMPTY}', 'a d:-e d |'],
+  ['$A', 'a'],
+  ['$UNSET', '$UNSET'],
+  ['$constructor', '$constructor'],
+  ['pa$A $A', 'pa$A $A'],
+  ['${TRICKY}', ' ${A} $& '],
+  ['${} ${1} ${A', '${} ${1} ${A'],
+])('%j becomes %j in every field', (written, expected) => {
+  const definitions = (text) => [
+    stdio(text, [text], { env: { $A: text }, cwd: text }),
+    remote('sse', text, { h: text }),
+  ];
+  expect(definitions(written).map((one) => resolveVariables(one, variables).resolved)).toEqual(definitions(expected));
+});
+
+test('opening names every variable that has no value, once', async () => {
+  const opening = open(stdio('${ONE}', ['${env:TWO}', '${ONE}', '${input:key}']), { variables });
+  await expect(opening).rejects.toBeInstanceOf(MissingValueError);
+  await expect(opening).rejects.toMatchObject({ variables: ['ONE', 'TWO', 'input:key'] });
+  await expect(opening).rejects.toThrow("ONE is not set: set it in the hub's environment");
+});
+
+test.each(['${JWT_SECRET}', '${env:JWT_SECRET}', '${JWT_SECRET:-x}', '$JWT_SECRET'])('%s is refused', (written) => {
+  expect(() => resolveVariables(stdio('a', [written]), variables)).toThrow("JWT_SECRET is the hub's own");
+});
