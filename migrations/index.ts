@@ -1,4 +1,5 @@
 import { Configuration1798200000000 } from './1798200000000-configuration.ts';
+import { ConfigFiles1798200000001 } from './1798200000001-config-files.ts';
 
 /** In order. A released migration is never edited. */
-export const MIGRATIONS = [Configuration1798200000000];
+export const MIGRATIONS = [Configuration1798200000000, ConfigFiles1798200000001];

@@ -1,0 +1,59 @@
+import type { KeyInput, UserInput } from '@toolway/auth';
+import type { GroupInput } from '@toolway/groups';
+import type { ServerInput } from '@toolway/servers';
+import type { Settings } from '@toolway/settings';
+
+/** An entry as the file last stated it, with its references resolved to ids. */
+export interface AppliedEntry<Fields> {
+  key: string;
+  name: string;
+  /** Of the definition that it became. */
+  id: string;
+  fields: Fields;
+  /** It came from a file at another path, so its absence from the present one does not remove it. */
+  inherited?: true;
+}
+
+/** What the next version of the file is compared with. */
+export interface AppliedContent {
+  fingerprint: string;
+  /** The fingerprints of earlier versions, oldest first. */
+  superseded: string[];
+  /** Hashes of tokens that a file brought and that were then disabled, replaced or deleted by other means. */
+  revokedTokens: string[];
+  servers: AppliedEntry<ServerFields>[];
+  groups: AppliedEntry<GroupFields>[];
+  users: AppliedEntry<UserFields>[];
+  keys: AppliedEntry<KeyFields>[];
+  settings: Partial<Settings>;
+}
+
+export type ServerFields = Omit<ServerInput, 'id'>;
+export type GroupFields = Omit<GroupInput, 'id'>;
+export type UserFields = Omit<UserInput, 'id'>;
+export type KeyFields = Omit<KeyInput, 'id'>;
+
+export const NOTHING_APPLIED: AppliedContent = {
+  fingerprint: '',
+  superseded: [],
+  revokedTokens: [],
+  servers: [],
+  groups: [],
+  users: [],
+  keys: [],
+  settings: {},
+};
+
+/** The same content, as a file at another path takes it over: nothing in it is that file's to remove. */
+export function handedOver(content: AppliedContent): AppliedContent {
+  const inherit = <Fields>(entries: AppliedEntry<Fields>[], disowned?: Partial<Fields>): AppliedEntry<Fields>[] =>
+    entries.map((entry) => ({ ...entry, fields: { ...entry.fields, ...disowned }, inherited: true }));
+  return {
+    ...content,
+    servers: inherit(content.servers, { tools: undefined }),
+    groups: inherit(content.groups),
+    users: inherit(content.users, { grant: undefined }),
+    keys: inherit(content.keys),
+    settings: {},
+  };
+}

@@ -1,0 +1,15 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+
+/** One row: the config file that this database follows. */
+@Entity('applied_file')
+export class AppliedFileEntity {
+  @PrimaryColumn('boolean')
+  singleton!: boolean;
+
+  @Column('text')
+  path!: string;
+
+  /** `AppliedContent` as JSON, sealed with the secret key. */
+  @Column('text')
+  content!: string;
+}

@@ -1,0 +1,52 @@
+import type { Member } from '@toolway/groups';
+import type { SettingKey } from '@toolway/settings';
+import type { GroupFields, KeyFields, ServerFields, UserFields } from './applied-content.ts';
+import type { Place } from './findings.ts';
+
+export interface Entry<Value> {
+  /** What makes it the same entry in the next version of the file. */
+  key: string;
+  name: string;
+  place: Place;
+  value: Value;
+}
+
+export interface Section<Value> {
+  entries: Entry<Value>[];
+  /** The keys or names of entries that could not be read, or `all` where even that cannot be told. They stay as they are. */
+  held: ReadonlySet<string> | 'all';
+}
+
+export interface DeclaredServer extends ServerFields {
+  /** Which of the file's users may use it. Admins always may. */
+  audience: { everyone: boolean; owner: string | undefined };
+}
+
+export interface DeclaredGroup extends Omit<GroupFields, 'members'> {
+  id: string | undefined;
+  members: (Partial<Omit<Member, 'serverId'>> & { server: string })[];
+}
+
+export type DeclaredUser = Omit<UserFields, 'grant'>;
+
+export interface DeclaredKey extends Omit<KeyFields, 'ownerId' | 'grant'> {
+  owner: string | undefined;
+  /** Servers by name, and groups by name or id. */
+  reach: { all: boolean; groups: string[]; servers: string[] };
+}
+
+/** What a file says, whatever its dialect. References are names, and a field that the file leaves out is left out. */
+export interface Declarations {
+  servers: Section<DeclaredServer>;
+  groups: Section<DeclaredGroup>;
+  users: Section<DeclaredUser>;
+  keys: Section<DeclaredKey>;
+  settings: DeclaredSettings;
+  databaseUrl: string | undefined;
+}
+
+export interface DeclaredSettings {
+  values: Map<SettingKey, unknown>;
+  /** Those that could not be read. They stay as they are. */
+  held: Set<SettingKey>;
+}

@@ -1,0 +1,56 @@
+import { settingsSchema, type SettingKey } from '@toolway/settings';
+import type { DeclaredSettings } from '../declarations.ts';
+import type { Findings } from '../findings.ts';
+import type { Item } from '../item.ts';
+import { attempt } from './read-section.ts';
+
+const KEYS = Object.keys(settingsSchema.shape) as SettingKey[];
+const UNITS = ['', 'k', 'm', 'g'];
+
+/** Finds each setting by its dotted path, whether the file nests it or writes the dots in one key. */
+export function readSystemConfig(systemConfig: Item, findings: Findings): DeclaredSettings {
+  const settings: DeclaredSettings = { values: new Map(), held: new Set() };
+
+  const guarded = (item: Item, keys: SettingKey[], read: () => void): void =>
+    attempt(read, (fault) => {
+      findings.problem(fault.place, `${fault.message}. It is skipped; any earlier value stays.`);
+      item.dismiss();
+      for (const key of keys) settings.held.add(key);
+    });
+  const set = (key: SettingKey, item: Item, read: () => unknown): void =>
+    guarded(item, [key], () => {
+      if (!item.isUnset) settings.values.set(key, read());
+    });
+  const keysBelow = (prefix: string): SettingKey[] => KEYS.filter((key) => key.startsWith(prefix));
+  const walk = (branch: Item, prefix: string): void =>
+    guarded(branch, keysBelow(prefix), () => {
+      for (const [name, item] of branch.ask().fields()) {
+        const key = KEYS.find((one) => one === prefix + name);
+        if (key) set(key, item, () => item.parse<unknown>(settingsSchema.shape[key]));
+        else if (keysBelow(`${prefix}${name}.`).length > 0) walk(item, `${prefix}${name}.`);
+      }
+    });
+
+  // MCPHub's name for the setting. Ours is read later, and so wins.
+  const bodyLimit = systemConfig.peek('routing')?.peek('jsonBodyLimit')?.ask();
+  if (bodyLimit) {
+    const key = 'limits.requestBytes';
+    set(key, bodyLimit, () => bodyLimit.check(settingsSchema.shape[key], bytesIn(bodyLimit)));
+  }
+  walk(systemConfig, '');
+
+  // Turned on without its grant, anonymous access would reach every server.
+  if (settings.held.has('routing.anonymousGrant') && settings.values.get('routing.enableBearerAuth') === false) {
+    settings.values.delete('routing.enableBearerAuth');
+    settings.held.add('routing.enableBearerAuth');
+    findings.note(systemConfig, 'routing.enableBearerAuth stays as it is until routing.anonymousGrant is mended.');
+  }
+  return settings;
+}
+
+function bytesIn(item: Item): number {
+  const [, amount, unit = ''] =
+    /^(\d+(?:\.\d+)?) *(?:([kmg])i?)?b?$/.exec(item.requiredText().trim().toLowerCase()) ?? [];
+  if (amount === undefined) throw item.fault('must be a size such as "16mb"');
+  return Math.floor(Number(amount) * 1024 ** UNITS.indexOf(unit));
+}

@@ -1,0 +1,120 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import type { z } from 'zod';
+import type { AppliedEntry } from './applied-content.ts';
+import type { Entry, Section } from './declarations.ts';
+import type { Findings } from './findings.ts';
+import { threeWay } from './three-way.ts';
+
+/** One entry in its three versions: as last applied, as the file has it now, and as stored. */
+export interface Versions<Declared, Fields, Definition> {
+  entry: Entry<Declared>;
+  base: Fields | undefined;
+  next: Fields;
+  current: Definition;
+}
+
+/** What sets the entries of one section apart from those of the others. */
+export interface Rules<Declared, Fields, Definition> {
+  noun: string;
+  schema: z.ZodType<Definition>;
+  /** The value in which no two definitions may agree. */
+  uniqueOf(one: Fields | Definition): string;
+  /** The fields to store, with references resolved to ids; nothing for an entry that is to be skipped. */
+  resolve(entry: Entry<Declared>, base: Fields | undefined): Fields | undefined;
+  /** The id that the file itself gives. */
+  idOf?(declared: Declared): string | undefined;
+  /** Why an entry that is not stored must not be created. */
+  refusal(next: Fields, base: Fields | undefined): string | undefined;
+  /** Corrects the merged fields where a plain merge would do harm. */
+  amend?(merged: Fields, versions: Versions<Declared, Fields, Definition>): Fields;
+}
+
+export interface Outcome<Fields, Definition> {
+  save: Definition[];
+  remove: string[];
+  applied: AppliedEntry<Fields>[];
+  /** All that is stored afterwards, by id. */
+  stored: Map<string, Definition>;
+}
+
+/** Works out what one section of a file changes in the stored definitions. */
+export function reconcile<Declared, Fields extends object, Definition extends { id: string }>(
+  rules: Rules<Declared, Fields, Definition>,
+  { section, previous, stored }: { section: Section<Declared>; previous: AppliedEntry<Fields>[]; stored: Definition[] },
+  findings: Findings,
+): Outcome<Fields, Definition> {
+  const before = new Map(previous.map((one) => [one.key, one]));
+  const byId = new Map(stored.map((one) => [one.id, one]));
+  const byUnique = new Map(stored.map((one) => [rules.uniqueOf(one), one]));
+  const stated = new Set(section.entries.map(({ key }) => key));
+  const { held } = section;
+  const stays = ({ key, name, inherited }: AppliedEntry<Fields>): boolean =>
+    stated.has(key) || inherited === true || held === 'all' || held.has(key) || held.has(name);
+
+  const applied = new Map(previous.filter(stays).map((one) => [one.key, one]));
+  /** For each id, the key of the one entry that may change it. */
+  const claims = new Map([...applied.values()].map(({ id, key }) => [id, key]));
+  const edits = new Map<Entry<Declared>, Definition>();
+  const skip = (entry: Entry<Declared>, cause: string): void => {
+    findings.problem(entry.place, `The ${rules.noun} "${entry.name}" is skipped: ${cause}.`);
+    const earlier = before.get(entry.key);
+    if (earlier) applied.set(entry.key, earlier);
+    else applied.delete(entry.key);
+    edits.delete(entry);
+  };
+
+  for (const entry of section.entries) {
+    const { key, name } = entry;
+    const earlier = before.get(key);
+    const resolved = rules.resolve(entry, earlier?.fields);
+    if (!resolved) continue;
+    // As it will be read back, with no field that is undefined.
+    const next = JSON.parse(JSON.stringify(resolved)) as Fields;
+
+    let base = earlier?.fields;
+    let current = earlier && byId.get(earlier.id);
+    const ownId = rules.idOf?.(entry.value);
+    if (!current) {
+      const refusal = rules.refusal(next, base);
+      if (refusal !== undefined) {
+        findings.note(entry.place, `The ${rules.noun} "${name}" ${refusal}.`);
+        continue;
+      }
+      base = undefined;
+      current = ownId === undefined ? byUnique.get(rules.uniqueOf(next)) : byId.get(ownId);
+    }
+    const id = current?.id ?? ownId ?? randomUUID();
+    const claimant = claims.get(id) ?? key;
+    if (claimant !== key && stated.has(claimant)) {
+      skip(entry, `another ${rules.noun} of the file now has its name`);
+      continue;
+    }
+    applied.delete(claimant);
+    claims.set(id, key);
+    applied.set(key, { key, name, id, fields: next });
+    if (isDeepStrictEqual(base, next)) continue;
+
+    let fields = threeWay(base, next, current) as Fields;
+    if (current && rules.amend) fields = rules.amend(fields, { entry, base, next, current });
+    const parsed = rules.schema.safeParse({ ...fields, id });
+    if (parsed.success) edits.set(entry, parsed.data);
+    else skip(entry, parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '));
+  }
+
+  const remove = previous.filter(({ id }) => byId.has(id) && !claims.has(id)).map(({ id }) => id);
+  for (const id of remove) byId.delete(id);
+
+  // A skipped entry keeps its old name, which another may have been about to take.
+  for (;;) {
+    const after = new Map([...byId, ...[...edits.values()].map((one) => [one.id, one] as const)]);
+    const holders = new Map<string, number>();
+    for (const one of after.values()) holders.set(rules.uniqueOf(one), (holders.get(rules.uniqueOf(one)) ?? 0) + 1);
+    const clashing = [...edits].filter(
+      ([, one]) => holders.get(rules.uniqueOf(one)) !== 1 && byUnique.get(rules.uniqueOf(one))?.id !== one.id,
+    );
+    if (clashing.length === 0)
+      return { save: [...edits.values()], remove, applied: [...applied.values()], stored: after };
+    for (const [entry] of clashing) skip(entry, `another ${rules.noun} has its name`);
+  }
+}
