@@ -134,4 +134,9 @@ export class Environment {
     this.logLevel = read(oneOf('debug', 'info', 'warn', 'error', 'silent'), 'TOOLWAY_LOG_LEVEL') ?? 'info';
     this.logFormat = read(oneOf('json', 'text'), 'TOOLWAY_LOG_FORMAT');
   }
+
+  /** The hub's path as clients see it, which a proxy may have stripped. Empty, or with no trailing slash. */
+  get publicPath(): string {
+    return this.publicUrl?.pathname.replace(/\/+$/, '') || this.basePath;
+  }
 }

@@ -4,4 +4,5 @@ export { Environment, isHubVariable, type StartFlags, type Variables } from './e
 export { describeError, StartupError } from './errors.ts';
 export { createLogger, Logger } from './logger.ts';
 export { OutboundHttp, type OutboundRequest, type OutboundResponse } from './outbound-http.ts';
+export { mapInSlices } from './slices.ts';
 export { VERSION } from './version.ts';

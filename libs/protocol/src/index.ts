@@ -5,3 +5,5 @@ export * from './messages.ts';
 export { Peer, type PeerHandlers, type RequestOptions } from './peer.ts';
 export * from './revisions.ts';
 export { RpcCode, RpcError } from './rpc-error.ts';
+export { toolResultFor } from './older-content.ts';
+export { Waiters } from './waiters.ts';

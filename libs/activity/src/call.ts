@@ -1,0 +1,14 @@
+import type { Principal } from '@toolway/access';
+import type { CallEntity, Outcome } from './call.entity.ts';
+
+export interface Call {
+  /** When it began, in milliseconds since 1970. */
+  readonly at: number;
+  readonly durationMs: number;
+  readonly outcome: Outcome;
+  readonly principal: Principal;
+  readonly endpoint: string;
+  readonly server: { readonly id: string; readonly name: string } | undefined;
+  readonly kind: CallEntity['kind'];
+  readonly name: string;
+}

@@ -1,0 +1,22 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+
+/** What a server offered when it was last read. It is deleted with the server. */
+@Entity('catalogs')
+export class CatalogEntity {
+  @PrimaryColumn('uuid', { name: 'server_id' })
+  serverId!: string;
+
+  /** JSON, in which each item is a string that holds its source text. */
+  @Column('text')
+  offer!: string;
+}
+
+/** An item that came second to a public name, and keeps its suffix. */
+@Entity('yielded_names')
+export class YieldedNameEntity {
+  @PrimaryColumn('text')
+  namespace!: string;
+
+  @PrimaryColumn('text')
+  claim!: string;
+}

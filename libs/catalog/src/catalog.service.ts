@@ -1,0 +1,138 @@
+import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { ChangesService } from '@toolway/changes';
+import { Logger } from '@toolway/environment';
+import { GroupsService } from '@toolway/groups';
+import { ServersService } from '@toolway/servers';
+import { SettingsService } from '@toolway/settings';
+import { Supervisor } from '@toolway/supervision';
+import type { Handshake, Upstream } from '@toolway/upstreams';
+import { CatalogStore } from './catalog-store.ts';
+import { ALL_KINDS, KINDS, type Kind } from './kinds.ts';
+import { ListReader } from './list-reader.ts';
+import { NameBook } from './name-book.ts';
+import { isSameListing, type Listing, type Offer } from './offer.ts';
+
+/** What all servers offer at one moment, and under which names. */
+export interface Catalog {
+  readonly offers: ReadonlyMap<string, Offer>;
+  readonly names: NameBook;
+}
+
+/** Follows what each server offers. A server that is down keeps its last offer, so that lists and names stay steady. */
+@Injectable()
+export class CatalogService {
+  /** `changed`: `current` is new, or the configuration is. `read`: a list is no longer unread. */
+  readonly events = new EventEmitter<{ changed: []; read: [] }>();
+  private offers = new Map<string, Offer>();
+  private readonly changedOffers = new Map<string, Offer>();
+  private readonly readers = new Map<string, Map<Kind, ListReader>>();
+  private names: NameBook | undefined;
+  private catalog: Catalog | undefined;
+
+  constructor(
+    changes: ChangesService,
+    private readonly supervisor: Supervisor,
+    private readonly servers: ServersService,
+    private readonly groups: GroupsService,
+    private readonly settings: SettingsService,
+    private readonly store: CatalogStore,
+    private readonly logger: Logger,
+  ) {
+    changes.events.on('reloaded', () => this.invalidate());
+    supervisor.events.on('ready', (serverId, upstream, handshake) => this.follow(serverId, upstream, handshake));
+    supervisor.events.on('notification', (serverId, { method }) => {
+      for (const [kind, reader] of this.readers.get(serverId) ?? []) {
+        if (method === `notifications/${KINDS[kind].capability}/list_changed`) reader.refresh();
+      }
+    });
+  }
+
+  /** Reads the stored catalog. Call it before the config file is applied, so that what is stored keeps its names. */
+  async start(): Promise<void> {
+    this.offers = await this.store.load();
+    this.catalog = this.assemble();
+  }
+
+  async stop(): Promise<void> {
+    this.catalog ??= this.assemble();
+    await this.store.flush();
+  }
+
+  get current(): Catalog {
+    return (this.catalog ??= this.assemble());
+  }
+
+  /** When a server was started, if this list of it has yet to be read for the first time since. */
+  unreadSince(serverId: string, kind: Kind): number | undefined {
+    const isUnread = this.supervisor.ready(serverId) ? this.readers.get(serverId)?.get(kind)?.isUnread : true;
+    return isUnread ? this.supervisor.firstRunSince(serverId) : undefined;
+  }
+
+  private follow(serverId: string, upstream: Upstream, { capabilities, serverInfo, instructions }: Handshake): void {
+    // Some small servers declare nothing and still have tools.
+    const declared = Object.keys(capabilities).length > 0 ? capabilities : { tools: {} };
+    const kinds = ALL_KINDS.filter((kind) => declared[KINDS[kind].capability]);
+    const before = this.offers.get(serverId);
+    const lists = Object.fromEntries(
+      Object.entries(before?.lists ?? {}).filter(([kind]) => kinds.includes(kind as Kind)),
+    );
+    const offer = { capabilities, serverInfo, instructions, lists };
+    if (!isDeepStrictEqual(before, offer)) this.put(serverId, offer);
+
+    const readers = new Map(kinds.map((kind) => [kind, this.readerOf(serverId, upstream, kind)]));
+    for (const reader of this.readers.get(serverId)?.values() ?? []) reader.stop();
+    this.readers.set(serverId, readers);
+    for (const reader of readers.values()) reader.refresh();
+    void upstream.closed.then(() => {
+      for (const reader of readers.values()) reader.stop();
+      if (this.readers.get(serverId) === readers) this.readers.delete(serverId);
+    });
+  }
+
+  private readerOf(serverId: string, upstream: Upstream, kind: Kind): ListReader {
+    return new ListReader(upstream, kind, {
+      previous: () => this.offers.get(serverId)?.lists[kind],
+      onRead: (listing) => {
+        this.update(serverId, kind, listing);
+        this.events.emit('read');
+      },
+    });
+  }
+
+  private update(serverId: string, kind: Kind, listing: Listing): void {
+    const offer = this.offers.get(serverId);
+    const previous = offer?.lists[kind];
+    if (!offer || (previous && isSameListing(previous, listing))) return;
+    const server = this.servers.current.find(({ id }) => id === serverId)?.name;
+    for (const problem of listing.problems) this.logger.warn({ server, problem }, 'A list has a fault');
+    this.put(serverId, { ...offer, lists: { ...offer.lists, [kind]: listing } });
+  }
+
+  private put(serverId: string, offer: Offer): void {
+    this.offers.set(serverId, offer);
+    this.changedOffers.set(serverId, offer);
+    this.invalidate();
+  }
+
+  private invalidate(): void {
+    this.catalog = undefined;
+    this.events.emit('changed');
+  }
+
+  private assemble(): Catalog {
+    const servers = this.servers.current;
+    const ids = new Set(servers.map(({ id }) => id));
+    for (const id of this.offers.keys()) if (!ids.has(id)) this.offers.delete(id);
+
+    const offers = new Map(this.offers);
+    const { nameSeparator: separator, maxNameLength: maxLength } = this.settings.current;
+    const sources = { servers, groups: this.groups.current, offers, rules: { separator, maxLength } };
+    this.names = new NameBook(sources, this.names, this.store.yielded);
+    // Only now, so that an offer is never stored without the names that it had to yield.
+    this.store.save(this.changedOffers);
+    this.changedOffers.clear();
+    return { offers, names: this.names };
+  }
+}

@@ -1,0 +1,87 @@
+import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
+import { describeError, mapInSlices } from '@toolway/environment';
+import { isJsonObject, nestsDeeperThan, type JsonObject, type JsonText, type Payload } from '@toolway/protocol';
+import { KINDS, type Kind } from './kinds.ts';
+
+const MAX_DEPTH = 256;
+const MAX_PROBLEMS = 50;
+const MAX_QUOTED_LENGTH = 200;
+
+/** A tool, prompt, resource or template, as its server lists it. */
+export interface Item extends Payload {
+  /** Its name, URI or URI template. */
+  readonly key: string;
+}
+
+export interface Listing {
+  readonly items: readonly Item[];
+  /** What was left out, and why. */
+  readonly problems: readonly string[];
+}
+
+/** What a server offers. A list is missing until it has been read once. */
+export interface Offer {
+  readonly capabilities: JsonObject;
+  readonly serverInfo: JsonObject;
+  readonly instructions: string | undefined;
+  readonly lists: Readonly<Partial<Record<Kind, Listing>>>;
+}
+
+/**
+ * Keeps the items that clients can read, since the SDKs refuse a whole list over one that they cannot.
+ * An item of `previous` that has not changed keeps its identity, and so whatever was worked out from it.
+ */
+export async function listingOf(
+  kind: Kind,
+  texts: JsonText[],
+  warnings: readonly string[],
+  previous?: Listing,
+): Promise<Listing> {
+  const known = new Map(previous?.items.map((item) => [item.text, item]));
+  const validator = new AjvJsonSchemaValidator();
+  const items = new Map<string, Item>();
+  const problems = [...warnings];
+  await mapInSlices(texts, (text, index) => {
+    const item = known.get(text) ?? checkedItem(kind, text, index, validator);
+    if (typeof item === 'string') problems.push(item);
+    else if (items.has(item.key)) problems.push(`${describe(kind, item.key)} is listed twice; the first counts.`);
+    else items.set(item.key, item);
+  });
+  return { items: [...items.values()], problems: problems.slice(0, MAX_PROBLEMS) };
+}
+
+/** An item that was checked before it was stored. */
+export function storedItem(kind: Kind, text: JsonText): Item {
+  const value = JSON.parse(text) as JsonObject;
+  return { key: value[KINDS[kind].keyField] as string, value, text };
+}
+
+export function isSameListing(a: Listing, b: Listing): boolean {
+  return (
+    a.items.length === b.items.length &&
+    a.items.every((item, index) => item === b.items[index]) &&
+    a.problems.join() === b.problems.join()
+  );
+}
+
+const describe = (kind: Kind, key: string): string => `The ${KINDS[kind].noun} "${key.slice(0, MAX_QUOTED_LENGTH)}"`;
+
+/** The item, or why it is left out. */
+function checkedItem(kind: Kind, text: JsonText, index: number, validator: AjvJsonSchemaValidator): Item | string {
+  const { noun, keyField, schema } = KINDS[kind];
+  const value: unknown = JSON.parse(text);
+  const key = isJsonObject(value) ? value[keyField] : undefined;
+  if (!isJsonObject(value) || typeof key !== 'string' || key === '') {
+    return `The ${noun} at position ${index + 1} is left out: it has no "${keyField}".`;
+  }
+  if (nestsDeeperThan(text, MAX_DEPTH)) return `${describe(kind, key)} is left out: it nests over ${MAX_DEPTH} levels.`;
+  const fault = schema.safeParse(value).error?.issues[0];
+  if (fault) return `${describe(kind, key)} is left out: ${fault.path.join('.')}: ${fault.message}.`;
+  try {
+    // The SDK's client compiles every output schema as it lists.
+    if (kind === 'tools' && isJsonObject(value.outputSchema)) validator.getValidator(value.outputSchema);
+  } catch (error) {
+    return `${describe(kind, key)} is left out: outputSchema: ${describeError(error).slice(0, MAX_QUOTED_LENGTH)}.`;
+  }
+  return { key, value, text };
+}

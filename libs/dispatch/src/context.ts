@@ -1,0 +1,19 @@
+import type { Principal } from '@toolway/access';
+import type { Caller, Revision } from '@toolway/protocol';
+import type { Endpoint } from '@toolway/view';
+
+/** What a session has done, for the log. */
+export interface Tally {
+  /** Names the session in the log. Its id is a credential of sorts, and stays out. */
+  readonly label: string;
+  searches: number;
+  calls: number;
+}
+
+/** Who makes a request and where, and the way back to them. */
+export interface Context extends Caller {
+  readonly principal: Principal;
+  readonly endpoint: Endpoint;
+  readonly revision: Revision;
+  readonly session: Tally | undefined;
+}

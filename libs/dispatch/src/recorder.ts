@@ -1,0 +1,43 @@
+import { Injectable } from '@nestjs/common';
+import { CallLog, type Call, type Outcome } from '@toolway/activity';
+import { Logger } from '@toolway/environment';
+import { RpcCode, RpcError, type Reply } from '@toolway/protocol';
+import type { Context } from './context.ts';
+
+const OUTCOMES = new Map<number, Outcome>([
+  [RpcCode.InvalidParams, 'refused'],
+  [RpcCode.ServerUnavailable, 'unavailable'],
+  [RpcCode.TimedOut, 'timeout'],
+  [RpcCode.Cancelled, 'cancelled'],
+]);
+
+export function outcomeOfReply({ kind, value }: Reply): Outcome {
+  if (kind === 'error') return 'error';
+  return value.isError === true ? 'tool_error' : 'ok';
+}
+
+export const outcomeOfError = (error: unknown): Outcome =>
+  (error instanceof RpcError ? OUTCOMES.get(error.code) : undefined) ?? 'error';
+
+/** The last step of every call. */
+@Injectable()
+export class Recorder {
+  constructor(
+    private readonly callLog: CallLog,
+    private readonly logger: Logger,
+  ) {}
+
+  /** `began` is on the clock of `performance.now()`. */
+  record(context: Context, kind: Call['kind'], server: Call['server'], name: string, began: number, outcome: Outcome) {
+    const { principal, endpoint, session } = context;
+    const durationMs = performance.now() - began;
+    const at = Date.now() - Math.round(durationMs);
+    this.callLog.record({ at, durationMs, outcome, principal, endpoint: endpoint.path, server, kind, name });
+    if (!server) return;
+    if (session) session.calls++;
+    if (this.logger.isLevelEnabled('debug')) {
+      const facts = { session: session?.label, server: server.name, [kind]: name, outcome, ms: Math.round(durationMs) };
+      this.logger.debug(facts, 'Called');
+    }
+  }
+}

@@ -1,0 +1,35 @@
+import { isJsonObject, membersOf, nestsDeeperThan, oneLine, type Payload } from '@toolway/protocol';
+import type { z } from 'zod';
+import { invalidParams } from '../errors.ts';
+
+const NONE: Payload = { value: {}, text: '{}' };
+
+/** A member that should be an object. Models and some clients send it as a string of JSON, or leave it empty. */
+export function objectMember(holder: Payload, key: string, maxDepth: number): Payload {
+  const value = holder.value[key];
+  if (isJsonObject(value)) return { value, text: membersOf(holder.text).get(key) ?? '{}' };
+  if (value == null || value === '') return NONE;
+  if (typeof value === 'string') {
+    if (nestsDeeperThan(value, maxDepth)) {
+      throw invalidParams(`"${key}" nests deeper than ${maxDepth} levels (setting limits.jsonDepth).`);
+    }
+    const parsed = parseOrNothing(value);
+    if (isJsonObject(parsed)) return { value: parsed, text: oneLine(value).trim() };
+  }
+  throw invalidParams(`"${key}" must be a JSON object.`);
+}
+
+function parseOrNothing(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A meta-tool's arguments. Those that it does not know are ignored. */
+export function readArguments<Output>(schema: z.ZodType<Output>, { value }: Payload): Output {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw invalidParams(parsed.error.issues.map(({ path, message }) => `"${path.join('.')}" ${message}.`).join(' '));
+}

@@ -1,0 +1,4 @@
+export { backOffMs } from './back-off.ts';
+export type { InstanceStatus } from './instance.ts';
+export { SupervisionModule } from './supervision.module.ts';
+export { Supervisor } from './supervisor.ts';

@@ -1,0 +1,57 @@
+import { HubError } from '@toolway/access';
+import { modeSchema, type Mode } from '@toolway/settings';
+import type { Snapshot } from './snapshot.ts';
+
+const MAX_QUOTED_LENGTH = 200;
+
+/** Where a client connects: what follows `/mcp` or `/sse`. */
+export interface Endpoint {
+  /** For people, such as `$smart/dev`. Empty for the hub as a whole. */
+  readonly path: string;
+  /** The same for every way to write the path, and unchanged by a rename. */
+  readonly id: string;
+  /** The mode that the path asks for, if it names one. */
+  readonly mode: Mode | undefined;
+  readonly groupId: string | undefined;
+  readonly serverId: string | undefined;
+}
+
+/** Throws for a path that names nothing, or a kind of route that is turned off. */
+export function endpointAt({ settings, groups, servers }: Snapshot, path: string): Endpoint {
+  const [, modeName, name = ''] = /^(?:\$([^/]*)\/?)?(.*?)\/?$/s.exec(path) ?? [];
+  const mode = modeSchema.exclude(['all']).safeParse(modeName).data;
+  if (modeName !== undefined && !mode) throw unknown(path);
+  const endpoint = (label: string, groupId?: string, serverId?: string): Endpoint => ({
+    path: [mode && `$${mode}`, label].filter(Boolean).join('/'),
+    id: `${mode ?? ''}:${serverId ?? ''}:${groupId ?? ''}`,
+    mode,
+    groupId,
+    serverId,
+  });
+
+  if (name === '') {
+    if (settings['routing.enableGlobalRoute']) return endpoint('');
+    throw disabled(
+      'The route to all servers',
+      'enableGlobalRoute',
+      'Add the name of a group or server to the address.',
+    );
+  }
+  const byId = groups.get(name);
+  const named = [...groups.values()].find((group) => group.name === name);
+  const group = settings['routing.enableGroupNameRoute'] ? (named ?? byId) : byId;
+  if (group) return endpoint(group.name, group.id);
+  if (named) throw disabled('The route by group name', 'enableGroupNameRoute', "Use the group's id.");
+  const server = [...servers.values()].find((candidate) => candidate.name === name);
+  if (server) return endpoint(server.name, undefined, server.id);
+  throw unknown(path);
+}
+
+const unknown = (path: string): HubError =>
+  new HubError(
+    'unknown_endpoint',
+    `"${path.slice(0, MAX_QUOTED_LENGTH)}" names no group or server. Check the address.`,
+  );
+
+const disabled = (route: string, setting: string, remedy: string): HubError =>
+  new HubError('route_disabled', `${route} is turned off (setting routing.${setting}). ${remedy}`);

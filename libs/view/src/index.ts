@@ -1,0 +1,6 @@
+export type { Endpoint } from './endpoint.ts';
+export { Entry } from './entry.ts';
+export type { Snapshot } from './snapshot.ts';
+export { ViewModule } from './view.module.ts';
+export { view, type Unresolved, type View } from './view.ts';
+export { ViewsService } from './views.service.ts';

@@ -1,0 +1,34 @@
+import type { Grant } from '@toolway/access';
+import type { Kind } from '@toolway/catalog';
+import type { Member } from '@toolway/groups';
+import { selects } from './selection.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/** What a principal's grants allow, on any endpoint. */
+export class Reach {
+  /** For each grant that limits: by server id, the whole server or the group members that select from it. */
+  private readonly limits: Map<string, true | Member[]>[];
+
+  constructor({ groups }: Snapshot, grants: readonly Grant[]) {
+    this.limits = grants
+      .filter(({ all }) => !all)
+      .map(({ groupIds, serverIds }) => {
+        const selections = new Map<string, Member[]>();
+        for (const member of groupIds.flatMap((id) => groups.get(id)?.members ?? [])) {
+          selections.set(member.serverId, [...(selections.get(member.serverId) ?? []), member]);
+        }
+        return new Map<string, true | Member[]>([...selections, ...serverIds.map((id) => [id, true] as const)]);
+      });
+  }
+
+  hasServer(serverId: string): boolean {
+    return this.limits.every((limit) => limit.has(serverId));
+  }
+
+  hasItem(serverId: string, kind: Kind, key: string): boolean {
+    return this.limits.every((limit) => {
+      const allowed = limit.get(serverId) ?? [];
+      return allowed === true || allowed.some((member) => selects(member, kind, key));
+    });
+  }
+}

@@ -1,0 +1,86 @@
+import type { Kind } from '@toolway/catalog';
+import type { Member } from '@toolway/groups';
+import type { Server, ToolOverride } from '@toolway/servers';
+import type { Mode } from '@toolway/settings';
+import type { Endpoint } from './endpoint.ts';
+import { Entry } from './entry.ts';
+import { selects } from './selection.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/** The items of one kind, offered or not: a name must mean the same thing whatever is disabled or denied. */
+export interface Section {
+  readonly entries: readonly Entry[];
+  readonly byName: ReadonlyMap<string, Entry>;
+  /** By the servers' own names. */
+  readonly byKey: ReadonlyMap<string, readonly Entry[]>;
+}
+
+/** What an endpoint holds, whoever asks. */
+export class Scope {
+  readonly mode: Mode;
+  readonly members: readonly { readonly server: Server; readonly member?: Member }[];
+  /** It stands for one server, whose names, URIs and instructions are left as they are. */
+  readonly isDirect: boolean;
+  private readonly sections = new Map<Kind, Section>();
+
+  constructor(
+    private readonly snapshot: Snapshot,
+    private readonly endpoint: Endpoint,
+  ) {
+    const { groupId, serverId, mode } = endpoint;
+    const { groups, servers, settings } = snapshot;
+    this.isDirect = serverId !== undefined && mode === undefined;
+    if (groupId !== undefined) {
+      const group = groups.get(groupId);
+      this.mode = mode ?? group?.mode ?? 'all';
+      this.members = (group?.members ?? []).flatMap((member) => {
+        const server = servers.get(member.serverId);
+        return server ? { server, member } : [];
+      });
+    } else {
+      this.mode = mode ?? (serverId === undefined ? settings['routing.globalMode'] : 'all');
+      this.members = [...servers.values()]
+        .filter(({ id }) => serverId === undefined || id === serverId)
+        .map((server) => ({ server }));
+    }
+  }
+
+  section(kind: Kind): Section {
+    let section = this.sections.get(kind);
+    if (!section) this.sections.set(kind, (section = indexed(this.entriesOf(kind))));
+    return section;
+  }
+
+  private entriesOf(kind: Kind): Entry[] {
+    const { offers, names } = this.snapshot.catalog;
+    const isNamed = !this.isDirect && (kind === 'tools' || kind === 'prompts');
+    const publicNames = isNamed ? names.of(kind, this.endpoint.groupId) : undefined;
+    return this.members.flatMap(({ server, member }) => {
+      const overrides = overridesOf(kind === 'tools' ? server.tools : {});
+      const ownNames = publicNames?.get(server.id);
+      return (offers.get(server.id)?.lists[kind]?.items ?? []).map((item) => {
+        const override = overrides.get(item.key);
+        const isOffered = server.enabled && override?.enabled !== false && (!member || selects(member, kind, item.key));
+        return new Entry(kind, ownNames?.get(item.key) ?? item.key, server, item, override, isOffered);
+      });
+    });
+  }
+}
+
+function overridesOf(overrides: Record<string, ToolOverride>): Map<string, ToolOverride> {
+  const own = Object.entries(overrides);
+  const second = own.flatMap(([, override]) =>
+    override.alsoMatches ? [[override.alsoMatches, override] as const] : [],
+  );
+  return new Map([...second, ...own]);
+}
+
+function indexed(entries: Entry[]): Section {
+  const byKey = new Map<string, Entry[]>();
+  for (const entry of entries) {
+    const namesakes = byKey.get(entry.item.key);
+    if (namesakes) namesakes.push(entry);
+    else byKey.set(entry.item.key, [entry]);
+  }
+  return { entries, byName: new Map(entries.map((entry) => [entry.name, entry])), byKey };
+}

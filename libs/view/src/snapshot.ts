@@ -1,0 +1,27 @@
+import type { Catalog } from '@toolway/catalog';
+import type { Group } from '@toolway/groups';
+import type { Server } from '@toolway/servers';
+import type { Settings } from '@toolway/settings';
+
+/** The configuration and the catalog at one moment. Nothing in it ever changes. */
+export interface Snapshot {
+  readonly settings: Settings;
+  /** By id, in order of name. */
+  readonly servers: ReadonlyMap<string, Server>;
+  readonly groups: ReadonlyMap<string, Group>;
+  readonly catalog: Catalog;
+}
+
+export function snapshotOf(
+  settings: Settings,
+  servers: readonly Server[],
+  groups: readonly Group[],
+  catalog: Catalog,
+): Snapshot {
+  return {
+    settings,
+    servers: new Map(servers.map((server) => [server.id, server])),
+    groups: new Map(groups.map((group) => [group.id, group])),
+    catalog,
+  };
+}

@@ -1,0 +1,13 @@
+import { Module } from '@nestjs/common';
+import { CatalogModule } from '@toolway/catalog';
+import { GroupsModule } from '@toolway/groups';
+import { ServersModule } from '@toolway/servers';
+import { SettingsModule } from '@toolway/settings';
+import { ViewsService } from './views.service.ts';
+
+@Module({
+  imports: [CatalogModule, GroupsModule, ServersModule, SettingsModule],
+  providers: [ViewsService],
+  exports: [ViewsService],
+})
+export class ViewModule {}

@@ -1,0 +1,100 @@
+import type { Principal } from '@toolway/access';
+import type { Kind, NamedKind, Offer } from '@toolway/catalog';
+import type { Server } from '@toolway/servers';
+import type { Mode } from '@toolway/settings';
+import { LRUCache } from 'lru-cache';
+import type { Endpoint } from './endpoint.ts';
+import type { Entry } from './entry.ts';
+import { Reach } from './reach.ts';
+import { Scope } from './scope.ts';
+import type { Snapshot } from './snapshot.ts';
+
+const MAX_SCOPES = 256;
+const MAX_VIEWS = 16_384;
+
+/** A name that stands for no one thing that the caller may use. */
+export interface Unresolved {
+  /** Those of its several meanings that the caller may see. */
+  readonly candidates: readonly Entry[];
+}
+
+/** What a caller may see and use: the endpoint's scope ∩ the credential's grants ∩ what is enabled. */
+export class View {
+  private visibleServers: Server[] | undefined;
+
+  constructor(
+    readonly snapshot: Snapshot,
+    private readonly scope: Scope,
+    private readonly reach: Reach,
+  ) {}
+
+  get mode(): Mode {
+    return this.scope.mode;
+  }
+
+  get servers(): readonly Server[] {
+    return (this.visibleServers ??= this.scope.members
+      .map(({ server }) => server)
+      .filter(({ id, enabled }) => enabled && this.reach.hasServer(id)));
+  }
+
+  /** The one server that this endpoint presents as itself, if the caller may see it. */
+  get directServer(): Server | undefined {
+    return this.scope.isDirect ? this.servers[0] : undefined;
+  }
+
+  offerOf(server: Server): Offer | undefined {
+    return this.snapshot.catalog.offers.get(server.id);
+  }
+
+  /** What a server's names begin with here, before they are made legal. */
+  prefixOf(server: Server): string {
+    const alias = this.scope.members.find((member) => member.server === server)?.member?.alias;
+    return this.scope.isDirect ? '' : (alias ?? server.name) + this.snapshot.settings.nameSeparator;
+  }
+
+  /** In a stable order. Each call filters anew, so keep what you make of it. */
+  list(kind: Kind): Entry[] {
+    return this.scope.section(kind).entries.filter((entry) => this.allows(entry));
+  }
+
+  /**
+   * A public name always wins, even when it is denied. A server's own name counts only if no other server in the scope
+   * has it, so that neither a grant nor a switch can send a call elsewhere.
+   */
+  resolve(kind: NamedKind, name: string, serverName?: string): Entry | Unresolved {
+    const { byName, byKey } = this.scope.section(kind);
+    const named = byName.get(name);
+    const isOfServer = (entry: Entry): boolean => serverName === undefined || entry.server.name === serverName;
+    const meanings = named && isOfServer(named) ? [named] : (byKey.get(name) ?? []).filter(isOfServer);
+    const [only] = meanings;
+    if (only && meanings.length === 1 && this.allows(only)) return only;
+    return { candidates: meanings.filter((entry) => this.allows(entry)) };
+  }
+
+  private allows({ isOffered, server, kind, item }: Entry): boolean {
+    return isOffered && this.reach.hasItem(server.id, kind, item.key);
+  }
+}
+
+const caches = new WeakMap<Snapshot, { scopes: LRUCache<string, Scope>; views: LRUCache<string, View> }>();
+
+/** The only answer to what a principal may see and use on an endpoint. Principals with equal grants share a view. */
+export function view(snapshot: Snapshot, endpoint: Endpoint, principal: Principal): View {
+  let cache = caches.get(snapshot);
+  if (!cache) {
+    // With `max`, every snapshot would allocate room for all its views at once.
+    const views = new LRUCache<string, View>({ maxSize: MAX_VIEWS, sizeCalculation: () => 1 });
+    // A view keeps its scope alive, so the views go when a scope does.
+    const scopes = new LRUCache<string, Scope>({ max: MAX_SCOPES, dispose: () => views.clear() });
+    caches.set(snapshot, (cache = { scopes, views }));
+  }
+  const key = `${principal.grantsKey}${endpoint.id}`;
+  let found = cache.views.get(key);
+  if (!found) {
+    let scope = cache.scopes.get(endpoint.id);
+    if (!scope) cache.scopes.set(endpoint.id, (scope = new Scope(snapshot, endpoint)));
+    cache.views.set(key, (found = new View(snapshot, scope, new Reach(snapshot, principal.grants))));
+  }
+  return found;
+}
