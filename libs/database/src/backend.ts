@@ -5,6 +5,8 @@ export interface Backend {
   readonly kind: 'embedded' | 'server';
   readonly description: string;
   readonly poolConfig: PoolConfig;
+  /** Statements for each new connection of the pool. */
+  readonly sessionSetup: readonly string[];
   listen(channel: string, onNotify: () => void): void;
   /** Cuts every connection and refuses new ones, within a bounded time. */
   close(): Promise<void>;

@@ -7,14 +7,14 @@ import { openEmbedded } from './embedded/embedded-backend.ts';
 import { scheduleMaintenance } from './embedded/maintenance.ts';
 import { prepare } from './prepare.ts';
 import { SCHEMA, SET_SEARCH_PATH } from './schema.ts';
-import { openServer } from './server/server-backend.ts';
+import { openServer, type UrlSource } from './server/server-backend.ts';
 
 export interface DatabaseOptions {
   environment: Environment;
   logger: Logger;
-  /** Without one, the embedded database in the data directory is used. */
+  /** If it is missing or empty, the embedded database in the data directory is used. */
   url?: string | undefined;
-  urlSource?: 'environment' | 'file' | undefined;
+  urlSource?: UrlSource | undefined;
   entities: DataSourceOptions['entities'];
   migrations: DataSourceOptions['migrations'];
 }
@@ -22,10 +22,9 @@ export interface DatabaseOptions {
 /** Connects, migrates and checks the secret key. Fails with a `StartupError`, and then leaves nothing open. */
 export async function openDatabase(options: DatabaseOptions): Promise<Database> {
   const { environment, logger, url, urlSource = 'environment' } = options;
-  const backend =
-    url === undefined
-      ? await openEmbedded(environment.dataDir, logger)
-      : await openServer(url, urlSource, environment, logger);
+  const backend = url
+    ? await openServer(url, urlSource, environment, logger)
+    : await openEmbedded(environment.dataDir, logger);
   const dataSource = createDataSource(backend, options);
   try {
     await dataSource.initialize();
@@ -42,6 +41,7 @@ export async function openDatabase(options: DatabaseOptions): Promise<Database> 
 }
 
 function createDataSource(backend: Backend, { entities, migrations, logger }: DatabaseOptions): DataSource {
+  const sessionSetup = [SET_SEARCH_PATH, ...backend.sessionSetup].join(';');
   return new DataSource({
     type: 'postgres',
     driver: pg,
@@ -54,6 +54,6 @@ function createDataSource(backend: Backend, { entities, migrations, logger }: Da
     // TypeORM's default logger prints a failed migration to stdout even with logging off; this one is silent.
     logger: 'debug',
     poolErrorHandler: (error: unknown) => logger.warn({ cause: describeError(error) }, 'Lost a database connection'),
-    extra: { ...backend.poolConfig, onConnect: (client: pg.ClientBase) => client.query(SET_SEARCH_PATH) },
+    extra: { ...backend.poolConfig, onConnect: (client: pg.ClientBase) => client.query(sessionSetup) },
   });
 }

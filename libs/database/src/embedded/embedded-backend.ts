@@ -39,6 +39,7 @@ export async function openEmbedded(dataDir: string, logger: Logger): Promise<Bac
       ssl: false,
       sslnegotiation: 'postgres',
     },
+    sessionSetup: [],
     listen() {},
     async close() {
       await engine.stop();

@@ -18,7 +18,7 @@ export type Transport = ConnectionOptions | false;
 
 const TLS_PARAMETERS = ['ssl', 'sslmode', 'sslrootcert', 'sslcert', 'sslkey', 'uselibpqcompat'];
 /** The marks of a password whose `#`, `/` or `?` is not escaped. Part of it would pass for a host and be printed. */
-const SPLIT_PASSWORD = /#|^[^/]*\/\/[^/?]*(\/[^?]*@|\?[^=]*@)/;
+const SPLIT_PASSWORD = /#|^[^/]*\/\/[^/?]*(\/[^?]*@|\?.*@)/;
 
 /** Reads a PostgreSQL URL. `setting` names where it came from. */
 export function parseAddress(url: string, setting: string, environment: Environment): Address {
@@ -41,6 +41,7 @@ export function parseAddress(url: string, setting: string, environment: Environm
   const { variables } = environment;
   const host = config.host || variables.PGHOST || 'localhost';
   const port = config.port ?? Number(variables.PGPORT || 5432);
+  if (!(port >= 1 && port <= 65_535)) throw malformed;
   const user = config.user ? `${config.user}@` : '';
   return {
     label: `${user}${host.includes(':') ? `[${host}]` : host}:${port}/${config.database ?? ''}`,
@@ -69,6 +70,12 @@ function transportsFor(parameters: URLSearchParams, { variables, databaseCaFile,
     key: read(parameters.get('sslkey'), 'client key'),
     rejectUnauthorized: true,
   };
+  // Node skips what it cannot read, and the failure would be blamed on the server's certificate.
+  if (caFile && verified.ca !== undefined && !verified.ca.includes('CERTIFICATE-----')) {
+    throw new StartupError(
+      `The database's CA file ${caFile} holds no certificate in PEM form. Convert a DER file with: openssl x509 -inform der -in FILE`,
+    );
+  }
   const anyHost = { ...verified, checkServerIdentity: () => undefined };
   const unverified = { ...verified, rejectUnauthorized: false };
   // A public CA signs for anyone, so its signature proves nothing without the host name.

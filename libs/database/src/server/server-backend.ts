@@ -1,29 +1,37 @@
 import { Socket } from 'node:net';
-import type { Environment, Logger } from '@toolway/environment';
+import { isHubVariable, type Environment, type Logger } from '@toolway/environment';
 import type { ClientConfig } from 'pg';
 import type { Backend } from '../backend.ts';
 import { parseAddress } from './address.ts';
 import { CONNECT_MS, makeFirstContact } from './first-contact.ts';
 import { keepListening } from './listener.ts';
 
+export type UrlSource = 'environment' | 'file';
+
 const POOL_SIZE = 10;
 const KEEP_ALIVE_MS = 15_000;
 
-const SOURCES = {
-  environment: { setting: 'DATABASE_URL', alternative: '' },
-  file: {
-    setting: 'smartRouting.dbUrl',
-    alternative: ' To use the embedded database instead, set smartRouting.dbUrl to "" in the config file.',
-  },
-};
+/** The setting that holds the URL, and how to do without a server. */
+function describeSource(url: string, urlSource: UrlSource, { variables }: Environment) {
+  const instead = ' To use the embedded database instead,';
+  if (urlSource === 'file') {
+    return {
+      setting: 'smartRouting.dbUrl',
+      alternative: `${instead} set smartRouting.dbUrl to "" in the config file.`,
+    };
+  }
+  const holders = Object.keys(variables).filter((name) => isHubVariable(name) && variables[name]?.trim() === url);
+  const setting = holders.join(' and ') || 'DATABASE_URL';
+  return { setting, alternative: `${instead} unset ${setting}.` };
+}
 
 export async function openServer(
   url: string,
-  urlSource: keyof typeof SOURCES,
+  urlSource: UrlSource,
   environment: Environment,
   logger: Logger,
 ): Promise<Backend> {
-  const source = SOURCES[urlSource];
+  const source = describeSource(url, urlSource, environment);
   const address = parseAddress(url, source.setting, environment);
   const ssl = await makeFirstContact(address, { ...source, waitMs: environment.databaseWaitMs, logger });
 
@@ -50,6 +58,8 @@ export async function openServer(
     kind: 'server',
     description: `PostgreSQL at ${address.label}${ssl ? ' over TLS' : ''}`,
     poolConfig: { ...config, max: POOL_SIZE },
+    // A replica that vanishes during a write would otherwise keep its locks until the server's TCP gives up, for hours.
+    sessionSetup: [`SET idle_in_transaction_session_timeout = '1min'`],
     listen(channel, onNotify) {
       void keepListening({ ...config, query_timeout: CONNECT_MS }, channel, onNotify, logger, closing.signal);
     },
