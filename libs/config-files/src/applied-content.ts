@@ -44,8 +44,8 @@ export const NOTHING_APPLIED: AppliedContent = {
   settings: {},
 };
 
-/** The same content, as a file at another path takes it over: nothing in it is that file's to remove. */
-export function handedOver(content: AppliedContent): AppliedContent {
+/** The same content, as another file takes it over: nothing is that file's to remove but what it has `restated`. */
+export function handedOver(content: AppliedContent, restated: ReadonlyMap<string, unknown>): AppliedContent {
   const inherit = <Fields>(entries: AppliedEntry<Fields>[], disowned?: Partial<Fields>): AppliedEntry<Fields>[] =>
     entries.map((entry) => ({ ...entry, fields: { ...entry.fields, ...disowned }, inherited: true }));
   return {
@@ -54,6 +54,6 @@ export function handedOver(content: AppliedContent): AppliedContent {
     groups: inherit(content.groups),
     users: inherit(content.users, { grant: undefined }),
     keys: inherit(content.keys),
-    settings: {},
+    settings: Object.fromEntries(Object.entries(content.settings).filter(([key]) => restated.has(key))),
   };
 }

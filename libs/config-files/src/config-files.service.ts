@@ -54,7 +54,9 @@ export class ConfigFilesService {
       }
 
       const findings = new Findings([...content.findings]);
-      const previous = isOtherFile ? handedOver(last) : last;
+      // Replicas may mount one file at different paths.
+      const isHandover = isOtherFile && content.fingerprint !== last.fingerprint;
+      const previous = isHandover ? handedOver(last, content.declarations.settings.values) : last;
       const planned = plan({ declared: content.declarations, previous, stored: await this.load(change), findings });
       await this.carryOut(change, planned);
       await this.remember(change, path, content, last, planned);
