@@ -1,0 +1,13 @@
+import { HubError } from '@toolway/access';
+import type { AuthenticatedRequest } from '@toolway/auth';
+
+export interface McpRequest extends AuthenticatedRequest {
+  params: { '*'?: string };
+  query: { sessionId?: string | string[] };
+}
+
+/** What follows `/mcp` or `/sse`. */
+export const pathOf = (request: McpRequest): string => request.params['*'] ?? '';
+
+export const wrongMethod = (allow: string, message: string): HubError =>
+  new HubError('method_not_allowed', message, { allow });

@@ -1,0 +1,22 @@
+import { Catch, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import { HubError } from '@toolway/access';
+import { errorOf, responseText, RpcCode, RpcError } from '@toolway/protocol';
+import type { FastifyReply } from 'fastify';
+import { MalformedMessage } from '../read-messages.ts';
+
+/** MCP routes refuse in JSON-RPC, which is all that their clients read. */
+@Catch(HubError, MalformedMessage)
+export class RefusalFilter implements ExceptionFilter {
+  catch(refusal: HubError | MalformedMessage, host: ArgumentsHost): void {
+    const reply = host.switchToHttp().getResponse<FastifyReply>().type('application/json');
+    if (refusal instanceof MalformedMessage) {
+      void reply.status(400).send(responseText(refusal.id, errorOf(refusal.error)));
+      return;
+    }
+    const error = new RpcError(RpcCode.Refused, refusal.message, { code: refusal.code });
+    void reply
+      .status(refusal.status)
+      .headers(refusal.headers)
+      .send(responseText('null', errorOf(error)));
+  }
+}

@@ -1,0 +1,5 @@
+export { Inbox } from './inbox.ts';
+export { McpTransportModule } from './mcp-transport.module.ts';
+export { SessionKeeper } from './sessions/session-keeper.ts';
+export { SessionEntity } from './sessions/session.entity.ts';
+export { SessionsService } from './sessions/sessions.service.ts';

@@ -1,0 +1,55 @@
+import { Injectable } from '@nestjs/common';
+import { describeError, Logger } from '@toolway/environment';
+import { SessionStore } from './session-store.ts';
+import { SessionsService } from './sessions.service.ts';
+
+const ROUND_MS = 10_000;
+
+/** Releases idle sessions, and stores in batches how long the others last. */
+@Injectable()
+export class SessionKeeper {
+  private timer: NodeJS.Timeout | undefined;
+  private round: Promise<void> | undefined;
+
+  constructor(
+    private readonly sessions: SessionsService,
+    private readonly store: SessionStore,
+    private readonly logger: Logger,
+  ) {}
+
+  start(): void {
+    this.timer = setInterval(() => {
+      // A stored expiry may lag by a tenth of the timeout, which spares most writes.
+      this.round ??= this.keep(this.sessions.idleTimeoutMs / 10).finally(() => (this.round = undefined));
+    }, ROUND_MS).unref();
+  }
+
+  /** Leaves every session for the next start, or another replica, to resume. */
+  async stop(): Promise<void> {
+    clearInterval(this.timer);
+    await this.round;
+    await this.keep(0);
+    for (const session of this.sessions.all) this.sessions.release(session, 'the hub is stopping');
+  }
+
+  private async keep(allowedLagMs: number): Promise<void> {
+    const now = Date.now();
+    const expiries = new Map<string, number>();
+    for (const session of this.sessions.all) {
+      if (session.isBusy) session.usedAt = now;
+      if (session.transport === 'sse' || this.sessions.releaseIfIdle(session, now)) continue;
+      const expiry = session.usedAt + this.sessions.idleTimeoutMs;
+      if (expiry - session.storedExpiry > allowedLagMs) expiries.set(session.label, expiry);
+    }
+    try {
+      const ended = await this.store.extend(expiries);
+      for (const session of this.sessions.all) {
+        session.storedExpiry = expiries.get(session.label) ?? session.storedExpiry;
+        if (ended.has(session.label)) this.sessions.release(session, 'the client ended it');
+      }
+      await this.store.removeExpired();
+    } catch (error) {
+      this.logger.warn({ cause: describeError(error) }, 'Cannot store the use of sessions');
+    }
+  }
+}

@@ -1,0 +1,133 @@
+import { Injectable } from '@nestjs/common';
+import { HubError, type Principal } from '@toolway/access';
+import { Logger } from '@toolway/environment';
+import type { Revision } from '@toolway/protocol';
+import { SettingsService } from '@toolway/settings';
+import type { Endpoint } from '@toolway/view';
+import { SessionIds, type SessionOwner } from './session-ids.ts';
+import { SessionStore } from './session-store.ts';
+import { newLabel, Session } from './session.ts';
+
+/** At the limit, a session that has been idle this long gives up its place. */
+const EVICTABLE_AFTER_MS = 60_000;
+
+/** Who has come, and to which address. */
+export interface Visit {
+  readonly principal: Principal;
+  readonly path: string;
+  readonly endpoint: Endpoint;
+}
+
+const ownerOf = ({ principal, endpoint }: Visit): SessionOwner => ({
+  principalId: principal.id,
+  endpointId: endpoint.id,
+});
+
+export const unknownSession = (): HubError =>
+  new HubError('unknown_session', 'The session has ended, or belongs to another key or endpoint. Initialize again.');
+
+/** The sessions that this replica holds. */
+@Injectable()
+export class SessionsService {
+  private readonly sessions = new Map<string, Session>();
+  /** Nothing can be evicted before this time, so a flood at the limit costs no scans. */
+  private nextEvictionAt = 0;
+
+  constructor(
+    private readonly ids: SessionIds,
+    private readonly store: SessionStore,
+    private readonly settings: SettingsService,
+    private readonly logger: Logger,
+  ) {}
+
+  get all(): Iterable<Session> {
+    return this.sessions.values();
+  }
+
+  get idleTimeoutMs(): number {
+    return this.settings.current['sessions.idleTimeoutMs'];
+  }
+
+  open(visit: Visit, transport: Session['transport'], revision: Revision): Session {
+    const owner = ownerOf(visit);
+    // With no first expiry, an id is good only where its stream is.
+    const firstExpiry = transport === 'http' ? Date.now() + this.idleTimeoutMs : 0;
+    const facts = { label: newLabel(), revision, firstExpiry };
+    const session = new Session(this.ids.seal(facts, owner), transport, visit.path, facts, owner);
+    return this.admit(session, visit, 'Session opened');
+  }
+
+  /** The session, if it is in memory, alive and this principal's. Counts as a use. */
+  find(id: string, transport: Session['transport'], principal: Principal): Session | undefined {
+    const session = this.sessions.get(id);
+    if (session?.principalId !== principal.id || session.transport !== transport) return undefined;
+    const now = Date.now();
+    if (this.releaseIfIdle(session, now)) return undefined;
+    session.usedAt = now;
+    return session;
+  }
+
+  /** Rebuilds a session that opened before a restart or on another replica. */
+  async resume(id: string, visit: Visit): Promise<Session> {
+    const owner = ownerOf(visit);
+    const facts = this.ids.open(id, owner);
+    const expiry = facts ? await this.store.expiryOf(facts) : 0;
+    if (!facts || expiry <= Date.now()) throw unknownSession();
+    const resumedMeanwhile = this.sessions.get(id);
+    if (resumedMeanwhile) return resumedMeanwhile;
+    const session = new Session(id, 'http', visit.path, facts, owner);
+    session.storedExpiry = expiry;
+    session.knownTools = '';
+    return this.admit(session, visit, 'Session resumed');
+  }
+
+  /** Ends it on every replica, for good. */
+  async end(session: Session, reason: string): Promise<void> {
+    const until = Math.max(session.storedExpiry, Date.now() + this.idleTimeoutMs);
+    await this.store.markEnded(session.label, until);
+    this.release(session, reason);
+  }
+
+  /** Frees what this replica holds for it. */
+  release(session: Session, reason: string): void {
+    if (this.sessions.get(session.id) !== session) return;
+    this.sessions.delete(session.id);
+    for (const request of session.requests ?? []) request.signal.cancel(`The session closed: ${reason}.`);
+    session.stream?.end();
+    const { label, searches, calls } = session;
+    this.logger.info({ session: label, reason, searches, calls }, 'Session closed');
+  }
+
+  releaseIfIdle(session: Session, now: number): boolean {
+    const isIdle = now - session.usedAt >= this.idleTimeoutMs && !session.isBusy;
+    if (isIdle) this.release(session, 'it was idle for too long');
+    return isIdle;
+  }
+
+  private admit(session: Session, { principal, endpoint }: Visit, event: string): Session {
+    const limit = this.settings.current['limits.sessions'];
+    if (this.sessions.size >= limit) this.evictIdlest(Math.ceil(limit / 100));
+    if (this.sessions.size >= limit) {
+      throw new HubError(
+        'too_many_sessions',
+        `The hub holds its limit of ${limit} sessions (setting limits.sessions). Try again later, or send the header "x-mcp-session-mode: stateless".`,
+        { 'retry-after': '30' },
+      );
+    }
+    this.sessions.set(session.id, session);
+    const { label, transport } = session;
+    this.logger.info({ session: label, transport, endpoint: endpoint.path, principal: principal.name }, event);
+    return session;
+  }
+
+  /** Most clients never end their sessions, and those must not lock out the clients that come later. */
+  private evictIdlest(count: number): void {
+    const now = Date.now();
+    if (now < this.nextEvictionAt) return;
+    const idle = [...this.all].filter((session) => now - session.usedAt >= EVICTABLE_AFTER_MS && !session.isBusy);
+    if (idle.length === 0) this.nextEvictionAt = now + 1000;
+    for (const session of idle.sort((a, b) => a.usedAt - b.usedAt).slice(0, count)) {
+      this.release(session, 'its place was needed');
+    }
+  }
+}
