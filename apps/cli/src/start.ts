@@ -1,0 +1,11 @@
+import { Environment, type StartFlags } from '@toolway/environment';
+import { startDaemon } from './start-daemon.ts';
+
+export async function start({ daemon, ...flags }: StartFlags & { daemon?: true }): Promise<void> {
+  const environment = new Environment(flags, process.env);
+  const hasTerminal = Boolean(process.stdout.isTTY);
+  if (daemon) return startDaemon(environment, { flags, hasTerminal });
+  // Loaded late, so that the other commands do not pay for it.
+  const { runHub } = await import('../../hub/src/run-hub.ts');
+  await runHub(environment, { hasTerminal, print: console.log });
+}

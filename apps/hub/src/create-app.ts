@@ -1,0 +1,53 @@
+import 'reflect-metadata';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import { HubError } from '@toolway/access';
+import { HostPolicyService } from '@toolway/auth';
+import type { Database } from '@toolway/database';
+import type { Environment, Logger } from '@toolway/environment';
+import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
+import { crossOriginHook } from './cross-origin.ts';
+import { HubModule } from './hub.module.ts';
+import { sendProblem } from './problem.filter.ts';
+
+/** For a request to arrive whole, and for a connection on which nothing moves. Streams have heartbeats. */
+const SOCKET_TIMEOUT_MS = 120_000;
+const NO_ROUTE = '/outside-base-path';
+
+/** Routes are declared without BASE_PATH. Health answers at the root too, where a container's probe looks. */
+function routedUrl(url: string, basePath: string): string {
+  if (url === '/health' || url === '/health/ready') return url;
+  if (url.startsWith(`${basePath}/`)) return url.slice(basePath.length);
+  return url === basePath ? '/' : NO_ROUTE;
+}
+
+export async function createApp(
+  environment: Environment,
+  logger: Logger,
+  database: Database,
+): Promise<NestFastifyApplication> {
+  const { basePath, trustProxy } = environment;
+  const adapter = new FastifyAdapter({
+    skipMiddie: true,
+    trustProxy,
+    connectionTimeout: SOCKET_TIMEOUT_MS,
+    requestTimeout: SOCKET_TIMEOUT_MS,
+    forceCloseConnections: true,
+    ...(basePath && { rewriteUrl: ({ url = '/' }) => routedUrl(url, basePath) }),
+    frameworkErrors: (error: FastifyError, _request: FastifyRequest, reply: FastifyReply) =>
+      sendProblem(reply, new HubError('invalid_request', error.message)),
+  });
+  const app = await NestFactory.create<NestFastifyApplication>(
+    HubModule.forRoot(environment, logger, database),
+    adapter,
+    { logger: false, bodyParser: false, abortOnError: false },
+  );
+
+  const fastify = adapter.getInstance();
+  // MCP routes read their own bodies, as source text.
+  fastify.removeAllContentTypeParsers();
+  fastify.addContentTypeParser('*', (_request, _body, done) => done(null));
+  fastify.decorateRequest('principal');
+  fastify.addHook('onRequest', crossOriginHook(app.get(HostPolicyService)));
+  return app.init();
+}

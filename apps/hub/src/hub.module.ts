@@ -1,0 +1,38 @@
+import { Module, type DynamicModule } from '@nestjs/common';
+import { APP_FILTER } from '@nestjs/core';
+import { ActivityModule } from '@toolway/activity';
+import { AuthModule } from '@toolway/auth';
+import { CatalogModule } from '@toolway/catalog';
+import { ChangesModule } from '@toolway/changes';
+import { ConfigFilesModule } from '@toolway/config-files';
+import { DatabaseModule, type Database } from '@toolway/database';
+import { EnvironmentModule, type Environment, type Logger } from '@toolway/environment';
+import { McpTransportModule } from '@toolway/mcp-transport';
+import { SettingsModule } from '@toolway/settings';
+import { SupervisionModule } from '@toolway/supervision';
+import { HealthController } from './health.controller.ts';
+import { LifeCycle } from './life-cycle.ts';
+import { ProblemFilter } from './problem.filter.ts';
+
+@Module({
+  imports: [
+    ActivityModule,
+    AuthModule,
+    CatalogModule,
+    ChangesModule,
+    ConfigFilesModule,
+    McpTransportModule,
+    SettingsModule,
+    SupervisionModule,
+  ],
+  controllers: [HealthController],
+  providers: [LifeCycle, { provide: APP_FILTER, useClass: ProblemFilter }],
+})
+export class HubModule {
+  static forRoot(environment: Environment, logger: Logger, database: Database): DynamicModule {
+    return {
+      module: HubModule,
+      imports: [EnvironmentModule.forRoot(environment, logger), DatabaseModule.forRoot(database)],
+    };
+  }
+}

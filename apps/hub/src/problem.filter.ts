@@ -1,0 +1,40 @@
+import { STATUS_CODES } from 'node:http';
+import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import { HubError } from '@toolway/access';
+import { Environment, Logger } from '@toolway/environment';
+import type { FastifyError, FastifyReply } from 'fastify';
+
+/** Answers with an RFC 9457 problem. */
+export function sendProblem(reply: FastifyReply, { status, code, message, headers }: HubError): void {
+  const problem = { title: STATUS_CODES[status], status, code, detail: message };
+  void reply.status(status).headers(headers).type('application/problem+json').send(JSON.stringify(problem));
+}
+
+/** Catches what no route has, so that no stack trace reaches a client. */
+@Catch()
+export class ProblemFilter implements ExceptionFilter {
+  constructor(
+    private readonly environment: Environment,
+    private readonly logger: Logger,
+  ) {}
+
+  catch(error: unknown, host: ArgumentsHost): void {
+    const reply = host.switchToHttp().getResponse<FastifyReply>();
+    const refusal = this.refusalOf(error);
+    if (reply.sent) reply.raw.destroy();
+    else sendProblem(reply, refusal);
+  }
+
+  private refusalOf(error: unknown): HubError {
+    if (error instanceof HubError) return error;
+    const status = error instanceof HttpException ? error.getStatus() : (error as FastifyError | undefined)?.statusCode;
+    if (status === 404) {
+      return new HubError('not_found', `There is no such route. MCP clients use ${this.environment.publicPath}/mcp.`);
+    }
+    if (status !== undefined && status < 500) {
+      return new HubError(status === 415 ? 'unsupported_media_type' : 'invalid_request', (error as Error).message);
+    }
+    this.logger.error({ err: error }, 'A request failed');
+    return new HubError('internal_error', 'The hub failed on this request. Its log has the cause.');
+  }
+}

@@ -1,0 +1,69 @@
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import { FirstRunService, type FirstCredentials } from '@toolway/auth';
+import { ConfigFilesService, locateConfigFile, readConfigFile, type ApplyResult } from '@toolway/config-files';
+import { openDatabase } from '@toolway/database';
+import { prepareDataDirectory, type Environment, type Logger } from '@toolway/environment';
+import { MIGRATIONS } from '../../../migrations/index.ts';
+import { createApp } from './create-app.ts';
+import { ENTITIES } from './entities.ts';
+import { LifeCycle } from './life-cycle.ts';
+import { listen } from './listen.ts';
+
+export interface Hub {
+  readonly app: NestFastifyApplication;
+  /** Where this machine reaches it. */
+  readonly url: string;
+  /** Nothing when there is no config file. */
+  readonly config: ApplyResult | undefined;
+  /** Only on the first run. */
+  readonly credentials: FirstCredentials | undefined;
+  stop(): Promise<void>;
+}
+
+export interface HubOptions {
+  environment: Environment;
+  logger: Logger;
+  /** Someone is there to read the first key. */
+  hasTerminal: boolean;
+}
+
+/** Resolves once the hub listens, with its servers still starting. A start that fails leaves nothing open. */
+export async function startHub({ environment, logger, hasTerminal }: HubOptions): Promise<Hub> {
+  await prepareDataDirectory(environment);
+  const location = await locateConfigFile(environment);
+  const file = location && (await readConfigFile(location, environment));
+  const database = await openDatabase({
+    environment,
+    logger,
+    url: environment.databaseUrl ?? file?.databaseUrl,
+    urlSource: environment.databaseUrl ? 'environment' : 'file',
+    entities: ENTITIES,
+    migrations: MIGRATIONS,
+  });
+
+  let app: NestFastifyApplication | undefined;
+  let stopped: Promise<void> | undefined;
+  const stop = async (): Promise<void> => {
+    try {
+      await app?.get(LifeCycle).stop();
+      await app?.close();
+    } finally {
+      await database.close();
+    }
+  };
+
+  try {
+    app = await createApp(environment, logger, database);
+    await app.get(LifeCycle).load();
+    const config = file && (await app.get(ConfigFilesService).apply(file));
+    const url = await listen(app, environment);
+    // After all that is likely to fail, since the credentials can be shown only once.
+    const credentials = await app.get(FirstRunService).setUp({ hasTerminal });
+    app.get(LifeCycle).run();
+    logger.info({ url, database: database.description }, 'Hub started');
+    return { app, url, config, credentials, stop: () => (stopped ??= stop()) };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

@@ -1,0 +1,71 @@
+import { isLoopback } from '@toolway/auth';
+import { Database } from '@toolway/database';
+import { Environment, VERSION } from '@toolway/environment';
+import { SettingsService, type Settings } from '@toolway/settings';
+import type { Hub } from './start-hub.ts';
+
+const labelled = (label: string, text: string): string => `  ${label.padEnd(10)}${text}`;
+
+/** What start-up tells the person who ran it. It holds the first credentials, so it must never reach the log. */
+export function startReport(hub: Hub): string {
+  const environment = hub.app.get(Environment);
+  const settings = hub.app.get(SettingsService).current;
+  const { publicUrl, publicPath } = environment;
+  const address = publicUrl ? `${publicUrl.origin}${publicPath}` : hub.url;
+  const sections = [
+    [
+      `Toolway ${VERSION} is running at ${hub.url}`,
+      ...(publicUrl ? [labelled('Public', address)] : []),
+      labelled('Database', hub.app.get(Database).description),
+      ...configLines(hub),
+    ],
+    credentialLines(hub),
+    accessLines(settings, environment),
+    snippetLines(address, settings, hub.credentials?.key),
+  ];
+  return sections.flatMap((lines) => (lines.length > 0 ? `${lines.join('\n')}\n` : [])).join('\n');
+}
+
+function configLines({ config }: Hub): string[] {
+  if (!config) return [labelled('Config', 'none. Write a mcp_settings.json here, or name one with --config.')];
+  return [
+    labelled('Config', config.applied ? config.path : 'not applied; the stored configuration is in force'),
+    ...config.problems.map((problem) => labelled('Problem', problem)),
+    ...config.notes.map((note) => labelled('Note', note)),
+  ];
+}
+
+function credentialLines({ credentials }: Hub): string[] {
+  if (!credentials?.password && !credentials?.key) return [];
+  return [
+    'First credentials. Save them now: they are shown only once.',
+    labelled('Admin', credentials.username),
+    labelled('Password', credentials.password ?? 'the one in ADMIN_PASSWORD'),
+    ...(credentials.key ? [labelled('MCP key', credentials.key)] : []),
+  ];
+}
+
+function accessLines(settings: Settings, { allowRemoteAnonymous, host }: Environment): string[] {
+  if (settings['routing.enableBearerAuth']) return [];
+  if (allowRemoteAnonymous) {
+    return [`Anonymous access is on for anyone who can reach the hub${isLoopback(host) ? '' : ' over the network'}.`];
+  }
+  return ['Anonymous access is on for clients on this machine. Others need a key, or TOOLWAY_ALLOW_ANONYMOUS=true.'];
+}
+
+function snippetLines(address: string, settings: Settings, key = '<key>'): string[] {
+  const hasGlobalRoute = settings['routing.enableGlobalRoute'];
+  const scope = hasGlobalRoute ? '' : '/<group>';
+  // A shell would read "$smart" as a variable.
+  const toolway = {
+    type: 'http',
+    url: `${address}/mcp/%24smart${scope}`,
+    headers: settings['routing.enableBearerAuth']
+      ? { [settings['routing.bearerAuthHeaderName']]: `Bearer ${key}` }
+      : undefined,
+  };
+  return [
+    `Add this to an MCP client. It searches for tools; ${address}/mcp${scope} lists them all instead.`,
+    JSON.stringify({ mcpServers: { toolway } }, undefined, 2).replace(/^/gm, '  '),
+  ];
+}

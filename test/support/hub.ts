@@ -1,0 +1,96 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { CatalogService } from '@toolway/catalog';
+import { ConfigFilesService, readConfigFile } from '@toolway/config-files';
+import { createLogger, Environment } from '@toolway/environment';
+import { ServersService } from '@toolway/servers';
+import { Supervisor } from '@toolway/supervision';
+import { startHub as start } from '../../apps/hub/src/start-hub.ts';
+import { prepareStorage, type Storage } from './database.ts';
+import { FIXTURE, until } from './upstreams.ts';
+
+export interface TestHubOptions {
+  /** The content of mcp_settings.json. */
+  config?: object;
+  variables?: Record<string, string>;
+  /** To start on what an earlier hub left. */
+  storage?: Storage;
+}
+
+export type TestHub = Awaited<ReturnType<typeof startHub>>;
+
+/** A server entry that runs the fixture over stdio. */
+export const fixture = (...args: string[]) => ({ command: process.execPath, args: [FIXTURE, ...args] });
+
+export const bearer = (key: string) => ({ authorization: `Bearer ${key}` });
+
+/** The text of a tool result's first block. */
+export const textOf = (result): string => result.content[0].text;
+
+const cleanUps: (() => Promise<unknown>)[] = [];
+
+/** Closes every client, hub and storage that this file has opened. */
+export async function stopHubs(): Promise<void> {
+  for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
+}
+
+/** A whole hub in this process, on a free loopback port. `key` is its first key, which reaches everything. */
+export async function startHub({ config = { mcpServers: {} }, variables, storage: given }: TestHubOptions = {}) {
+  const storage = given ?? (await prepareStorage());
+  if (!given) cleanUps.push(() => storage.dispose());
+  const configPath = join(storage.dataDir, 'mcp_settings.json');
+  await writeFile(configPath, JSON.stringify(config));
+  const environment = new Environment(
+    { config: configPath, dataDir: storage.dataDir },
+    {
+      PATH: process.env.PATH,
+      HOME: process.env.HOME,
+      PORT: '0',
+      TOOLWAY_LOG_LEVEL: 'debug',
+      TOOLWAY_EMBEDDINGS: 'off',
+      ...storage.variables,
+      ...variables,
+    },
+  );
+  const log: Record<string, unknown>[] = [];
+  const logger = createLogger(environment, { write: (line) => void log.push(JSON.parse(line)) });
+  const hub = await start({ environment, logger, hasTerminal: true });
+  cleanUps.push(() => hub.stop());
+  const key = hub.credentials?.key ?? '';
+
+  return {
+    ...hub,
+    key,
+    log,
+    storage,
+
+    /** An SDK client. The path, such as `/sse/dev`, chooses the transport. */
+    async connect(path = '/mcp', headers: Record<string, string> = bearer(key), options = {}) {
+      const Transport = path.startsWith('/sse') ? SSEClientTransport : StreamableHTTPClientTransport;
+      const client = new Client({ name: 'test', version: '1' }, options);
+      cleanUps.push(() => client.close());
+      await client.connect(new Transport(new URL(hub.url + path), { requestInit: { headers } }));
+      return client;
+    },
+
+    /** Resolves when these servers, or all that are enabled, are running and their tools are known. */
+    async ready(...names: string[]) {
+      const servers = hub.app.get(ServersService).current;
+      const awaited = servers.filter(({ name, enabled }) => (names.length > 0 ? names.includes(name) : enabled));
+      const isReady = ({ id }) =>
+        hub.app.get(Supervisor).ready(id) && hub.app.get(CatalogService).unreadSince(id, 'tools') === undefined;
+      await until(() => awaited.every(isReady));
+    },
+
+    /** Saves the config file anew and applies it. */
+    async apply(next: object) {
+      await writeFile(configPath, JSON.stringify(next));
+      return hub.app
+        .get(ConfigFilesService)
+        .apply(await readConfigFile({ path: configPath, named: true }, environment));
+    },
+  };
+}
