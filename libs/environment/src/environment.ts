@@ -49,8 +49,9 @@ const proxyAddress = z.union([
   z.cidrv6(),
   z.enum(['loopback', 'linklocal', 'uniquelocal']),
 ]);
-const trustProxy = z.union([z.string().regex(/^\d+$/).transform(Number), flag, commaList.pipe(z.array(proxyAddress))], {
-  error: 'must be true, a number of proxies, or their addresses, such as 10.0.0.0/8',
+// No count of hops: that would trust a client that reaches the hub directly.
+const trustProxy = z.union([z.stringbool({ truthy: ['true'] }), commaList.pipe(z.array(proxyAddress))], {
+  error: "must be true, or the proxies' addresses, such as 10.0.0.0/8",
 });
 
 /** What flags and variables say. A flag beats a variable, and an empty variable counts as unset. */
@@ -60,7 +61,7 @@ export class Environment {
   /** Empty, or a path with a leading and no trailing slash. */
   readonly basePath: string;
   readonly publicUrl: URL | undefined;
-  readonly trustProxy: boolean | number | string[];
+  readonly trustProxy: boolean | string[];
   readonly allowedHosts: readonly string[];
   readonly allowedOrigins: readonly string[];
   /** Extends anonymous access, where that is on, to peers beyond loopback. */
