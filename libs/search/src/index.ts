@@ -1,2 +1,2 @@
 export { SearchModule } from './search.module.ts';
-export { SearchService, type Hit } from './search.service.ts';
+export { SearchService, type Hit, type SearchResult } from './search.service.ts';

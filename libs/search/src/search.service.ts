@@ -17,20 +17,30 @@ export interface Hit {
   readonly similarity: number;
 }
 
+export interface SearchResult {
+  /** Best first. Empty when nothing fits. */
+  readonly hits: Hit[];
+  /** `hybrid` only when the query and every tool in the view have their vectors. */
+  readonly mode: 'hybrid' | 'lexical';
+  /** Why the mode is `lexical`. Any caller may read it. */
+  readonly reason?: string;
+}
+
 /** Ranks the tools of a view. An index holds those alone, so what a caller may not see never shapes a score. */
 @Injectable()
 export class SearchService {
   private readonly indexes = new LRUCache<string, LexicalIndex>({ maxSize: MAX_INDEXED_TOOLS });
 
-  async search(view: View, query: string, limit: number): Promise<Hit[]> {
+  async search(view: View, query: string, limit: number): Promise<SearchResult> {
     const entries = view.list('tools');
     const scores = (await this.indexOf(entries)).score(query);
     const named = entries.findIndex(({ name }) => name === query);
     if (named >= 0) scores[named] = 1;
-    return best(scores, limit).flatMap((index) => {
+    const hits = best(scores, limit).flatMap((index) => {
       const entry = entries[index];
       return entry ? { entry, similarity: scores[index] ?? 0 } : [];
     });
+    return { hits, mode: 'lexical', reason: 'Embeddings are turned off.' };
   }
 
   private async indexOf(entries: Entry[]): Promise<LexicalIndex> {

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Logger } from '@toolway/environment';
 import { toJsonText, type JsonObject, type Payload, type Reply } from '@toolway/protocol';
 import { SearchService } from '@toolway/search';
+import { Supervisor } from '@toolway/supervision';
 import type { View } from '@toolway/view';
 import { z } from 'zod';
 import { Arrivals } from '../arrivals.ts';
@@ -14,6 +15,7 @@ import { summaryOf } from './tool-summary.ts';
 const DEFAULT_LIMIT = 10;
 const MAX_LIMIT = 100;
 const MAX_NAMED_SERVERS = 50;
+const NO_MATCH = 'No tool fits. Try other words, or search for the name of a server to see its tools.';
 
 const argumentsSchema = z.object({
   query: z.string('must be text').trim().min(1, 'must say what you want to do'),
@@ -27,6 +29,7 @@ export class SearchToolsTool implements MetaTool {
   constructor(
     private readonly search: SearchService,
     private readonly arrivals: Arrivals,
+    private readonly supervisor: Supervisor,
     private readonly logger: Logger,
   ) {}
 
@@ -50,7 +53,7 @@ export class SearchToolsTool implements MetaTool {
   async run(context: Context, args: Payload): Promise<Reply> {
     const { query, limit } = readArguments(argumentsSchema, args);
     const view = await this.arrivals.settledView(context, 'tools');
-    const hits = await this.search.search(
+    const { hits, mode, reason } = await this.search.search(
       view,
       query,
       Math.min(Math.max(Math.floor(limit ?? DEFAULT_LIMIT), 1), MAX_LIMIT),
@@ -62,7 +65,23 @@ export class SearchToolsTool implements MetaTool {
     this.logger.debug({ session: session?.label, query: clipped(query), found }, 'Searched');
 
     const tools = hits.map(({ entry, similarity }) => summaryOf(entry, similarity));
-    const metadata = { query: clipped(query), totalResults: hits.length, mode: 'lexical' };
+    const metadata = {
+      query: clipped(query),
+      totalResults: hits.length,
+      mode,
+      reason,
+      unavailableServers: this.unavailableIn(view),
+      hint: hits.length === 0 ? NO_MATCH : undefined,
+    };
     return textResult(`{"tools":[${tools.join()}],"metadata":${toJsonText(metadata)}}`);
+  }
+
+  /** Their tools may be missing from the results, or fail when called. The causes are for admins alone. */
+  private unavailableIn({ servers }: View): Record<string, 'starting' | 'down'> | undefined {
+    const states = servers.flatMap(({ id, name }) => {
+      const { state, cause } = this.supervisor.statusOf(id);
+      return state === 'ready' ? [] : [[name, state === 'starting' && !cause ? 'starting' : 'down'] as const];
+    });
+    return states.length > 0 ? Object.fromEntries(states.slice(0, MAX_NAMED_SERVERS)) : undefined;
   }
 }
