@@ -18,6 +18,9 @@ const HUB_SECRETS = /^(TOOLWAY_.*|DATABASE_URL|DB_URL|MCPHUB_DB_URL|ADMIN_PASSWO
 /** Whether a variable belongs to the hub alone, and so must reach no server. */
 export const isHubVariable = (name: string): boolean => HUB_SECRETS.test(name);
 
+/** Whether a server may inherit a variable. The embedding key reaches only a server whose `env` names it. */
+export const isInheritable = (name: string): boolean => !isHubVariable(name) && !/^OPENAI_API_KEY$/i.test(name);
+
 const commaList = z.string().transform((text) => text.split(',').flatMap((item) => item.trim() || []));
 const flag = z.stringbool({ error: 'must be true or false' });
 const port = z
@@ -77,6 +80,15 @@ export class Environment {
   readonly logLevel: 'debug' | 'info' | 'warn' | 'error' | 'silent';
   readonly logFormat: 'json' | 'text' | undefined;
   readonly home: string;
+  readonly embeddings: {
+    readonly provider: 'local' | 'openai' | 'off' | undefined;
+    /** A name on the model hub, or a folder. */
+    readonly localModel: string | undefined;
+    readonly modelHub: string;
+    readonly openaiBaseUrl: string | undefined;
+    readonly openaiKey: string | undefined;
+    readonly openaiModel: string | undefined;
+  };
 
   constructor(
     flags: StartFlags,
@@ -134,6 +146,15 @@ export class Environment {
     );
     this.logLevel = read(oneOf('debug', 'info', 'warn', 'error', 'silent'), 'TOOLWAY_LOG_LEVEL') ?? 'info';
     this.logFormat = read(oneOf('json', 'text'), 'TOOLWAY_LOG_FORMAT');
+    this.embeddings = {
+      provider: read(oneOf('local', 'openai', 'off'), 'TOOLWAY_EMBEDDINGS'),
+      localModel: read(z.string().trim(), 'TOOLWAY_EMBEDDING_MODEL'),
+      // Other programs read these too, so a bad value is a fault of the provider that uses it, not of start-up.
+      modelHub: read(z.string().trim(), 'HF_ENDPOINT') ?? 'https://huggingface.co',
+      openaiBaseUrl: read(z.string().trim(), 'OPENAI_API_BASE_URL'),
+      openaiKey: read(z.string().trim(), 'OPENAI_API_KEY'),
+      openaiModel: read(z.string().trim(), 'EMBEDDING_MODEL'),
+    };
   }
 
   /** The hub's path as clients see it, which a proxy may have stripped. Empty, or with no trailing slash. */

@@ -18,7 +18,8 @@ const messageBytes = z
   .int()
   .min(1024)
   .max(256 * MIB);
-const mirror = z.union([z.literal(''), z.url({ protocol: /^https?$/ })], 'must be empty or an http(s) address');
+const address = z.union([z.literal(''), z.url({ protocol: /^https?$/ })], 'must be empty or an http(s) address');
+const text = z.string().trim().max(4096);
 const userAgents = z.array(z.string().min(1)).default([]);
 
 /** Every setting, with its default. docs/configuration.md explains each. */
@@ -37,8 +38,22 @@ export const settingsSchema = z.strictObject({
     .regex(/^[\w.-]{1,4}$/, 'must be 1 to 4 letters, digits, "_", "-" or "."')
     .default('-'),
   maxNameLength: z.int().min(24).max(128).default(64),
-  'install.npmRegistry': mirror.default(''),
-  'install.pythonIndexUrl': mirror.default(''),
+  'install.npmRegistry': address.default(''),
+  'install.pythonIndexUrl': address.default(''),
+  'smartRouting.enabled': z.boolean().default(true),
+  'smartRouting.embeddingProvider': z.enum(['auto', 'local', 'openai', 'azure_openai']).default('auto'),
+  'smartRouting.openaiApiBaseUrl': address.default(''),
+  'smartRouting.openaiApiKey': text.default(''),
+  'smartRouting.openaiApiEmbeddingModel': text.min(1).default('text-embedding-3-small'),
+  'smartRouting.embeddingDimensions': z.int().min(0).max(16_000).default(0),
+  'smartRouting.embeddingEncodingFormat': z.enum(['auto', 'base64', 'float']).default('auto'),
+  'smartRouting.embeddingMaxTokens': z.int().min(0).default(0),
+  'smartRouting.basePacingDelayMs': z.int().min(0).max(600_000).default(0),
+  'smartRouting.azureOpenaiEndpoint': address.default(''),
+  'smartRouting.azureOpenaiApiKey': text.default(''),
+  'smartRouting.azureOpenaiApiVersion': text.min(1).default('2024-02-15-preview'),
+  'smartRouting.azureOpenaiEmbeddingDeployment': text.default(''),
+  'smartRouting.azureOpenaiEmbeddingModel': text.min(1).default('text-embedding-3-small'),
   'sessions.defaultMode': z.enum(['stateful', 'stateless']).default('stateful'),
   'sessions.statefulUserAgents': userAgents,
   'sessions.statelessUserAgents': userAgents,
@@ -59,4 +74,11 @@ export type SettingKey = keyof Settings;
 export const DEFAULT_SETTINGS: Settings = settingsSchema.parse({});
 
 /** Settings whose values may hold credentials. */
-export const SECRET_SETTINGS: ReadonlySet<SettingKey> = new Set(['install.npmRegistry', 'install.pythonIndexUrl']);
+export const SECRET_SETTINGS: ReadonlySet<SettingKey> = new Set([
+  'install.npmRegistry',
+  'install.pythonIndexUrl',
+  'smartRouting.openaiApiBaseUrl',
+  'smartRouting.openaiApiKey',
+  'smartRouting.azureOpenaiEndpoint',
+  'smartRouting.azureOpenaiApiKey',
+]);

@@ -1,4 +1,4 @@
-import { isHubVariable, type Variables } from '@toolway/environment';
+import { isInheritable, type Variables } from '@toolway/environment';
 import type { StdioConnection } from '@toolway/servers';
 import type { OpenOptions } from './upstream.ts';
 
@@ -49,7 +49,7 @@ export function childEnvironment(
     named.has(identityOf(name)) || ((inheritEnv === true || STANDARD.test(name)) && !NPM_RUN.test(name));
 
   let entries = Object.entries(variables).flatMap(([name, value]): [string, string][] =>
-    value !== undefined && inherits(name) && !isHubVariable(name) && !overridden.has(identityOf(name))
+    value !== undefined && inherits(name) && isInheritable(name) && !overridden.has(identityOf(name))
       ? [[name, value]]
       : [],
   );

@@ -24,7 +24,7 @@ export const mcpSettings: Dialect = {
   read(root, reading) {
     root.get('$schema');
     const systemConfig = root.get('systemConfig');
-    const settings = readSystemConfig(systemConfig, reading.findings);
+    const settings = readSystemConfig(systemConfig, reading);
     const routing = systemConfig.peek('routing');
     if (routing?.peek('skipAuth')?.dismiss().value === true) {
       reading.findings.note(
@@ -191,9 +191,9 @@ function readLegacyKey(item: Item, enabled: boolean, { findings, variables }: Re
 }
 
 function readDatabaseUrl(smartRouting: Item | undefined, { findings, variables }: Reading): string | undefined {
-  if (!smartRouting?.isMap) return undefined;
+  if (!smartRouting?.isMap) return '';
   return attempt(
-    () => expandedText(smartRouting.ask().get('dbUrl'), variables),
+    () => expandedText(smartRouting.ask().get('dbUrl'), variables) ?? '',
     (fault) => {
       findings.problem(fault.place, `${fault.message}. It is skipped.`);
       return undefined;

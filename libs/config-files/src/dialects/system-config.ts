@@ -1,14 +1,25 @@
+import type { Variables } from '@toolway/environment';
 import { settingsSchema, type SettingKey } from '@toolway/settings';
 import type { DeclaredSettings } from '../declarations.ts';
-import type { Findings } from '../findings.ts';
 import type { Item } from '../item.ts';
+import type { Reading } from './dialect.ts';
+import { expandedText } from './expanded-text.ts';
 import { attempt } from './read-section.ts';
 
 const KEYS = Object.keys(settingsSchema.shape) as SettingKey[];
 const UNITS = ['', 'k', 'm', 'g'];
 
+/** The names that later releases of MCPHub give to settings under `smartRouting`. */
+const RESPELLED = [
+  ['llmProviderBaseUrl', 'smartRouting.openaiApiBaseUrl'],
+  ['llmProviderApiKey', 'smartRouting.openaiApiKey'],
+  ['embeddingModel', 'smartRouting.openaiApiEmbeddingModel'],
+] as const;
+/** The settings that may hold a `${VARIABLE}`. */
+const EXPANDED = /^smartRouting\.(openaiApi|azureOpenai)/;
+
 /** Finds each setting by its dotted path, whether the file nests it or writes the dots in one key. */
-export function readSystemConfig(systemConfig: Item, findings: Findings): DeclaredSettings {
+export function readSystemConfig(systemConfig: Item, { findings, variables }: Reading): DeclaredSettings {
   const settings: DeclaredSettings = { values: new Map(), held: new Set() };
 
   const guarded = (item: Item, keys: SettingKey[], read: () => void): void =>
@@ -26,7 +37,7 @@ export function readSystemConfig(systemConfig: Item, findings: Findings): Declar
     guarded(branch, keysBelow(prefix), () => {
       for (const [name, item] of branch.ask().fields()) {
         const key = KEYS.find((one) => one === prefix + name);
-        if (key) set(key, item, () => item.parse<unknown>(settingsSchema.shape[key]));
+        if (key) set(key, item, () => valueOf(key, item, variables));
         else if (keysBelow(`${prefix}${name}.`).length > 0) walk(item, `${prefix}${name}.`);
       }
     });
@@ -38,6 +49,10 @@ export function readSystemConfig(systemConfig: Item, findings: Findings): Declar
     set(key, bodyLimit, () => bodyLimit.check(settingsSchema.shape[key], bytesIn(bodyLimit)));
   }
   walk(systemConfig, '');
+  for (const [name, key] of RESPELLED) {
+    const item = systemConfig.peek('smartRouting')?.peek(name);
+    if (item) set(key, item, () => valueOf(key, item, variables));
+  }
 
   // Turned on without its grant, anonymous access would reach every server.
   if (settings.held.has('routing.anonymousGrant') && settings.values.get('routing.enableBearerAuth') === false) {
@@ -46,6 +61,13 @@ export function readSystemConfig(systemConfig: Item, findings: Findings): Declar
     findings.note(systemConfig, 'routing.enableBearerAuth stays as it is until routing.anonymousGrant is mended.');
   }
   return settings;
+}
+
+function valueOf(key: SettingKey, item: Item, variables: Variables): unknown {
+  const schema = settingsSchema.shape[key];
+  return EXPANDED.test(key)
+    ? item.check<unknown>(schema, expandedText(item.ask(), variables))
+    : item.parse<unknown>(schema);
 }
 
 function bytesIn(item: Item): number {
