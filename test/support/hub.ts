@@ -1,4 +1,7 @@
-import { writeFile } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import { mkdtempSync, writeFileSync } from 'node:fs';
+import { rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
@@ -93,4 +96,26 @@ export async function startHub({ config = { mcpServers: {} }, variables, storage
         .apply(await readConfigFile({ path: configPath, named: true }, environment));
     },
   };
+}
+
+export const namesOf = async (client: Client) => (await client.listTools()).tools.map(({ name }) => name);
+
+export const call = async (client: Client, name: string, args = {}) =>
+  textOf(await client.callTool({ name, arguments: args }));
+
+/** What a fixture has counted: `calls` by tool, and `cancellations`. */
+export const countsOf = async (client: Client, server: string) => JSON.parse(await call(client, `${server}-calls`));
+
+/** A server entry whose fixture lists only these tools, given as names or as definitions. */
+export function offering(...tools: (string | object)[]) {
+  const defined = tools.map((tool) => (typeof tool === 'string' ? { name: tool } : tool));
+  const path = join(toolsFolder(), `${randomUUID()}.json`);
+  writeFileSync(path, JSON.stringify(defined.map((tool) => ({ inputSchema: { type: 'object' }, ...tool }))));
+  return fixture('--tools-file', path, '--only-extra');
+}
+
+function toolsFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'toolway-tools-'));
+  cleanUps.push(() => rm(folder, { recursive: true }));
+  return folder;
 }

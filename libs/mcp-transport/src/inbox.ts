@@ -43,8 +43,10 @@ export class Inbox {
     views: ViewsService,
   ) {
     views.events.on('changed', () => {
-      for (const { principal, signal } of this.open) {
-        if (!principals.find(principal.id)) signal.cancel('The key was revoked.');
+      for (const request of this.open) {
+        const principal = principals.find(request.principal.id);
+        if (principal) request.principal = principal;
+        else request.signal.cancel('The key was revoked.');
       }
     });
   }

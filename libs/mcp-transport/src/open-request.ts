@@ -19,7 +19,8 @@ export interface Sender {
 
 /** A request that has not been answered yet. */
 export class OpenRequest implements Context {
-  readonly principal: Principal;
+  /** Kept current, since its grants may change while the request waits. */
+  principal: Principal;
   readonly endpoint: Endpoint;
   readonly revision: Revision;
   readonly session: Session | undefined;

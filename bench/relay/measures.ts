@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client } from './client.ts';
+import type { Gateway } from './gateways.ts';
+
+const CONCURRENCY = 32;
+const SLICE_MS = 1000;
+const WARM_UP_SLICES = 4;
+/** Long enough for the call log to be written. */
+const SETTLE_MS = 1500;
+/** A prime, so that a walk through keys or tools visits them all. */
+const STRIDE = 7919;
+
+const pick = (items: readonly string[], serial: number): string => items[(serial * STRIDE) % items.length] ?? '';
+
+export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
+
+let serial = 0;
+
+/** Keeps 32 clients calling for one slice, checks every answer, and counts them. */
+async function drive(gateway: Gateway): Promise<number> {
+  const deadline = performance.now() + SLICE_MS;
+  let calls = 0;
+  const run = async (): Promise<void> => {
+    const client = await new Client(gateway).initialize(pick(gateway.keys, serial++));
+    for (; performance.now() < deadline; calls++) {
+      const text = `call ${serial}`;
+      const echoed = await client.call(pick(gateway.tools, serial++), { text });
+      if (echoed !== text) throw new Error(`"${text}" came back as "${echoed}".`);
+    }
+    client.close();
+  };
+  await Promise.all(Array.from({ length: CONCURRENCY }, run));
+  return calls;
+}
+
+/**
+ * Microseconds of CPU per call, by gateway and slice. The gateways take turns, and each is charged until its next turn
+ * begins, so work that it puts off is counted.
+ */
+export async function cpuPerCall(gateways: Gateway[], slices: number): Promise<number[][]> {
+  const runs = gateways.map((gateway) => ({ gateway, marks: [] as number[], calls: [] as number[] }));
+  for (let slice = -WARM_UP_SLICES; slice < slices; slice++) {
+    for (const { gateway, marks, calls } of runs) {
+      marks.push(await gateway.read('cpu'));
+      calls.push(await drive(gateway));
+    }
+  }
+  await sleep(SETTLE_MS);
+  for (const { gateway, marks } of runs) marks.push(await gateway.read('cpu'));
+  return runs.map(({ marks, calls }) =>
+    calls.map((count, at) => ((marks[at + 1] ?? NaN) - (marks[at] ?? NaN)) / count).slice(WARM_UP_SLICES),
+  );
+}
+
+/** The heap that a session keeps after one call. */
+export async function bytesPerSession(gateway: Gateway, count: number): Promise<number> {
+  const client = new Client(gateway);
+  const before = await gateway.read('memory');
+  for (let opened = 0; opened < count; opened++) {
+    await client.initialize(pick(gateway.keys, opened));
+    await client.call(pick(gateway.tools, opened), { text: 'hello' });
+  }
+  client.close();
+  await sleep(SETTLE_MS);
+  return ((await gateway.read('memory')) - before) / count;
+}
+
+/** Milliseconds per megabyte of a result of this size. */
+export async function deliveryTime(gateway: Gateway, megabytes: number): Promise<number> {
+  const client = await new Client(gateway).initialize(pick(gateway.keys, 0));
+  const bytes = megabytes * 1e6;
+  const times: number[] = [];
+  while (times.length < 7) {
+    const began = performance.now();
+    if ((await client.call(pick(gateway.tools, 0), { bytes }))?.length !== bytes) throw new Error('A wrong length.');
+    times.push((performance.now() - began) / megabytes);
+  }
+  client.close();
+  return median(times);
+}

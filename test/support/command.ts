@@ -1,0 +1,42 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { fileURLToPath } from 'node:url';
+import { until } from './upstreams.ts';
+
+export const TOOLWAY = fileURLToPath(new URL('../../dist/apps/cli/src/main.js', import.meta.url));
+
+const running = new Set<{ stop(): Promise<unknown> }>();
+
+export const stopCommands = () => Promise.all([...running].map((command) => command.stop()));
+
+/** The built `toolway` command, in a process of its own. */
+export function toolway(args: string[], { cwd, variables = {} }) {
+  const env = { PATH: process.env.PATH, HOME: cwd, PORT: '0', TOOLWAY_EMBEDDINGS: 'off', ...variables };
+  const child = spawn(process.execPath, [TOOLWAY, ...args], { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const command = {
+    stdout: '',
+    stderr: '',
+    exitCode: once(child, 'close').then(([code]) => (running.delete(command), code)),
+    stop: (signal: NodeJS.Signals = 'SIGTERM') => (child.kill(signal), command.exitCode),
+
+    /** The first group of the pattern, once it has been printed. */
+    async printed(pattern: RegExp) {
+      await until(() => pattern.test(command.stdout) || !running.has(command));
+      const found = pattern.exec(command.stdout);
+      if (!found) throw new Error(`It ended without printing ${pattern}:\n${command.stdout}${command.stderr}`);
+      return found[1];
+    },
+  };
+  running.add(command);
+  child.stdout.setEncoding('utf8').on('data', (text) => (command.stdout += text));
+  child.stderr.setEncoding('utf8').on('data', (text) => (command.stderr += text));
+  return command;
+}
+
+export function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
