@@ -142,10 +142,11 @@ describeOnEmbedded('the one connection', () => {
   test('comes back, with its data, after the engine stops', async () => {
     await dataSource.query('CREATE TABLE kept AS SELECT 1 AS n');
     const client = await dataSource.driver.master.connect();
-    const lost = once(client, 'error');
+    // `pg` reports the loss twice, and an error with no listener is fatal.
+    const lost = new Promise((resolve) => client.on('error', resolve));
     // A message of an unknown type is fatal to PostgreSQL.
     client.connection.stream.write('?\0\0\0\x04');
-    const [error] = await lost;
+    const error = await lost;
     client.release(error);
     expect(error.message).toMatch(/^The embedded database stopped: invalid frontend message/);
     expect(await dataSource.query('SELECT * FROM kept')).toEqual([{ n: 1 }]);
