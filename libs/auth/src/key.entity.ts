@@ -1,7 +1,9 @@
-import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { Column, Entity, ForeignKey, Index, PrimaryColumn, Unique } from 'typeorm';
 import type { Key } from './key.schema.ts';
+import { UserEntity } from './user.entity.ts';
 
 @Entity('keys')
+@Unique('keys_token_hash_key', ['tokenHash'], { deferrable: 'INITIALLY DEFERRED' })
 export class KeyEntity {
   @PrimaryColumn('uuid')
   id!: string;
@@ -17,6 +19,8 @@ export class KeyEntity {
 
   /** The key is deleted with its owner. */
   @Column('uuid', { name: 'owner_id', nullable: true })
+  @ForeignKey(() => UserEntity, { name: 'keys_owner_id_fkey', onDelete: 'CASCADE' })
+  @Index('keys_owner_id_idx')
   ownerId!: string | null;
 
   @Column('json')

@@ -1,7 +1,8 @@
-import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { Column, Entity, PrimaryColumn, Unique } from 'typeorm';
 import type { User } from './user.schema.ts';
 
 @Entity('users')
+@Unique('users_username_key', ['username'], { deferrable: 'INITIALLY DEFERRED' })
 export class UserEntity {
   @PrimaryColumn('uuid')
   id!: string;

@@ -1,9 +1,11 @@
-import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { ServerEntity } from '@toolway/servers';
+import { Column, Entity, ForeignKey, PrimaryColumn } from 'typeorm';
 
 /** What a server offered when it was last read. It is deleted with the server. */
 @Entity('catalogs')
 export class CatalogEntity {
   @PrimaryColumn('uuid', { name: 'server_id' })
+  @ForeignKey(() => ServerEntity, { name: 'catalogs_server_id_fkey', onDelete: 'CASCADE' })
   serverId!: string;
 
   /** JSON, in which each item is a string that holds its source text. */

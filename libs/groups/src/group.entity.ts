@@ -1,7 +1,8 @@
-import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { Column, Entity, PrimaryColumn, Unique } from 'typeorm';
 import type { Group } from './group.schema.ts';
 
 @Entity('groups')
+@Unique('groups_name_key', ['name'], { deferrable: 'INITIALLY DEFERRED' })
 export class GroupEntity {
   @PrimaryColumn('text')
   id!: string;

@@ -1,7 +1,8 @@
-import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { Column, Entity, PrimaryColumn, Unique } from 'typeorm';
 import type { Server } from './server.schema.ts';
 
 @Entity('servers')
+@Unique('servers_name_key', ['name'], { deferrable: 'INITIALLY DEFERRED' })
 export class ServerEntity {
   @PrimaryColumn('uuid')
   id!: string;
