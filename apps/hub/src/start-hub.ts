@@ -1,6 +1,12 @@
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { FirstRunService, type FirstCredentials } from '@toolway/auth';
-import { ConfigFilesService, locateConfigFile, readConfigFile, type ApplyResult } from '@toolway/config-files';
+import {
+  ConfigFilesService,
+  databaseUrlIn,
+  locateConfigFile,
+  readConfigFile,
+  type ApplyResult,
+} from '@toolway/config-files';
 import { openDatabase } from '@toolway/database';
 import { prepareDataDirectory, type Environment, type Logger } from '@toolway/environment';
 import { MIGRATIONS } from '../../../migrations/index.ts';
@@ -29,13 +35,13 @@ export interface HubOptions {
 
 /** Resolves once the hub listens, with its servers still starting. A start that fails leaves nothing open. */
 export async function startHub({ environment, logger, hasTerminal }: HubOptions): Promise<Hub> {
-  await prepareDataDirectory(environment);
+  prepareDataDirectory(environment);
   const location = await locateConfigFile(environment);
   const file = location && (await readConfigFile(location, environment));
   const database = await openDatabase({
     environment,
     logger,
-    url: environment.databaseUrl ?? file?.databaseUrl,
+    url: environment.databaseUrl ?? (await databaseUrlIn(file, environment)),
     urlSource: environment.databaseUrl ? 'environment' : 'file',
     entities: ENTITIES,
     migrations: MIGRATIONS,

@@ -19,6 +19,8 @@ export interface AppliedContent {
   fingerprint: string;
   /** The fingerprints of earlier versions, oldest first. */
   superseded: string[];
+  /** Where replicas have the file. A path joins the others by holding the same content. */
+  paths: string[];
   /** Hashes of tokens that a file brought and that were then disabled, replaced or deleted by other means. */
   revokedTokens: string[];
   servers: AppliedEntry<ServerFields>[];
@@ -36,6 +38,7 @@ export type KeyFields = Omit<KeyInput, 'id'>;
 export const NOTHING_APPLIED: AppliedContent = {
   fingerprint: '',
   superseded: [],
+  paths: [],
   revokedTokens: [],
   servers: [],
   groups: [],

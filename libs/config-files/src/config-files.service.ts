@@ -41,25 +41,26 @@ export class ConfigFilesService {
 
     return this.changes.write({ kind: 'file', name: path }, async (change) => {
       const row = await change.manager.findOneBy(AppliedFileEntity, { singleton: true });
-      const last = row ? (JSON.parse(this.secrets.open(row.content)) as AppliedContent) : NOTHING_APPLIED;
-      const isOtherFile = row !== null && row.path !== path;
+      const last = { ...NOTHING_APPLIED, ...(row && (JSON.parse(this.secrets.open(row.content)) as AppliedContent)) };
+      const isOtherFile = row !== null && row.path !== path && !last.paths.includes(path);
       if (isOtherFile && !named) {
         return refused(`${path} was not applied, as this hub follows ${row.path}. To switch, name it with --config.`);
       }
-      // An embedded database has no replicas, so there an earlier version can only be an edit that was undone.
-      if (this.database.kind !== 'embedded' && last.superseded.includes(content.fingerprint)) {
+      // With no replicas, an earlier version can only be an edit that was undone.
+      const hasReplicas = this.database.kind !== 'embedded';
+      if (hasReplicas && last.superseded.includes(content.fingerprint)) {
         return refused(
           `${path} was not applied, as a later version has replaced this one. To go back to it, edit it in any way; a comment is enough.`,
         );
       }
 
       const findings = new Findings([...content.findings]);
-      // Replicas may mount one file at different paths.
       const isHandover = isOtherFile && content.fingerprint !== last.fingerprint;
       const previous = isHandover ? handedOver(last, content.declarations.settings.values) : last;
       const planned = plan({ declared: content.declarations, previous, stored: await this.load(change), findings });
       await this.carryOut(change, planned);
-      await this.remember(change, path, content, last, planned);
+      const paths = hasReplicas && !isHandover ? [...new Set([...last.paths, path])] : [path];
+      await this.remember(change, path, content, { ...last, paths }, planned);
       return { path, applied: true, problems: findings.sentences('problem'), notes: findings.sentences('note') };
     });
   }
@@ -97,6 +98,7 @@ export class ConfigFilesService {
     const applied: AppliedContent = {
       fingerprint,
       superseded: versions.slice(-VERSIONS_REMEMBERED),
+      paths: last.paths,
       revokedTokens: planned.revokedTokens,
       servers: planned.servers.applied,
       groups: planned.groups.applied,

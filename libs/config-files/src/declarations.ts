@@ -42,6 +42,7 @@ export interface Declarations {
   users: Section<DeclaredUser>;
   keys: Section<DeclaredKey>;
   settings: DeclaredSettings;
+  /** Empty where the file names no database, and nothing where what it names could not be read. */
   databaseUrl: string | undefined;
 }
 

@@ -125,7 +125,11 @@ export class Item implements Place {
 
   /** The value as the schema gives it, or nothing when it is unset. */
   parse<Output>(schema: z.ZodType<Output>): Output | undefined {
-    return this.isUnset ? undefined : this.dismiss().check(schema, this.value);
+    if (this.isUnset) return undefined;
+    const output = this.ask().check(schema, this.value);
+    // A field that the schema dropped stays unasked.
+    for (const item of this.children()) if (Object.hasOwn(Object(output) as object, item.key)) item.dismiss();
+    return output;
   }
 
   /** Validates what was read from this item, and puts a fault at the deepest field that the file has for it. */

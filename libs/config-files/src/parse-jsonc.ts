@@ -1,4 +1,4 @@
-import { printParseErrorCode, visit } from 'jsonc-parser';
+import { printParseErrorCode, visit, type ParseErrorCode } from 'jsonc-parser';
 import { Fault, type Findings, type Place } from './findings.ts';
 import { Item, type Content } from './item.ts';
 
@@ -21,6 +21,19 @@ const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = 
   InvalidEscapeCharacter: 'this text has a lone backslash; write each backslash of a path as \\\\',
   InvalidCharacter: 'this text has a tab or another control character',
 };
+
+/** Spaces and punctuation that come from a web page or an input method, and look like JSON's own. */
+const LOOK_ALIKE = /(?![\0-\x7f])[\p{Z}\p{Cf}\p{P}]/u;
+/** As in `"C:\temp"`, which is valid JSON and holds a tab. */
+const UNESCAPED_PATH = /^"[A-Za-z]:\\[bfnrt]/;
+
+function causeOf(code: ParseErrorCode, token: string): string {
+  const name = printParseErrorCode(code);
+  const lookAlike = name === 'InvalidSymbol' ? LOOK_ALIKE.exec(token)?.[0].codePointAt(0) : undefined;
+  if (lookAlike === undefined) return CAUSES[name] ?? 'this is not JSON';
+  const codePoint = lookAlike.toString(16).toUpperCase().padStart(4, '0');
+  return `this has the character U+${codePoint}; JSON needs plain spaces, straight double quotes and ASCII punctuation`;
+}
 
 /** Parses JSON with comments and trailing commas. Gives nothing for an empty text, and throws its first `Fault`. */
 export function parseJsonc(text: string, findings: Findings): Item | undefined {
@@ -58,13 +71,14 @@ export function parseJsonc(text: string, findings: Findings): Item | undefined {
         property = { name, line: line + 1, column: character + 1 };
       },
       onLiteralValue(value: string | number | boolean | null, offset, length, line, character) {
-        add(typeof value === 'number' ? { spelling: text.slice(offset, offset + length) } : value, line, character);
+        const spelling = text.slice(offset, offset + length);
+        const item = add(typeof value === 'number' ? { spelling } : value, line, character);
+        if (UNESCAPED_PATH.test(spelling)) {
+          findings.note(item, `${item.path} holds a control character. If it is a path, write each backslash as \\\\.`);
+        }
       },
-      onError(code, _offset, _length, line, character) {
-        throw new Fault(
-          { line: line + 1, column: character + 1 },
-          CAUSES[printParseErrorCode(code)] ?? 'this is not JSON',
-        );
+      onError(code, offset, length, line, character) {
+        throw new Fault({ line: line + 1, column: character + 1 }, causeOf(code, text.slice(offset, offset + length)));
       },
     },
     { allowTrailingComma: true, allowEmptyContent: true },

@@ -24,14 +24,12 @@ export interface ConfigFile extends ConfigLocation {
   /** Why the file as a whole cannot be used, as a sentence. */
   error?: string;
   content?: ConfigContent;
-  databaseUrl?: string | undefined;
 }
 
 /** Never throws: a file that cannot be used comes back with an `error`. */
 export async function readConfigFile(location: ConfigLocation, environment: Environment): Promise<ConfigFile> {
   try {
-    const content = interpret(await readText(location.path), environment.variables);
-    return { ...location, content, databaseUrl: content.declarations.databaseUrl };
+    return { ...location, content: interpret(await readText(location.path), environment.variables) };
   } catch (error) {
     return { ...location, error: `Cannot use ${location.path}: ${causeOf(error)}. Nothing was changed.` };
   }

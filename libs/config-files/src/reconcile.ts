@@ -45,6 +45,7 @@ export function reconcile<Declared, Fields extends object, Definition extends { 
   findings: Findings,
 ): Outcome<Fields, Definition> {
   const before = new Map(previous.map((one) => [one.key, one]));
+  const beforeById = new Map(previous.map((one) => [one.id, one]));
   const byId = new Map(stored.map((one) => [one.id, one]));
   const byUnique = new Map(stored.map((one) => [rules.uniqueOf(one), one]));
   const stated = new Set(section.entries.map(({ key }) => key));
@@ -81,8 +82,9 @@ export function reconcile<Declared, Fields extends object, Definition extends { 
         findings.note(entry.place, `The ${rules.noun} "${name}" ${refusal}.`);
         continue;
       }
-      base = undefined;
       current = ownId === undefined ? byUnique.get(rules.uniqueOf(next)) : byId.get(ownId);
+      // The file may have stated the same definition under another key.
+      base = current && beforeById.get(current.id)?.fields;
     }
     const id = current?.id ?? ownId ?? randomUUID();
     const claimant = claims.get(id) ?? key;
@@ -108,13 +110,15 @@ export function reconcile<Declared, Fields extends object, Definition extends { 
   // A skipped entry keeps its old name, which another may have been about to take.
   for (;;) {
     const after = new Map([...byId, ...[...edits.values()].map((one) => [one.id, one] as const)]);
-    const holders = new Map<string, number>();
-    for (const one of after.values()) holders.set(rules.uniqueOf(one), (holders.get(rules.uniqueOf(one)) ?? 0) + 1);
-    const clashing = [...edits].filter(
-      ([, one]) => holders.get(rules.uniqueOf(one)) !== 1 && byUnique.get(rules.uniqueOf(one))?.id !== one.id,
-    );
+    const keepsName = (one: Definition): boolean => byUnique.get(rules.uniqueOf(one))?.id === one.id;
+    const taken = new Set([...after.values()].filter(keepsName).map((one) => rules.uniqueOf(one)));
+    const clashing: Entry<Declared>[] = [];
+    for (const [entry, one] of edits) {
+      if (taken.has(rules.uniqueOf(one)) && !keepsName(one)) clashing.push(entry);
+      taken.add(rules.uniqueOf(one));
+    }
     if (clashing.length === 0)
       return { save: [...edits.values()], remove, applied: [...applied.values()], stored: after };
-    for (const [entry] of clashing) skip(entry, `another ${rules.noun} has its name`);
+    for (const entry of clashing) skip(entry, `another ${rules.noun} has its name`);
   }
 }

@@ -83,26 +83,29 @@ function readType(item: Item): Connection['type'] | undefined {
 function readOverrides(entry: Item, prefixes: string[]): ServerFields['tools'] {
   const overrides = new Map<string, Partial<ToolOverride>>();
   const add = (key: string, { enabled, description }: Partial<ToolOverride>): void => {
-    const prefix = prefixes.find((one) => key.startsWith(one) && key !== one);
-    const tool = key.slice(prefix?.length);
-    const earlier = overrides.get(tool);
-    overrides.set(tool, {
-      enabled: earlier?.enabled === false ? false : (enabled ?? earlier?.enabled),
-      description: description ?? earlier?.description,
-      alsoMatches: prefix === undefined ? earlier?.alsoMatches : key,
-    });
+    // One separator may begin another, as "_" does "__", and a deny must hold under either reading.
+    const readings = prefixes.filter((one) => key.startsWith(one) && key !== one).map((one) => key.slice(one.length));
+    for (const tool of readings.length > 0 ? readings : [key]) {
+      const earlier = overrides.get(tool);
+      overrides.set(tool, {
+        enabled: earlier?.enabled === false ? false : (enabled ?? earlier?.enabled),
+        description: description ?? earlier?.description,
+        alsoMatches: tool === key ? earlier?.alsoMatches : key,
+      });
+    }
   };
 
   // To run the server without its allow-list would offer tools that the file withholds.
   for (const list of ALLOW_LISTS.map((key) => entry.get(key))) {
-    if (list.isList && !list.texts()?.includes('*')) {
+    if (list.isUnset || (list.key === 'tools' && !list.isList)) continue;
+    if (!list.texts()?.includes('*')) {
       throw list.fault('is an allow-list, which a server cannot have: use "disabledTools", or select tools in a group');
     }
   }
   const tools = entry.get('tools');
   for (const [key, item] of tools.isList ? [] : tools.fields()) {
     if (typeof item.ask().content === 'boolean') add(key, { enabled: item.boolean() });
-    else add(key, { enabled: item.get('enabled').boolean(), description: item.get('description').text() });
+    else add(key, { enabled: readEnabled(item), description: item.get('description').text() });
   }
   for (const tool of DENY_LISTS.flatMap((key) => entry.get(key).texts() ?? [])) add(tool, { enabled: false });
   return Object.fromEntries(overrides);
