@@ -154,7 +154,7 @@ test('a meta-tool tolerates an extra argument, and arguments in a string', async
 
 test('names are legal and unique, lead to the right tool, and outlast a new server and a restart', async () => {
   const routes = async (through) => {
-    const names = (await namesOf(through)).filter((name) => /^(a-|awkward-)/.test(name));
+    const names = (await namesOf(through)).filter((name) => /^(a-|awkward)/.test(name));
     return Object.fromEntries(await Promise.all(names.map(async (name) => [name, await call(through, name)])));
   };
   const first = await routes(client);

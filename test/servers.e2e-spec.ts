@@ -47,7 +47,7 @@ test("a child gets its own variables and none of the hub's", async () => {
 
 test('a crash fails the call that it ends, and the server comes back', async () => {
   const before = await call(client, 'good-pid');
-  await expect(call(client, 'good-crash')).rejects.toThrow(/good/);
+  await expect(call(client, 'good-crash')).rejects.toThrow('lost before it answered');
   expect(await call(client, 'good-pid')).not.toBe(before);
 });
 

@@ -30,7 +30,7 @@ try {
   const [floorCosts = [], smallCosts = [], largeCosts = []] = await cpuPerCall(gateways, SLICES);
   reportCost('CPU per call, × the bare relay', smallCosts, floorCosts, 3);
   reportCost('With 10,000 tools and keys, × with ten', largeCosts, smallCosts, 1.2);
-  report('An idle session, kB', (await bytesPerSession(small, 5000)) / 1000, 10);
+  report('An idle session, kB', (await bytesPerSession(small, 4000)) / 1000, 10);
   const [large, modest] = [await deliveryTime(small, 20), await deliveryTime(small, 2)];
   report('Time per MB of a 20 MB result, × of a 2 MB one', large / modest, 2, `(${(large * 20).toFixed(0)} ms in all)`);
 } finally {

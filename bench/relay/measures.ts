@@ -54,15 +54,19 @@ export async function cpuPerCall(gateways: Gateway[], slices: number): Promise<n
 
 /** The heap that a session keeps after one call. */
 export async function bytesPerSession(gateway: Gateway, count: number): Promise<number> {
-  const client = new Client(gateway);
-  const before = await gateway.read('memory');
-  for (let opened = 0; opened < count; opened++) {
-    await client.initialize(pick(gateway.keys, opened));
-    await client.call(pick(gateway.tools, opened), { text: 'hello' });
-  }
-  client.close();
-  await sleep(SETTLE_MS);
-  return ((await gateway.read('memory')) - before) / count;
+  const heapAfterOpening = async (): Promise<number> => {
+    const client = new Client(gateway);
+    for (let opened = 0; opened < count; opened++) {
+      await client.initialize(pick(gateway.keys, opened));
+      await client.call(pick(gateway.tools, opened), { text: 'hello' });
+    }
+    client.close();
+    await sleep(SETTLE_MS);
+    return gateway.read('memory');
+  };
+  // The first round brings the heap to the state in which the second leaves it, but for the sessions.
+  const before = await heapAfterOpening();
+  return ((await heapAfterOpening()) - before) / count;
 }
 
 /** Milliseconds per megabyte of a result of this size. */

@@ -21,6 +21,8 @@ export interface TestHubOptions {
   variables?: Record<string, string>;
   /** To start on what an earlier hub left. */
   storage?: Storage;
+  /** How long `ready` waits, for servers that must be downloaded first. */
+  patienceMs?: number;
 }
 
 export type TestHub = Awaited<ReturnType<typeof startHub>>;
@@ -41,7 +43,12 @@ export async function stopHubs(): Promise<void> {
 }
 
 /** A whole hub in this process, on a free loopback port. `key` is its first key, which reaches everything. */
-export async function startHub({ config = { mcpServers: {} }, variables, storage: given }: TestHubOptions = {}) {
+export async function startHub({
+  config = { mcpServers: {} },
+  variables,
+  storage: given,
+  patienceMs,
+}: TestHubOptions = {}) {
   const storage = given ?? (await prepareStorage());
   if (!given) cleanUps.push(() => storage.dispose());
   const configPath = join(storage.dataDir, 'mcp_settings.json');
@@ -85,7 +92,7 @@ export async function startHub({ config = { mcpServers: {} }, variables, storage
       const awaited = servers.filter(({ name, enabled }) => (names.length > 0 ? names.includes(name) : enabled));
       const isReady = ({ id }) =>
         hub.app.get(Supervisor).ready(id) && hub.app.get(CatalogService).unreadSince(id, 'tools') === undefined;
-      await until(() => awaited.every(isReady));
+      await until(() => awaited.every(isReady), patienceMs);
     },
 
     /** Saves the config file anew and applies it. */

@@ -18,8 +18,8 @@ export async function cleanUp() {
   for (const step of cleanUps.splice(0).reverse()) await step();
 }
 
-export async function until(condition) {
-  const deadline = Date.now() + 30_000;
+export async function until(condition, patienceMs = 30_000) {
+  const deadline = Date.now() + patienceMs;
   while (!(await condition())) {
     if (Date.now() > deadline) throw new Error(`Never became true: ${condition}`);
     await sleep(10);

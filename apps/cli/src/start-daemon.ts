@@ -13,7 +13,7 @@ export type DaemonMessage = { kind: 'print' | 'failed'; text: string } | { kind:
 
 /** Starts a hub in a process of its own, and relays what its start-up says. */
 export async function startDaemon(environment: Environment, order: DaemonOrder): Promise<void> {
-  await prepareDataDirectory(environment);
+  prepareDataDirectory(environment);
   const logPath = join(environment.dataDir, 'toolway.log');
   const log = await open(logPath, 'a', 0o600);
   const child = fork(new URL('daemon.js', import.meta.url), [JSON.stringify(order)], {

@@ -1,35 +1,35 @@
 import type { DataSource } from 'typeorm';
 import type { Call } from './call.ts';
 
-/** Calls that differ only in their times are sent as one element, so the database reads their text once. */
+/** What many calls of a batch have in common is sent once, as a series, since parsing is much of an insert's cost. */
 const INSERT = `
   INSERT INTO calls (at, duration_ms, outcome, principal_id, principal_name, username, endpoint, server_id, server_name, kind, name)
-  SELECT to_timestamp($1) + t.at * interval '1 millisecond', t.micros / 1000::real,
-         s.outcome, s.principal_id, s.principal_name, s.username, s.endpoint, s.server_id, s.server_name, s.kind, s.name
-  FROM unnest($2::int[], $3::int8[], $4::int8[]) AS t (series, at, micros)
-  JOIN json_to_recordset($5) AS s (series int, outcome text, principal_id text, principal_name text, username text,
-                                   endpoint text, server_id uuid, server_name text, kind text, name text) USING (series)`;
+  SELECT to_timestamp($1 + t.at / 1000::float8), t.micros / 1000::real,
+         s.outcome, s.principal_id, s.principal_name, s.username, s.endpoint, s.server_id, s.server_name, s.kind, t.name
+  FROM unnest($2::int[], $3::int8[], $4::int8[], $5::text[]) AS t (series, at, micros, name)
+  JOIN json_to_recordset($6) AS s (series int, outcome text, principal_id text, principal_name text, username text,
+                                   endpoint text, server_id uuid, server_name text, kind text) USING (series)`;
 
 /** PostgreSQL's text holds neither a NUL nor half a surrogate pair, and one such name would fail the whole batch. */
 const storable = (text: string): string => text.replace(/[\0\p{Cs}]/gu, '\ufffd');
 
 const isSameSeries = (a: Call, b: Call): boolean =>
-  a.outcome === b.outcome && a.server === b.server && a.endpoint === b.endpoint && a.kind === b.kind;
+  a.outcome === b.outcome && a.endpoint === b.endpoint && a.kind === b.kind;
 
 /** Writes a batch in one statement. */
 export async function insertCalls(dataSource: DataSource, calls: readonly Call[]): Promise<void> {
   const origin = calls[0]?.at ?? 0;
   const series: object[] = [];
-  const known = new Map<Call['principal'], Map<string, { call: Call; index: number }[]>>();
+  const known = new Map<Call['principal'], Map<Call['server'], { call: Call; index: number }[]>>();
   const seriesOf = (call: Call): number => {
-    const { principal, server, name } = call;
-    let byName = known.get(principal);
-    if (!byName) known.set(principal, (byName = new Map<string, []>()));
-    const namesakes = byName.get(name) ?? [];
-    const found = namesakes.find((other) => isSameSeries(other.call, call));
+    const { principal, server } = call;
+    let byServer = known.get(principal);
+    if (!byServer) known.set(principal, (byServer = new Map<Call['server'], []>()));
+    const alike = byServer.get(server) ?? [];
+    const found = alike.find((other) => isSameSeries(other.call, call));
     if (found) return found.index;
     const index = series.length;
-    byName.set(name, [...namesakes, { call, index }]);
+    byServer.set(server, [...alike, { call, index }]);
     series.push({
       series: index,
       outcome: call.outcome,
@@ -40,17 +40,17 @@ export async function insertCalls(dataSource: DataSource, calls: readonly Call[]
       server_id: server?.id,
       server_name: server?.name,
       kind: call.kind,
-      name: storable(name),
     });
     return index;
   };
-  const column = (valueOf: (call: Call) => number): string => `{${calls.map(valueOf).join()}}`;
+  const numbers = (valueOf: (call: Call) => number): string => `{${calls.map(valueOf).join()}}`;
 
   await dataSource.query(INSERT, [
     origin / 1000,
-    column(seriesOf),
-    column(({ at }) => at - origin),
-    column(({ durationMs }) => Math.round(durationMs * 1000)),
+    numbers(seriesOf),
+    numbers(({ at }) => at - origin),
+    numbers(({ durationMs }) => Math.round(durationMs * 1000)),
+    calls.map(({ name }) => storable(name)),
     JSON.stringify(series),
   ]);
 }

@@ -47,7 +47,7 @@ export class ListReader {
       listing = await listingOf(this.kind, items, warnings, this.handlers.previous());
       this.failures = 0;
     } catch (error) {
-      listing = { items: this.handlers.previous()?.items ?? [], problems: [describeError(error)] };
+      listing = { items: this.handlers.previous()?.items ?? [], problems: [this.upstream.mask(describeError(error))] };
       this.failures++;
     }
     if (this.isStopped()) return;

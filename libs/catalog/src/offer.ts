@@ -1,6 +1,13 @@
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import { describeError, mapInSlices } from '@toolway/environment';
-import { isJsonObject, nestsDeeperThan, type JsonObject, type JsonText, type Payload } from '@toolway/protocol';
+import {
+  isJsonObject,
+  nestsDeeperThan,
+  parseJson,
+  type JsonObject,
+  type JsonText,
+  type Payload,
+} from '@toolway/protocol';
 import { KINDS, type Kind } from './kinds.ts';
 
 const MAX_DEPTH = 256;
@@ -52,7 +59,7 @@ export async function listingOf(
 
 /** An item that was checked before it was stored. */
 export function storedItem(kind: Kind, text: JsonText): Item {
-  const value = JSON.parse(text) as JsonObject;
+  const value = parseJson(text) as JsonObject;
   return { key: value[KINDS[kind].keyField] as string, value, text };
 }
 
@@ -69,7 +76,7 @@ const describe = (kind: Kind, key: string): string => `The ${KINDS[kind].noun} "
 /** The item, or why it is left out. */
 function checkedItem(kind: Kind, text: JsonText, index: number, validator: AjvJsonSchemaValidator): Item | string {
   const { noun, keyField, schema } = KINDS[kind];
-  const value: unknown = JSON.parse(text);
+  const value: unknown = parseJson(text);
   const key = isJsonObject(value) ? value[keyField] : undefined;
   if (!isJsonObject(value) || typeof key !== 'string' || key === '') {
     return `The ${noun} at position ${index + 1} is left out: it has no "${keyField}".`;

@@ -1,4 +1,4 @@
-import { isJsonObject, membersOf, nestsDeeperThan, oneLine, type Payload } from '@toolway/protocol';
+import { isJsonObject, membersOf, nestsDeeperThan, oneLine, parseJson, type Payload } from '@toolway/protocol';
 import type { z } from 'zod';
 import { invalidParams } from '../errors.ts';
 
@@ -21,7 +21,7 @@ export function objectMember(holder: Payload, key: string, maxDepth: number): Pa
 
 function parseOrNothing(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     return undefined;
   }
