@@ -1,4 +1,7 @@
+import { readFile } from 'node:fs/promises';
 import { Readable } from 'node:stream';
+import { ERROR_STATUS } from '@toolway/access';
+import { RpcCode } from '@toolway/protocol';
 import { bearer, fixture, startHub, stopHubs } from './support/hub.ts';
 import { exchange, initialize, message, post, STATELESS, toolCall } from './support/wire.ts';
 
@@ -89,4 +92,10 @@ test.each([
   const response = await exchange(hub.url + path, { method: 'GET' });
   expect(response.headers['content-type']).toContain('application/problem+json');
   expect(response.json).toEqual({ status, code, title: expect.any(String), detail: expect.not.stringMatching(/\n/) });
+});
+
+test('every error code is documented', async () => {
+  const page = await readFile(new URL('../docs/errors.md', import.meta.url), 'utf8');
+  for (const [code, status] of Object.entries(ERROR_STATUS)) expect(page).toMatch(RegExp(`\`${code}\` +\\| ${status}`));
+  for (const code of Object.values(RpcCode)) expect(page).toContain(`| ${code} `);
 });

@@ -18,7 +18,8 @@ export interface Gateway {
   stop(): Promise<void>;
 }
 
-const numbered = (prefix: string, count: number): string[] => Array.from({ length: count }, (_, at) => prefix + at);
+const numbered = (prefix: string, count: number): string[] =>
+  Array.from({ length: count }, (_, at) => `${prefix}${at}`);
 
 async function launch(script: string, args: string[], isReady: RegExp): Promise<Omit<Gateway, 'keys' | 'tools'>> {
   const child = fork(script, args, {

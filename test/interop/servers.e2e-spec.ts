@@ -6,9 +6,9 @@ let hub;
 
 beforeAll(async () => {
   const mcpServers = {
-    playwright: { command: 'npx', args: ['@playwright/mcp@0.0.86', '--headless'] },
+    playwright: { command: 'npx', args: ['-y', '@playwright/mcp@0.0.86', '--headless'] },
     fetch: { command: 'uvx', args: ['mcp-server-fetch@2026.10.24'] },
-    github: { command: 'npx', args: ['@modelcontextprotocol/server-github@2025.4.8'] },
+    github: { command: 'npx', args: ['-y', '@modelcontextprotocol/server-github@2025.4.8'] },
     time: { command: 'uvx', args: ['mcp-server-time@2026.10.19', '--local-timezone=Asia/Shanghai'] },
   };
   const config = { mcpServers, systemConfig: { routing: { enableBearerAuth: false } } };
@@ -29,7 +29,7 @@ test.each(['/sse/$smart', '/mcp/$smart'])('on %s an agent finds the time tool an
     JSON.parse(await call(client, 'search_tools', { query })).tools.map(({ toolName }) => toolName);
   expect((await search('time')).slice(0, 2)).toContain('get_current_time');
   expect((await search('current time'))[0]).toBe('get_current_time');
-  expect((await search('open a pull request')).slice(0, 3)).toContain('create_pull_request');
+  expect((await search('merge a pull request'))[0]).toBe('merge_pull_request');
 
   const args = { toolName: 'get_current_time', arguments: { timezone: 'Asia/Shanghai' } };
   const { datetime } = JSON.parse(await call(client, 'call_tool', args));

@@ -1,6 +1,6 @@
 // The process that `toolway start --daemon` leaves running.
 import { Environment } from '@toolway/environment';
-import { runHub } from '../../hub/src/run-hub.ts';
+import { runHub } from '../../hub/src/index.ts';
 import { failureText } from './failure.ts';
 import type { DaemonMessage, DaemonOrder } from './start-daemon.ts';
 

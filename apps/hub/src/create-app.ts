@@ -1,4 +1,5 @@
 import 'reflect-metadata';
+import type { NestApplicationOptions } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { HubError } from '@toolway/access';
@@ -12,6 +13,8 @@ import { sendProblem } from './problem.filter.ts';
 
 /** For a request to arrive whole, and for a connection on which nothing moves. Streams have heartbeats. */
 const SOCKET_TIMEOUT_MS = 120_000;
+// eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest types its options as a class.
+const OPTIONS: NestApplicationOptions = { logger: false, bodyParser: false, abortOnError: false };
 const NO_ROUTE = '/outside-base-path';
 
 /** Routes are declared without BASE_PATH. Health answers at the root too, where a container's probe looks. */
@@ -40,7 +43,7 @@ export async function createApp(
   const app = await NestFactory.create<NestFastifyApplication>(
     HubModule.forRoot(environment, logger, database),
     adapter,
-    { logger: false, bodyParser: false, abortOnError: false },
+    OPTIONS,
   );
 
   const fastify = adapter.getInstance();

@@ -7,17 +7,26 @@ const EXPOSED_HEADERS = 'Mcp-Session-Id, Mcp-Protocol-Version, WWW-Authenticate,
 export function crossOriginHook(policy: HostPolicyService): onRequestHookHandler {
   return (request, reply, done) => {
     // Probes name the hub in whatever way their platform does.
-    if (request.url === '/health' || request.url === '/health/ready') return done();
+    if (request.url === '/health' || request.url === '/health/ready') {
+      done();
+      return;
+    }
     policy.check(request);
     const { origin, 'access-control-request-headers': asked = '' } = request.headers;
-    if (origin === undefined) return done();
+    if (origin === undefined) {
+      done();
+      return;
+    }
 
     // On the raw response, because MCP routes write to that.
     reply.raw
       .setHeader('access-control-allow-origin', origin)
       .setHeader('access-control-expose-headers', EXPOSED_HEADERS)
       .setHeader('vary', 'Origin');
-    if (request.method !== 'OPTIONS') return done();
+    if (request.method !== 'OPTIONS') {
+      done();
+      return;
+    }
     void reply
       .status(204)
       .header('access-control-allow-methods', 'GET, POST, PUT, PATCH, DELETE')

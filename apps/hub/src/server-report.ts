@@ -21,7 +21,7 @@ export async function* serverReport({ app }: Hub, signal: AbortSignal): AsyncGen
     if (cause !== undefined) return `${state === 'needs-value' ? 'needs a value' : 'failed'}: ${cause}`;
     if (state !== 'ready' || catalog.unreadSince(id, 'tools') !== undefined) return undefined;
     const { items = [], problems = [] } = catalog.current.offers.get(id)?.lists.tools ?? {};
-    return [`ready, ${items.length} ${items.length === 1 ? 'tool' : 'tools'}`, ...problems].join('\n    ');
+    return [`ready, ${items.length} ${items.length === 1 ? 'tool' : 'tools'}`, ...problems].join('\n');
   };
 
   yield unreported.size > 0 ? 'Servers' : 'There are no servers yet.';
@@ -31,7 +31,7 @@ export async function* serverReport({ app }: Hub, signal: AbortSignal): AsyncGen
       const outcome = outcomeOf(server) ?? (performance.now() > deadline ? 'still starting' : undefined);
       if (outcome === undefined) continue;
       unreported.delete(server);
-      yield `  ${server.name.padEnd(width)}  ${outcome}`;
+      yield `  ${server.name.padEnd(width)}  ${outcome.replaceAll('\n', `\n${' '.repeat(width + 4)}`)}`;
     }
     if (unreported.size > 0) await sleep(POLL_MS);
   }

@@ -1,4 +1,4 @@
-import { isLoopback } from '@toolway/auth';
+import { isLoopback, PrincipalsService } from '@toolway/auth';
 import { Database } from '@toolway/database';
 import { Environment, VERSION } from '@toolway/environment';
 import { SettingsService, type Settings } from '@toolway/settings';
@@ -20,7 +20,7 @@ export function startReport(hub: Hub): string {
       ...configLines(hub),
     ],
     credentialLines(hub),
-    accessLines(settings, environment),
+    accessLines(settings, environment, hub.app.get(PrincipalsService).hasKeys),
     snippetLines(address, settings, hub.credentials?.key),
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? `${lines.join('\n')}\n` : [])).join('\n');
@@ -45,8 +45,10 @@ function credentialLines({ credentials }: Hub): string[] {
   ];
 }
 
-function accessLines(settings: Settings, { allowRemoteAnonymous, host }: Environment): string[] {
-  if (settings['routing.enableBearerAuth']) return [];
+function accessLines(settings: Settings, { allowRemoteAnonymous, host }: Environment, hasKeys: boolean): string[] {
+  if (settings['routing.enableBearerAuth']) {
+    return hasKeys ? [] : ['Clients need a key, and there is none yet. Add one to "bearerKeys" in the config file.'];
+  }
   if (allowRemoteAnonymous) {
     return [`Anonymous access is on for anyone who can reach the hub${isLoopback(host) ? '' : ' over the network'}.`];
   }

@@ -32,6 +32,10 @@ export class PrincipalsService {
     this.principals = changes.track({ byId: new Map(), byTokenHash: new Map() }, (manager) => this.load(manager));
   }
 
+  get hasKeys(): boolean {
+    return this.principals.current.byTokenHash.size > 0;
+  }
+
   /** The principal as it stands now; nothing once it has been revoked. */
   find(id: string): Principal | undefined {
     return this.principals.current.byId.get(id);

@@ -126,9 +126,10 @@ export class Supervisor {
     const { state, cause } = status;
     const facts = { server: entry.server.name, state };
     if (state === 'backing-off' || state === 'needs-value') {
-      // A server that fails for ever in the same way would fill the log.
-      this.logger[cause === entry.lastCause ? 'debug' : 'warn']({ ...facts, cause }, 'Server is down');
-      entry.lastCause = cause;
+      // A server that fails for ever in the same way would fill the log. Times and pids in its output make no new way.
+      const gist = cause?.replace(/\d+/g, '');
+      this.logger[gist === entry.lastCause ? 'debug' : 'warn']({ ...facts, cause }, 'Server is down');
+      entry.lastCause = gist;
     } else if (state === 'ready') {
       this.logger.info({ ...facts, pid: entry.instance.ready?.pid }, 'Server is ready');
       entry.lastCause = undefined;

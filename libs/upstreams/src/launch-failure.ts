@@ -29,3 +29,7 @@ export function describeLaunchFailure(error: unknown, { command, args, cwd }: Co
   const install = INSTALL.get(parse(command).name) ?? 'Install it';
   return `The command "${command}" was not found. ${install} and put it on the hub's PATH, or give its full path.`;
 }
+
+/** What to do about a launcher's last output, where it does not say so itself. Empty, or a sentence after a space. */
+export const remedyFor = (output: string): string =>
+  output.includes('no YES option') ? ' npm is set to install nothing unasked: put "-y" first in "args".' : '';

@@ -10,6 +10,7 @@ import {
   type RequestOptions,
 } from '@toolway/protocol';
 import { INITIALIZE_PARAMS, readHandshake } from './handshake.ts';
+import { remedyFor } from './launch-failure.ts';
 import type { Mask } from './secrets.ts';
 import { causeOf, type Transport, type TransportHost } from './transport.ts';
 import type { Handshake, OpenOptions, Upstream } from './upstream.ts';
@@ -111,7 +112,7 @@ export class PeerUpstream implements Upstream {
   private lose(cause: string): void {
     const tail = this.stderrTail.join('\n').slice(-STDERR_TAIL_LENGTH);
     void this.end(
-      this.mask(cause) + (tail && ` Its last output:\n${tail}`),
+      this.mask(cause) + remedyFor(tail) + (tail && ` Its last output:\n${tail}`),
       'The connection to the server was lost before it answered.',
     );
   }

@@ -45,7 +45,10 @@ export class SessionWatcher {
 
   private review(session: Session): void {
     const view = this.viewOf(session);
-    if (!view) return this.sessions.release(session, 'its key or its endpoint is gone');
+    if (!view) {
+      this.sessions.release(session, 'its key or its endpoint is gone');
+      return;
+    }
     if (!session.stream || session.knownTools === undefined) return;
     const tools = this.lists.fingerprint(view, 'tools');
     if (tools !== session.knownTools) session.stream.send(TOOLS_CHANGED);

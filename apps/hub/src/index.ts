@@ -1,0 +1,1 @@
+export { runHub } from './run-hub.ts';
