@@ -1,5 +1,5 @@
 import type { Caller } from './caller.ts';
-import { toJsonText, withMembers, type JsonText } from './json-text.ts';
+import { toJsonText, withMembers, type JsonObject, type JsonText } from './json-text.ts';
 import {
   notificationText,
   parseMessage,
@@ -24,9 +24,15 @@ export interface PeerHandlers {
 }
 
 export interface RequestOptions {
+  /** It does not run while a question of this call is with the client. */
   timeoutMs: number;
+  resetTimeoutOnProgress?: boolean;
+  /** A limit that neither progress nor a question extends. */
+  maxTotalMs?: number;
   /** The message of the error when the time is up. */
-  describeTimeout?: () => string;
+  describeTimeout?: (limit: 'timeout' | 'total') => string;
+  /** Of the tool that is called, since it says which arguments go into headers. */
+  inputSchema?: JsonObject;
   caller?: Caller;
   /** Set when the caller wants progress: its own token, and the `_meta` that holds it. */
   progress?: { token: JsonText; meta: JsonText };
@@ -61,7 +67,7 @@ export class Peer {
 
       const id = ++this.lastId;
       const timer = setTimeout(() => {
-        const message = options.describeTimeout?.() ?? `No answer to ${method} within ${timeoutMs} ms.`;
+        const message = options.describeTimeout?.('timeout') ?? `No answer to ${method} within ${timeoutMs} ms.`;
         this.abandon(id, new RpcError(RpcCode.TimedOut, message));
       }, timeoutMs);
       this.pending.set(id, { method, options, timer, resolve, reject });

@@ -40,6 +40,10 @@ export const serverSchema = z.object({
     .object({
       /** For each call; by default the setting `calls.timeoutMs`. */
       timeout: milliseconds.optional(),
+      /** Progress starts the timeout again, on a call whose client asked for progress. */
+      resetTimeoutOnProgress: z.boolean().default(true),
+      /** For each call, whatever its progress and questions. */
+      maxTotalTimeout: milliseconds.optional(),
       /** For the handshake, which on a first `npx` or `uvx` run includes the download. */
       startTimeout: milliseconds.default(180_000),
     })

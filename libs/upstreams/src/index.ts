@@ -1,6 +1,6 @@
 export { Connector } from './connector.ts';
-export { listAll } from './list-all.ts';
+export { listAll, type WholeList } from './list-all.ts';
 export { ProcessLauncher } from './process-launcher.ts';
-export type { Handshake, OpenOptions, Upstream } from './upstream.ts';
+export type { Era, Handshake, OpenOptions, Upstream } from './upstream.ts';
 export { UpstreamsModule } from './upstreams.module.ts';
 export { MissingValueError } from './variables.ts';

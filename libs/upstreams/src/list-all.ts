@@ -1,24 +1,30 @@
-import { elementsOf, membersOf, objectOf, RpcCode, RpcError, type JsonText } from '@toolway/protocol';
+import { elementsOf, isJsonObject, membersOf, objectOf, RpcCode, RpcError, type JsonText } from '@toolway/protocol';
 import type { Upstream } from './upstream.ts';
 
 const MAX_PAGES = 10_000;
 const MAX_TOTAL_LENGTH = 64 * 2 ** 20;
 
+export interface WholeList {
+  items: JsonText[];
+  warnings: string[];
+  /** The shortest of its pages. The legacy era has none. */
+  ttlMs: number | undefined;
+  /** The `_meta` of its first page. */
+  meta: JsonText | undefined;
+}
+
 /**
  * Reads every page of a list within `timeoutMs`. Each item comes once, as source text.
  * An error reply rejects with an `RpcError` that has the server's code.
  */
-export async function listAll(
-  upstream: Upstream,
-  method: string,
-  key: string,
-  timeoutMs: number,
-): Promise<{ items: JsonText[]; warnings: string[] }> {
+export async function listAll(upstream: Upstream, method: string, key: string, timeoutMs: number): Promise<WholeList> {
   const deadline = performance.now() + timeoutMs;
   const describeTimeout = (): string => `The server did not finish ${method} within ${timeoutMs} ms.`;
   const items = new Set<JsonText>();
   const asked = new Set<JsonText>();
-  const finish = (...warnings: string[]) => ({ items: [...items], warnings });
+  let ttlMs: number | undefined;
+  let meta: JsonText | undefined;
+  const finish = (...warnings: string[]): WholeList => ({ items: [...items], warnings, ttlMs, meta });
 
   for (let params = '{}', length = 0; ;) {
     asked.add(params);
@@ -31,6 +37,14 @@ export async function listAll(
       throw new RpcError(code, `The server refused ${method}: ${upstream.mask(said)}`);
     }
     const members = membersOf(text);
+    if (asked.size === 1 && isJsonObject(value._meta)) meta = members.get('_meta');
+    if (upstream.eraFor() === 'modern') {
+      // A missing or negative one counts as 0 (the spec's "Caching").
+      ttlMs = Math.min(
+        ttlMs ?? Number.MAX_SAFE_INTEGER,
+        typeof value.ttlMs === 'number' ? Math.max(value.ttlMs, 0) : 0,
+      );
+    }
     // Servers written in Go give null for an empty list.
     if (value[key] !== null) {
       if (!Array.isArray(value[key])) {

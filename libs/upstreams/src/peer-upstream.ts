@@ -4,6 +4,7 @@ import {
   resultOf,
   RpcCode,
   RpcError,
+  toJsonText,
   type JsonText,
   type Reply,
   type Request,
@@ -13,7 +14,7 @@ import { INITIALIZE_PARAMS, readHandshake } from './handshake.ts';
 import { remedyFor } from './launch-failure.ts';
 import type { Mask } from './secrets.ts';
 import { causeOf, type Transport, type TransportHost } from './transport.ts';
-import type { Handshake, OpenOptions, Upstream } from './upstream.ts';
+import type { Era, Handshake, OpenOptions, Upstream } from './upstream.ts';
 
 const STDERR_TAIL_LINES = 12;
 const STDERR_TAIL_LENGTH = 1500;
@@ -72,6 +73,20 @@ export class PeerUpstream implements Upstream {
 
   request(method: string, params: JsonText, options: RequestOptions): Promise<Reply> {
     return this.peer.request(method, params, options);
+  }
+
+  readonly checksHeaders = false;
+
+  eraFor(): Era {
+    return 'legacy';
+  }
+
+  subscribe(uri: string): Promise<Reply> {
+    return this.peer.request('resources/subscribe', toJsonText({ uri }), { timeoutMs: 30_000 });
+  }
+
+  unsubscribe(uri: string): void {
+    this.peer.request('resources/unsubscribe', toJsonText({ uri }), { timeoutMs: 30_000 }).catch(() => undefined);
   }
 
   close(): Promise<void> {

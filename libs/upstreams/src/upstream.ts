@@ -1,4 +1,6 @@
-import type { JsonObject, JsonText, Notification, Reply, RequestOptions, Revision } from '@toolway/protocol';
+import type { Caller, JsonObject, JsonText, Notification, Reply, RequestOptions, Revision } from '@toolway/protocol';
+
+export type Era = 'legacy' | 'modern';
 
 export interface OpenOptions {
   startTimeoutMs: number;
@@ -25,8 +27,18 @@ export interface Upstream {
   readonly closed: Promise<string>;
   readonly pid: number | undefined;
   readonly inFlight: number;
-  /** Call it once `ready`. Rejects with an `RpcError` whose message is fit for clients. */
+  /** It is reached over modern HTTP, where a tool's `x-mcp-header` marks must be valid. Known once `ready`. */
+  readonly checksHeaders: boolean;
+  /** The era in which a request would go. Known once `ready`. */
+  eraFor(caller?: Caller): Era;
+  /**
+   * Call it once `ready`, with params of either era. The reply is the server's own, in the era of `eraFor`.
+   * Rejects with an `RpcError` whose message is fit for clients.
+   */
   request(method: string, params: JsonText, options: RequestOptions): Promise<Reply>;
+  /** From a result on, the resource's updates arrive through `onNotification`. Rejects as `request` does. */
+  subscribe(uri: string): Promise<Reply>;
+  unsubscribe(uri: string): void;
   /** Makes text that quotes this server fit for a log or a status: no secret of its definition, and a bounded length. */
   readonly mask: (text: string) => string;
   /** Resolves, within a bound, when the whole process tree is gone or the HTTP session is ended. Never rejects. */
