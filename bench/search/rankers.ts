@@ -27,7 +27,7 @@ const lexical: Ranker = {
   name: 'Toolway (lexical)',
   index(documents) {
     const index = new LexicalIndex(documents);
-    return (query) => index.score(query);
+    return (query) => index.match(query).scores;
   },
 };
 

@@ -3,6 +3,7 @@ import { KeyEntity, UserEntity } from '@toolway/auth';
 import { CatalogEntity, YieldedNameEntity } from '@toolway/catalog';
 import { AuditEntryEntity, RevisionEntity } from '@toolway/changes';
 import { AppliedFileEntity } from '@toolway/config-files';
+import { VectorEntity } from '@toolway/embeddings';
 import { GroupEntity } from '@toolway/groups';
 import { SessionEntity } from '@toolway/mcp-transport';
 import { ServerEntity } from '@toolway/servers';
@@ -20,5 +21,6 @@ export const ENTITIES = [
   SessionEntity,
   SettingEntity,
   UserEntity,
+  VectorEntity,
   YieldedNameEntity,
 ];

@@ -8,6 +8,7 @@ import { ConfigFilesModule } from '@toolway/config-files';
 import { DatabaseModule, type Database } from '@toolway/database';
 import { EnvironmentModule, type Environment, type Logger } from '@toolway/environment';
 import { McpTransportModule } from '@toolway/mcp-transport';
+import { SearchModule } from '@toolway/search';
 import { SettingsModule } from '@toolway/settings';
 import { SupervisionModule } from '@toolway/supervision';
 import { HealthController } from './health.controller.ts';
@@ -22,6 +23,7 @@ import { ProblemFilter } from './problem.filter.ts';
     ChangesModule,
     ConfigFilesModule,
     McpTransportModule,
+    SearchModule,
     SettingsModule,
     SupervisionModule,
   ],

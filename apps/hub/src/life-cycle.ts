@@ -5,6 +5,7 @@ import { CatalogService } from '@toolway/catalog';
 import { ChangesService } from '@toolway/changes';
 import { Database } from '@toolway/database';
 import { Inbox, SessionKeeper } from '@toolway/mcp-transport';
+import { Indexing } from '@toolway/search';
 import { SettingsService } from '@toolway/settings';
 import { Supervisor } from '@toolway/supervision';
 
@@ -19,6 +20,7 @@ export class LifeCycle {
     private readonly settings: SettingsService,
     private readonly catalog: CatalogService,
     private readonly supervisor: Supervisor,
+    private readonly indexing: Indexing,
     private readonly inbox: Inbox,
     private readonly sessionKeeper: SessionKeeper,
     private readonly callLog: CallLog,
@@ -33,6 +35,7 @@ export class LifeCycle {
 
   run(): void {
     this.supervisor.start();
+    this.indexing.start();
     this.sessionKeeper.start();
     this.retention.start();
     this.state = 'running';
@@ -48,7 +51,7 @@ export class LifeCycle {
     this.state = 'stopping';
     this.retention.stop();
     await this.inbox.drain(this.settings.current['calls.shutdownGraceMs']);
-    await Promise.all([this.sessionKeeper.stop(), this.supervisor.stop(), this.callLog.flush()]);
+    await Promise.all([this.sessionKeeper.stop(), this.supervisor.stop(), this.indexing.stop(), this.callLog.flush()]);
     await this.catalog.stop();
   }
 }

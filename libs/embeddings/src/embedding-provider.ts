@@ -5,8 +5,25 @@ export type TextKind = 'query' | 'document';
 export interface EmbeddingProvider {
   /** Names the vector space. Vectors made under different ids must never be compared. */
   readonly id: string;
-  /** One vector of unit length per text, in order. A text that is too long for the model is shortened. */
-  embed(texts: readonly string[], kind: TextKind, signal?: AbortSignal): Promise<Float32Array[]>;
-  /** Releases the model or the connections. Work in progress fails. */
-  close(): Promise<void>;
+  /** How many texts to give it at once, at most. */
+  readonly batchSize: number;
+  /** One vector of unit length per text, in order. It tries once. */
+  embed(texts: readonly string[], kind: TextKind, signal: AbortSignal): Promise<Float32Array[]>;
+}
+
+/** A failure whose message any caller may read. Its cause is for admins, and may name paths and hosts. */
+export class EmbeddingError extends Error {
+  /** Fewer texts, or shorter ones, may be accepted. */
+  readonly mayBeTooMuch: boolean;
+  readonly retryAfterMs: number;
+
+  constructor(message: string, details: { cause?: unknown; mayBeTooMuch?: boolean; retryAfterMs?: number } = {}) {
+    super(message, { cause: details.cause });
+    this.mayBeTooMuch = details.mayBeTooMuch ?? false;
+    this.retryAfterMs = details.retryAfterMs ?? 0;
+  }
+
+  static from(error: unknown, message: string): EmbeddingError {
+    return error instanceof EmbeddingError ? error : new EmbeddingError(message, { cause: error });
+  }
 }

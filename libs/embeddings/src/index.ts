@@ -1,1 +1,7 @@
-export type { EmbeddingProvider, TextKind } from './embedding-provider.ts';
+export { EmbeddingError, type EmbeddingProvider } from './embedding-provider.ts';
+export { EmbeddingsModule } from './embeddings.module.ts';
+export { EmbeddingsService } from './embeddings.service.ts';
+export type { Indexer } from './indexer.ts';
+export { openProvider } from './open-provider.ts';
+export { chooseProvider } from './provider-choice.ts';
+export { VectorEntity } from './vector.entity.ts';

@@ -1,2 +1,3 @@
+export { Indexing } from './indexing.ts';
 export { SearchModule } from './search.module.ts';
 export { SearchService, type Hit, type SearchResult } from './search.service.ts';

@@ -1,12 +1,15 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { EmbeddingError, EmbeddingsService } from '@toolway/embeddings';
 import { mapInSlices } from '@toolway/environment';
 import type { Entry, View } from '@toolway/view';
 import { LRUCache } from 'lru-cache';
 import { documentOf } from './documents.ts';
 import { analyse } from './lexical/analyse.ts';
-import { LexicalIndex } from './lexical/lexical-index.ts';
+import { NAMED } from './lexical/lexical-index.ts';
 import { best } from './lexical/rank.ts';
+import { intentOf } from './query.ts';
+import { ToolIndex } from './tool-index.ts';
 
 /** Across all cached indexes. Each takes about 1 kB. */
 const MAX_INDEXED_TOOLS = 100_000;
@@ -29,29 +32,56 @@ export interface SearchResult {
 /** Ranks the tools of a view. An index holds those alone, so what a caller may not see never shapes a score. */
 @Injectable()
 export class SearchService {
-  private readonly indexes = new LRUCache<string, LexicalIndex>({ maxSize: MAX_INDEXED_TOOLS });
+  /** By the serials of their tools, so that an index outlasts the snapshots that change nothing in it. */
+  private readonly indexes = new LRUCache<string, ToolIndex>({ maxSize: MAX_INDEXED_TOOLS });
+  private readonly keys = new WeakMap<View, string>();
+
+  constructor(private readonly embeddings: EmbeddingsService) {}
 
   async search(view: View, query: string, limit: number): Promise<SearchResult> {
     const entries = view.list('tools');
-    const scores = (await this.indexOf(entries)).score(query);
-    const named = entries.findIndex(({ name }) => name === query);
-    if (named >= 0) scores[named] = 1;
-    const hits = best(scores, limit).flatMap((index) => {
-      const entry = entries[index];
-      return entry ? { entry, similarity: scores[index] ?? 0 } : [];
+    const index = this.indexes.get(this.keys.get(view) ?? '') ?? (await this.indexOf(view, entries));
+    const { cosines, reason } = await this.cosinesOf(index, entries.length, query);
+    const scores = index.score(query, cosines);
+    const named = view.resolve('tools', query);
+    if (!('candidates' in named) && named.name === query) scores[entries.indexOf(named)] = NAMED;
+    const hits = best(scores, limit).flatMap((position) => {
+      const entry = entries[position];
+      return entry ? { entry, similarity: scores[position] ?? 0 } : [];
     });
-    return { hits, mode: 'lexical', reason: 'Embeddings are turned off.' };
+    return cosines ? { hits, mode: 'hybrid' } : { hits, mode: 'lexical', reason };
   }
 
-  private async indexOf(entries: Entry[]): Promise<LexicalIndex> {
+  private async cosinesOf(
+    index: ToolIndex,
+    tools: number,
+    query: string,
+  ): Promise<{ cosines?: Float32Array; reason?: string }> {
+    const { indexer } = this.embeddings;
+    if (!indexer) return { reason: 'Embeddings are turned off.' };
+    if (tools === 0) return { reason: 'There are no tools to search.' };
+    const { vectors } = indexer;
+    const dense = index.denseIn(vectors);
+    if (!dense) return { reason: `${indexer.delay}. ${index.countIn(vectors)} of ${tools} tools are indexed.` };
+    try {
+      const vector = await indexer.embedQuery(intentOf(query));
+      return indexer.vectors === vectors ? { cosines: dense.score(vector) } : { reason: 'The model has changed.' };
+    } catch (error) {
+      if (error instanceof EmbeddingError) return { reason: `${error.message}.` };
+      throw error;
+    }
+  }
+
+  private async indexOf(view: View, entries: Entry[]): Promise<ToolIndex> {
     const documents = await mapInSlices(entries, documentOf);
     const key = hash(
       'sha1',
       Uint32Array.from(documents, ({ serial }) => serial),
     );
     if (!this.indexes.has(key)) await mapInSlices(documents, analyse);
-    const index = this.indexes.get(key) ?? new LexicalIndex(documents);
+    const index = this.indexes.get(key) ?? new ToolIndex(documents);
     this.indexes.set(key, index, { size: Math.min(documents.length + 100, MAX_INDEXED_TOOLS) });
+    this.keys.set(view, key);
     return index;
   }
 }

@@ -36,7 +36,7 @@ export interface ModelFolder {
 export function readModelFolder(path: string): ModelFolder {
   const missing = [CONFIG, TOKENIZER].find((file) => !existsSync(join(path, file)));
   if (missing) throw new Error(existsSync(path) ? `it has no ${missing}` : 'there is no such folder');
-  const config = readJson(path, CONFIG, configSchema);
+  const config = readConfig(path);
   const weights = weightFiles(config).find((file) => existsSync(join(path, file)));
   if (!weights) throw new Error(NO_WEIGHTS);
 
@@ -53,6 +53,8 @@ export function readModelFolder(path: string): ModelFolder {
     prefixes: { query: prompts.query ?? '', document: prompts.document ?? prompts.passage ?? '' },
   };
 }
+
+export const readConfig = (folder: string): z.infer<typeof configSchema> => readJson(folder, CONFIG, configSchema);
 
 /** A digest of all that decides the vectors: the same wherever the model lies, and another once it is replaced. */
 export async function fingerprint({ path, weights, ...settings }: ModelFolder): Promise<string> {

@@ -1,4 +1,5 @@
 import type { TextKind } from '../embedding-provider.ts';
+import { toUnitLength } from '../unit-length.ts';
 import { loadEncoder } from './encoder.ts';
 import { fingerprint, readModelFolder, type ModelFolder } from './model-folder.ts';
 import { loadTokenizer } from './tokenizer.ts';
@@ -29,10 +30,4 @@ function pool(states: Float32Array, tokens: number, pooling: ModelFolder['poolin
   const sum = new Float32Array(width);
   states.forEach((value, cell) => (sum[cell % width] = (sum[cell % width] ?? 0) + value));
   return sum;
-}
-
-function toUnitLength(vector: Float32Array): Float32Array {
-  const length = Math.hypot(...vector);
-  if (!length || !Number.isFinite(length)) throw new Error('the model gave a vector without a direction');
-  return vector.map((value) => value / length);
 }

@@ -1,7 +1,12 @@
-import { Tokenizer } from '@huggingface/tokenizers';
+import * as tokenizers from '@huggingface/tokenizers';
 import { z } from 'zod';
 import { SETTINGS_FILES, TOKENIZER } from './model-files.ts';
 import { readJson, type ModelFolder } from './model-folder.ts';
+
+/** The package's own declarations do not resolve under `nodenext`. */
+const { Tokenizer } = tokenizers as {
+  Tokenizer: new (definition: object, config: object) => { encode(text: string): { ids: number[] } };
+};
 
 /** Tokens are shorter than this on average, so the characters beyond would be tokenized only to be dropped. */
 const CHARACTERS_PER_TOKEN = 16;

@@ -12,7 +12,7 @@ const tool = (name, definition = {}, server = {}) => ({
   ...server,
 });
 const described = (name, description) => tool(name, { description });
-const rank = (tools, query) => best(new LexicalIndex(tools).score(query), tools.length);
+const rank = (tools, query) => best(new LexicalIndex(tools).match(query).scores, tools.length);
 const search = (tools, query) => rank(tools, query).map((index) => tools[index].name);
 const finds = (query, document) => rank([document], query).length === 1;
 
@@ -138,18 +138,18 @@ describe('a query that names a tool', () => {
 describe('scores', () => {
   test('fall as more of the query goes unanswered', () => {
     const index = new LexicalIndex([described('forecast', 'Weather in a city'), tool('send_mail')]);
-    expect(index.score('city weather')[0]).toBeGreaterThan(index.score('city weather history chart')[0]);
+    expect(index.match('city weather').scores[0]).toBeGreaterThan(index.match('city weather history chart').scores[0]);
   });
 
   test('do not depend on tools in another index', () => {
     const visible = [described('a1', 'Pays a salary'), described('b1', 'Pays a bill')];
-    const alone = new LexicalIndex(structuredClone(visible)).score('pay salary');
-    new LexicalIndex([described('hidden', 'Salary of each employee'), ...visible]).score('pay salary');
-    expect(new LexicalIndex(visible).score('pay salary')).toEqual(alone);
+    const alone = new LexicalIndex(structuredClone(visible)).match('pay salary').scores;
+    new LexicalIndex([described('hidden', 'Salary of each employee'), ...visible]).match('pay salary');
+    expect(new LexicalIndex(visible).match('pay salary').scores).toEqual(alone);
   });
 
   test('are empty when there are no tools', () => {
-    expect(new LexicalIndex([]).score('anything')).toHaveLength(0);
+    expect(new LexicalIndex([]).match('anything').scores).toHaveLength(0);
   });
 
   test('stay within 0 and 1 whatever a server sends', () => {
@@ -159,7 +159,7 @@ describe('scores', () => {
     const definition = fc.record({ title: value, description: value, inputSchema: value, annotations: value });
     fc.assert(
       fc.property(fc.array(fc.tuple(text, definition), { maxLength: 5 }), text, (tools, query) => {
-        const scores = new LexicalIndex(tools.map(([name, definition]) => tool(name, definition))).score(query);
+        const scores = new LexicalIndex(tools.map(([name, definition]) => tool(name, definition))).match(query).scores;
         expect(scores.filter((score) => score >= 0 && score <= 1)).toHaveLength(tools.length);
       }),
       { seed: 1 },

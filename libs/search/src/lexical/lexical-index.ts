@@ -1,16 +1,27 @@
+import { intentOf, MAX_QUERY_LENGTH } from '../query.ts';
 import type { ToolDocument } from '../tool-document.ts';
 import { analyse, type Analysis } from './analyse.ts';
 import { nameKey } from './name-key.ts';
 import { Postings } from './postings.ts';
 import { forEachTerm } from './terms.ts';
 
-/** How many characters of a query are read. */
-const MAX_QUERY_LENGTH = 1000;
+/** What a term counts for when it stands only in a quotation or a link. */
+const ARGUMENT_SHARE = 0.4;
 
 /** The scores of a tool that the query names, letter for letter or in another spelling, and the limit for the rest. */
-const NAMED = 1;
+export const NAMED = 1;
 const NAMED_LOOSELY = 0.99;
-const UNNAMED = 0.98;
+export const UNNAMED = 0.98;
+
+export interface LexicalMatch {
+  /**
+   * One per tool, in order, from 0 to 1: its share of the BM25F score that the query could attain.
+   * A tool that the query names scores above `UNNAMED`; any other without a term of the query scores 0.
+   */
+  readonly scores: Float32Array;
+  /** The score that the query could attain, where a word that only one tool has counts 1. */
+  readonly attainable: number;
+}
 
 /** Ranks a fixed list of tools by the words of a query. Its statistics come from those tools alone. */
 export class LexicalIndex {
@@ -25,23 +36,21 @@ export class LexicalIndex {
     this.toolsByName = groupByName(analyses);
   }
 
-  /**
-   * One score per tool, in order, from 0 to 1: its share of the BM25F score that the query could attain.
-   * A tool that the query names scores above all others; any other without a term of the query scores 0.
-   */
-  score(query: string): Float32Array {
+  match(query: string): LexicalMatch {
     const text = query.slice(0, MAX_QUERY_LENGTH).trim();
-    const scores = this.scoreTerms(text);
+    const match = this.matchTerms(text);
     for (const tool of this.toolsByName.get(nameKey(text)) ?? []) {
       const document = this.documents[tool];
-      scores[tool] = document && isSpelledOut(text, document) ? NAMED : NAMED_LOOSELY;
+      match.scores[tool] = document && isSpelledOut(text, document) ? NAMED : NAMED_LOOSELY;
     }
-    return scores;
+    return match;
   }
 
-  private scoreTerms(query: string): Float32Array {
+  private matchTerms(query: string): LexicalMatch {
     const shares = new Map<string, number>();
-    forEachTerm(query, MAX_QUERY_LENGTH, (term, share) => shares.set(term, Math.max(share, shares.get(term) ?? 0)));
+    const add = (term: string, share: number) => shares.set(term, Math.max(share, shares.get(term) ?? 0));
+    forEachTerm(intentOf(query), MAX_QUERY_LENGTH, add);
+    forEachTerm(query, MAX_QUERY_LENGTH, (term, share) => add(term, share * ARGUMENT_SHARE));
 
     const count = this.documents.length;
     const terms = Array.from(shares, ([term, share]) => {
@@ -58,7 +67,7 @@ export class LexicalIndex {
         scores[tool] = (scores[tool] ?? 0) + scale * (strengths[posting] ?? 0);
       }
     }
-    return scores;
+    return { scores, attainable: count > 0 ? attainable / rarity(1, count) : 0 };
   }
 }
 

@@ -1,0 +1,29 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { EmbeddingError } from '../embedding-provider.ts';
+import type { Opening } from '../open-provider.ts';
+import { downloadModel } from './download.ts';
+
+const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
+
+/** The folder of a model. One that is named on the hub is downloaded the first time. */
+export async function locateModel(model: string, opening: Opening): Promise<string> {
+  const { cwd, home, dataDir } = opening.environment;
+  const given = resolve(
+    cwd,
+    model.replace(/^~(?=[/\\])/, () => home),
+  );
+  if (existsSync(given) || !HUB_NAME.test(model)) return given;
+
+  const folder = join(dataDir, 'models', model.replace('/', '--'));
+  if (existsSync(folder)) return folder;
+  try {
+    await downloadModel(model, folder, opening);
+    return folder;
+  } catch (cause) {
+    throw new EmbeddingError(
+      'The embedding model cannot be downloaded. Set HF_ENDPOINT to a mirror, or TOOLWAY_EMBEDDING_MODEL to a folder',
+      { cause },
+    );
+  }
+}

@@ -1,0 +1,41 @@
+import { schemaText } from '../lexical/schema-text.ts';
+import type { ToolDocument } from '../tool-document.ts';
+
+/** A tool's purpose is stated early, and this fits the smallest services. */
+const MAX_LENGTH = 600;
+/** In UTF-8, where a word takes about as many in Chinese as in English. */
+const MIN_DESCRIPTION_BYTES = 24;
+
+const WORD_BOUNDARY = /[_./-]+|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu;
+
+const texts = new WeakMap<ToolDocument, string>();
+
+/**
+ * What a tool's vector is made of: its name as words, and its description. Parameters and the server's description
+ * blur a tool that is well described, so they only stand in for a description that says next to nothing.
+ */
+export function embeddedText(document: ToolDocument): string {
+  let text = texts.get(document);
+  if (text === undefined) {
+    const { name, serverName, serverDescription, definition } = document;
+    const parts = [tidy(definition.description)];
+    if (Buffer.byteLength(parts.join()) < MIN_DESCRIPTION_BYTES) {
+      const parameters = schemaText(definition.inputSchema).names.map(asWords).join(', ');
+      parts.push(tidy(definition.title), parameters, asWords(serverName), tidy(serverDescription));
+    }
+    text = `${asWords(name)}: ${parts.filter(Boolean).join('; ')}`.slice(0, MAX_LENGTH);
+    texts.set(document, text);
+  }
+  return text;
+}
+
+function tidy(value: unknown): string {
+  return typeof value === 'string'
+    ? value
+        .slice(0, 4 * MAX_LENGTH)
+        .replace(/\s+/g, ' ')
+        .trim()
+    : '';
+}
+
+const asWords = (name: unknown): string => tidy(tidy(name).replace(WORD_BOUNDARY, ' '));

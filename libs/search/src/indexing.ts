@@ -1,0 +1,39 @@
+import { Injectable } from '@nestjs/common';
+import { GRANT_ALL, principalOf } from '@toolway/access';
+import { EmbeddingsService } from '@toolway/embeddings';
+import { mapInSlices } from '@toolway/environment';
+import { view, ViewsService, type Endpoint } from '@toolway/view';
+import { embeddedText } from './dense/embedded-text.ts';
+import { REFERENCE_TEXTS } from './dense/reference-texts.ts';
+import { documentOf } from './documents.ts';
+
+const WHOLE_HUB: Endpoint = { path: '', id: 'indexing', mode: 'smart', groupId: undefined, serverId: undefined };
+const INDEXER = principalOf({ kind: 'anonymous', id: '', name: 'indexing', user: undefined, grants: [GRANT_ALL] });
+
+/** Has every enabled tool embedded ahead of the searches that will need it. */
+@Injectable()
+export class Indexing {
+  constructor(
+    private readonly views: ViewsService,
+    private readonly embeddings: EmbeddingsService,
+  ) {}
+
+  start(): void {
+    this.embeddings.start();
+    this.views.events.on('changed', () => void this.follow());
+    void this.follow();
+  }
+
+  stop(): Promise<void> {
+    return this.embeddings.stop();
+  }
+
+  private async follow(): Promise<void> {
+    const { indexer } = this.embeddings;
+    if (!indexer) return;
+    const { snapshot } = this.views;
+    const entries = view(snapshot, WHOLE_HUB, INDEXER).list('tools');
+    const texts = await mapInSlices(entries, (entry) => embeddedText(documentOf(entry)));
+    if (snapshot === this.views.snapshot) indexer.want(new Set(texts.length > 0 ? [...REFERENCE_TEXTS, ...texts] : []));
+  }
+}
