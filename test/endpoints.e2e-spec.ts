@@ -1,5 +1,5 @@
 import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
-import { REVISIONS } from '@toolway/protocol';
+import { LEGACY_REVISIONS } from '@toolway/protocol';
 import { bearer, call, fixture, namesOf, offering, startHub, stopHubs } from './support/hub.ts';
 import { until } from './support/upstreams.ts';
 import { exchange, initialize, message, notification, openSession, post, STATELESS, toolCall } from './support/wire.ts';
@@ -79,7 +79,7 @@ describe.each(['/mcp', '/sse'])('%s', (root) => {
   });
 });
 
-test.each(REVISIONS)('revision %s is echoed and served', async (revision) => {
+test.each(LEGACY_REVISIONS)('revision %s is echoed and served', async (revision) => {
   expect((await post(url, initialize(revision), headers)).json.result.protocolVersion).toBe(revision);
   const session = await openSession(url, bearer(hub.key), revision);
   expect((await session.post(notification('notifications/initialized'))).status).toBe(202);

@@ -1,9 +1,9 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { HubError } from '@toolway/access';
 import {
-  isRevision,
-  LATEST_REVISION,
-  REVISIONS,
+  isLegacyRevision,
+  LATEST_LEGACY_REVISION,
+  LEGACY_REVISIONS,
   RpcCode,
   RpcError,
   type Request,
@@ -26,14 +26,17 @@ export function isStateless(headers: IncomingHttpHeaders, settings: Settings): b
 }
 
 export function revisionInHeader({ 'mcp-protocol-version': revision }: IncomingHttpHeaders): Revision | undefined {
-  if (revision === undefined || isRevision(revision)) return revision;
-  throw new HubError('unsupported_revision', `The header MCP-Protocol-Version must be one of ${REVISIONS.join(', ')}.`);
+  if (revision === undefined || isLegacyRevision(revision)) return revision;
+  throw new HubError(
+    'unsupported_revision',
+    `The header MCP-Protocol-Version must be one of ${LEGACY_REVISIONS.join(', ')}.`,
+  );
 }
 
 /** The revision to answer an `initialize` with: the one asked for, if the hub speaks it. */
 export function agreedRevision(initialize: Posted): Revision {
   const { id, params } = initialize as Request;
   const asked = params.value.protocolVersion;
-  if (typeof asked === 'string') return isRevision(asked) ? asked : LATEST_REVISION;
+  if (typeof asked === 'string') return isLegacyRevision(asked) ? asked : LATEST_LEGACY_REVISION;
   throw new MalformedMessage(new RpcError(RpcCode.InvalidParams, '"protocolVersion" must be a string.'), id);
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { HubError } from '@toolway/access';
 import { Environment } from '@toolway/environment';
-import { REVISIONS } from '@toolway/protocol';
+import { LEGACY_REVISIONS } from '@toolway/protocol';
 import { SettingsService } from '@toolway/settings';
 import { ViewsService } from '@toolway/view';
 import type { FastifyReply } from 'fastify';
@@ -34,7 +34,7 @@ export class SseService {
     // A client that tries Streamable HTTP first takes this 405 as its cue to fall back.
     if (request.method !== 'GET') throw wrongMethod('GET', 'This is the SSE transport. Streamable HTTP is at /mcp.');
     this.inbox.checkOpen();
-    const session = this.sessions.open({ principal: request.principal, path, endpoint }, 'sse', REVISIONS[0]);
+    const session = this.sessions.open({ principal: request.principal, path, endpoint }, 'sse', LEGACY_REVISIONS[0]);
     const stream = new EventStream(reply.hijack().raw, this.heartbeat);
     stream.send(`${this.environment.publicPath}/messages?sessionId=${session.id}`, 'endpoint');
     this.watcher.attach(session, stream);

@@ -7,3 +7,5 @@ export * from './revisions.ts';
 export { RpcCode, RpcError } from './rpc-error.ts';
 export { toolResultFor } from './older-content.ts';
 export { Waiters } from './waiters.ts';
+export * from './log-levels.ts';
+export * from './mirrored-headers.ts';

@@ -1,10 +1,17 @@
-/** JSON-RPC's own codes, then Toolway's, which lie outside the range that JSON-RPC and MCP reserve. */
+/** The codes of JSON-RPC and MCP, then Toolway's, which lie outside the range that JSON-RPC and MCP reserve. */
 export const RpcCode = {
   ParseError: -32700,
   InvalidRequest: -32600,
   MethodNotFound: -32601,
   InvalidParams: -32602,
   InternalError: -32603,
+  /** Legacy only. */
+  ResourceNotFound: -32002,
+  UrlElicitationRequired: -32042,
+  /** Modern only. */
+  HeaderMismatch: -32020,
+  MissingCapability: -32021,
+  UnsupportedRevision: -32022,
   /** The request was turned away before any method ran; the HTTP status and `data.code` say why. */
   Refused: -31000,
   ServerUnavailable: -31001,

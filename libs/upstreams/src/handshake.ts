@@ -1,9 +1,16 @@
 import { VERSION } from '@toolway/environment';
-import { isJsonObject, isRevision, LATEST_REVISION, REVISIONS, toJsonText, type Reply } from '@toolway/protocol';
+import {
+  isJsonObject,
+  isLegacyRevision,
+  LATEST_LEGACY_REVISION,
+  LEGACY_REVISIONS,
+  toJsonText,
+  type Reply,
+} from '@toolway/protocol';
 import type { Handshake } from './upstream.ts';
 
 export const INITIALIZE_PARAMS = toJsonText({
-  protocolVersion: LATEST_REVISION,
+  protocolVersion: LATEST_LEGACY_REVISION,
   capabilities: {},
   clientInfo: { name: 'toolway', version: VERSION },
 });
@@ -14,10 +21,10 @@ export function readHandshake({ kind, value, text }: Reply): Handshake {
     throw new Error(`The server refused to initialize: ${typeof value.message === 'string' ? value.message : text}`);
   }
   const { protocolVersion, capabilities, serverInfo, instructions } = value;
-  if (!isRevision(protocolVersion)) {
+  if (!isLegacyRevision(protocolVersion)) {
     const named = typeof protocolVersion === 'string' ? `speaks MCP revision ${protocolVersion}` : 'names no revision';
     throw new Error(
-      `The server ${named}, and Toolway speaks ${REVISIONS.join(', ')}. Update the server or Toolway, whichever is older.`,
+      `The server ${named}, and Toolway speaks ${LEGACY_REVISIONS.join(', ')}. Update the server or Toolway, whichever is older.`,
     );
   }
   return {
