@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { OnnxGraph } from './onnx-graph.ts';
+import { quantisedProduct } from './quantised-product.ts';
 import type { Safetensors } from './safetensors.ts';
 
 export const sizeSchema = z.int().positive();
@@ -38,11 +39,13 @@ export class Layers {
   }
 
   linear(x: string, name: string): string {
-    return this.graph.apply('Gemm', [x, ...this.#parameters(name)], { transB: 1 });
+    const product = quantisedProduct(this.graph, x, this.#weights.tensor(`${name}.weight`));
+    return this.#biasOf(name).reduce((sum, bias) => this.add(sum, bias), product);
   }
 
   normalise(x: string, name: string, epsilon: number): string {
-    return this.graph.apply('LayerNormalization', [x, ...this.#parameters(name)], { epsilon: { float: epsilon } });
+    const weight = this.graph.floats(this.#weights.tensor(`${name}.weight`));
+    return this.graph.apply('LayerNormalization', [x, weight, ...this.#biasOf(name)], { epsilon: { float: epsilon } });
   }
 
   activate(x: string, activation: z.infer<typeof activationSchema>): string {
@@ -65,7 +68,7 @@ export class Layers {
   /** Scaled dot-product attention over heads, joined again. The mask is added to the scores. */
   attend(query: string, key: string, value: string, mask?: string): string {
     const { graph } = this;
-    const scale = graph.floats({ shape: [], values: Float32Array.of(this.headSize ** -0.5) });
+    const scale = graph.scalar(this.headSize ** -0.5);
     const keyColumns = graph.apply('Transpose', [key], { perm: [0, 2, 1] });
     const scores = graph.apply('MatMul', [this.multiply(query, scale), keyColumns]);
     const shares = graph.apply('Softmax', [mask ? this.add(scores, mask) : scores]);
@@ -73,8 +76,7 @@ export class Layers {
     return graph.apply('Reshape', [mixed, graph.integers(-1, this.#width)]);
   }
 
-  #parameters(name: string): string[] {
-    const names = this.#weights.has(`${name}.bias`) ? ['weight', 'bias'] : ['weight'];
-    return names.map((kind) => this.graph.floats(this.#weights.tensor(`${name}.${kind}`)));
+  #biasOf(name: string): string[] {
+    return this.#weights.has(`${name}.bias`) ? [this.graph.floats(this.#weights.tensor(`${name}.bias`))] : [];
   }
 }

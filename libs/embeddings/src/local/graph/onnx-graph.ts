@@ -28,7 +28,7 @@ const ModelProto = protobuf
 
 const IR_VERSION = 9;
 const OPSET = 20;
-const ELEMENT_TYPES = { float32: 1, int64: 7 } as const;
+export const ELEMENT_TYPES = { float32: 1, uint8: 2, int8: 3, int64: 7 } as const;
 
 type ElementType = keyof typeof ELEMENT_TYPES;
 /** A bare number is an integer. */
@@ -48,6 +48,14 @@ export class OnnxGraph {
 
   floats({ shape, values }: Tensor): string {
     return this.#constant('float32', shape, values);
+  }
+
+  scalar(value: number): string {
+    return this.floats({ shape: [], values: Float32Array.of(value) });
+  }
+
+  bytes(shape: readonly number[], values: Int8Array | Uint8Array): string {
+    return this.#constant(values instanceof Int8Array ? 'int8' : 'uint8', shape, values);
   }
 
   integers(...values: number[]): string {
