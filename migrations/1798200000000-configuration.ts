@@ -36,7 +36,10 @@ export class Configuration1798200000000 implements MigrationInterface {
         tags json NOT NULL,
         connection text NOT NULL,
         options json NOT NULL,
-        tools json NOT NULL
+        tools json NOT NULL,
+        prompts json NOT NULL,
+        resources json NOT NULL,
+        pinned_tools json NOT NULL
       );
 
       CREATE TABLE groups (

@@ -18,7 +18,8 @@ export class DataPlane1798200000002 implements MigrationInterface {
       CREATE TABLE sessions (
         id text PRIMARY KEY,
         expires_at timestamptz NOT NULL,
-        state text
+        state text,
+        wishes json
       );
 
       CREATE TABLE calls (

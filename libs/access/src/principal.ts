@@ -19,7 +19,7 @@ export interface Principal {
   readonly id: string;
   readonly name: string;
   /** The user on whose behalf it acts. */
-  readonly user: { readonly id: string; readonly username: string } | undefined;
+  readonly user: { readonly id: string; readonly username: string; readonly isAdmin: boolean } | undefined;
   /** It may reach only what every one of these allows: a key's own grant, and its owner's. */
   readonly grants: readonly [Grant, ...Grant[]];
   /** Equal for principals with equal grants, so that they can share a view. */

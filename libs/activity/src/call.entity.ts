@@ -4,7 +4,8 @@ import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
  * `tool_error` is a result marked as an error, and `error` a JSON-RPC error from the server.
  * A `refused` call named nothing that its caller may use.
  */
-export type Outcome = 'ok' | 'tool_error' | 'error' | 'refused' | 'unavailable' | 'timeout' | 'cancelled';
+export type Outcome =
+  'ok' | 'input_required' | 'tool_error' | 'error' | 'refused' | 'unavailable' | 'timeout' | 'cancelled';
 
 /** One call. It keeps names as they were, and has no foreign key, so that it outlives what it names. */
 @Entity('calls')
@@ -42,7 +43,7 @@ export class CallEntity {
   serverName!: string | null;
 
   @Column('text')
-  kind!: 'tool' | 'prompt' | 'resource';
+  kind!: 'tool' | 'prompt' | 'resource' | 'completion';
 
   /** The server's own name for what was called, or else the name that was asked for. */
   @Column('text')

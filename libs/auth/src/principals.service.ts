@@ -76,7 +76,7 @@ export class PrincipalsService {
         kind: 'key',
         id: key.id,
         name: key.name,
-        user: owner && { id: owner.id, username: owner.username },
+        user: owner && { id: owner.id, username: owner.username, isAdmin: owner.role === 'admin' },
         grants: [key.grant, owner?.role === 'member' ? owner.grant : GRANT_ALL],
       });
       principals.byId.set(key.id, principal);

@@ -4,9 +4,10 @@ import { Injectable } from '@nestjs/common';
 import { ChangesService } from '@toolway/changes';
 import { Logger } from '@toolway/environment';
 import { GroupsService } from '@toolway/groups';
+import { isJsonObject } from '@toolway/protocol';
 import { ServersService } from '@toolway/servers';
 import { SettingsService } from '@toolway/settings';
-import { Supervisor } from '@toolway/supervision';
+import { HubIdentity, Supervisor } from '@toolway/supervision';
 import type { Handshake, Upstream } from '@toolway/upstreams';
 import { CatalogStore } from './catalog-store.ts';
 import { ALL_KINDS, KINDS, type Kind } from './kinds.ts';
@@ -23,8 +24,8 @@ export interface Catalog {
 /** Follows what each server offers. A server that is down keeps its last offer, so that lists and names stay steady. */
 @Injectable()
 export class CatalogService {
-  /** `changed`: `current` is new, or the configuration is. `read`: a list is no longer unread. */
-  readonly events = new EventEmitter<{ changed: []; read: [] }>();
+  /** `changed`: `current` is new, or the configuration is. `read`: a list has been read, changed or not. */
+  readonly events = new EventEmitter<{ changed: []; read: [serverId: string, kind: Kind] }>();
   private offers = new Map<string, Offer>();
   private readonly changedOffers = new Map<string, Offer>();
   private readonly readers = new Map<string, Map<Kind, ListReader>>();
@@ -38,6 +39,7 @@ export class CatalogService {
     private readonly groups: GroupsService,
     private readonly settings: SettingsService,
     private readonly store: CatalogStore,
+    private readonly identity: HubIdentity,
     private readonly logger: Logger,
   ) {
     changes.events.on('reloaded', () => this.invalidate());
@@ -92,11 +94,14 @@ export class CatalogService {
   }
 
   private readerOf(serverId: string, upstream: Upstream, kind: Kind): ListReader {
+    const capability = this.offers.get(serverId)?.capabilities[KINDS[kind].capability];
     return new ListReader(upstream, kind, {
+      hubId: this.identity.id,
+      isAnnounced: isJsonObject(capability) && capability.listChanged === true,
       previous: () => this.offers.get(serverId)?.lists[kind],
       onRead: (listing) => {
         this.update(serverId, kind, listing);
-        this.events.emit('read');
+        this.events.emit('read', serverId, kind);
       },
     });
   }

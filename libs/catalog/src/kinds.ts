@@ -1,8 +1,12 @@
 import { PromptSchema, ResourceSchema, ResourceTemplateSchema, ToolSchema } from '@modelcontextprotocol/sdk/types.js';
+import { z } from 'zod';
+
+/** The modern era lets a tool's output be any JSON value. */
+const toolSchema = ToolSchema.extend({ outputSchema: z.looseObject({}).optional() });
 
 /** The lists that a server may offer, each under its name in the result of its method. */
 export const KINDS = {
-  tools: { noun: 'tool', method: 'tools/list', capability: 'tools', keyField: 'name', schema: ToolSchema },
+  tools: { noun: 'tool', method: 'tools/list', capability: 'tools', keyField: 'name', schema: toolSchema },
   prompts: { noun: 'prompt', method: 'prompts/list', capability: 'prompts', keyField: 'name', schema: PromptSchema },
   resources: {
     noun: 'resource',

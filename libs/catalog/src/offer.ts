@@ -2,12 +2,14 @@ import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv
 import { describeError, mapInSlices } from '@toolway/environment';
 import {
   isJsonObject,
+  mirrorsOf,
   nestsDeeperThan,
   parseJson,
   type JsonObject,
   type JsonText,
   type Payload,
 } from '@toolway/protocol';
+import type { WholeList } from '@toolway/upstreams';
 import { KINDS, type Kind } from './kinds.ts';
 
 const MAX_DEPTH = 256;
@@ -24,6 +26,10 @@ export interface Listing {
   readonly items: readonly Item[];
   /** What was left out, and why. */
   readonly problems: readonly string[];
+  /** How long the server says that it stays fresh. The legacy era does not say. */
+  readonly ttlMs?: number | undefined;
+  /** Where the server is a Toolway hub: that hub and those behind it. */
+  readonly hubs?: readonly string[] | undefined;
 }
 
 /** What a server offers. A list is missing until it has been read once. */
@@ -40,9 +46,9 @@ export interface Offer {
  */
 export async function listingOf(
   kind: Kind,
-  texts: JsonText[],
-  warnings: readonly string[],
-  previous?: Listing,
+  { items: texts, warnings, ttlMs }: Omit<WholeList, 'meta'>,
+  checksHeaders: boolean,
+  previous: Listing | undefined,
 ): Promise<Listing> {
   const known = new Map(previous?.items.map((item) => [item.text, item]));
   const validator = new AjvJsonSchemaValidator();
@@ -50,12 +56,16 @@ export async function listingOf(
   const problems = [...warnings];
   await mapInSlices(texts, (text, index) => {
     const item = known.get(text) ?? checkedItem(kind, text, index, validator);
+    const fault = checksHeaders && kind === 'tools' && typeof item !== 'string' && headerFault(item);
     if (typeof item === 'string') problems.push(item);
+    else if (fault) problems.push(`${describe(kind, item.key)} is left out: ${fault}.`);
     else if (items.has(item.key)) problems.push(`${describe(kind, item.key)} is listed twice; the first counts.`);
     else items.set(item.key, item);
   });
-  return { items: [...items.values()], problems: problems.slice(0, MAX_PROBLEMS) };
+  return { items: [...items.values()], problems: problems.slice(0, MAX_PROBLEMS), ttlMs };
 }
+
+const headerFault = ({ value }: Item): string | undefined => mirrorsOf(value.inputSchema as JsonObject).fault;
 
 /** An item that was checked before it was stored. */
 export function storedItem(kind: Kind, text: JsonText): Item {
@@ -67,7 +77,9 @@ export function isSameListing(a: Listing, b: Listing): boolean {
   return (
     a.items.length === b.items.length &&
     a.items.every((item, index) => item === b.items[index]) &&
-    a.problems.join() === b.problems.join()
+    a.problems.join() === b.problems.join() &&
+    a.ttlMs === b.ttlMs &&
+    a.hubs?.join() === b.hubs?.join()
   );
 }
 

@@ -5,7 +5,16 @@ const NON_ASCII = /[^\0-\x7f]/;
 const HASH_LENGTH = 6;
 
 /** The hub's own tools, whose names no server's tool may take. */
-const RESERVED = ['search_tools', 'describe_tool', 'call_tool'];
+const RESERVED = [
+  'search_tools',
+  'describe_tool',
+  'call_tool',
+  'list_servers',
+  'list_tools',
+  'get_tool',
+  'list_tags',
+  'update_server_description',
+];
 
 export interface NameRules {
   readonly separator: string;

@@ -2,7 +2,7 @@ import type { EntityManager } from 'typeorm';
 
 /** Who makes a change: the hub itself, or a config file named by its path. */
 export interface Actor {
-  readonly kind: 'system' | 'file';
+  readonly kind: 'system' | 'file' | 'key';
   readonly name: string;
 }
 

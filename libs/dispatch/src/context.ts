@@ -1,5 +1,5 @@
 import type { Principal } from '@toolway/access';
-import type { Caller, Revision } from '@toolway/protocol';
+import type { Caller } from '@toolway/protocol';
 import type { Endpoint } from '@toolway/view';
 
 /** What a session has done, for the log. */
@@ -14,6 +14,8 @@ export interface Tally {
 export interface Context extends Caller {
   readonly principal: Principal;
   readonly endpoint: Endpoint;
-  readonly revision: Revision;
   readonly session: Tally | undefined;
 }
+
+/** Names the hubs that a request has passed through. */
+export const VIA_HEADER = 'x-toolway-via';

@@ -1,25 +1,48 @@
 import { Module } from '@nestjs/common';
 import { ActivityModule } from '@toolway/activity';
 import { CatalogModule } from '@toolway/catalog';
+import { ChangesModule } from '@toolway/changes';
 import { SearchModule } from '@toolway/search';
+import { ServersModule } from '@toolway/servers';
 import { SettingsModule } from '@toolway/settings';
 import { SupervisionModule } from '@toolway/supervision';
 import { ViewModule } from '@toolway/view';
 import { Arrivals } from './arrivals.ts';
+import { Bridge } from './bridge/bridge.ts';
+import { Parking } from './bridge/parking.ts';
+import { RequestStates } from './bridge/request-states.ts';
+import { BrowseTools } from './browse/browse-tools.ts';
+import { HubResources } from './browse/hub-resources.ts';
+import { ServerDescriber } from './browse/server-describer.ts';
 import { Dispatch } from './dispatch.ts';
 import { ListsService } from './lists.service.ts';
+import { ToolFinder } from './meta/tool-finder.ts';
+import { ToolRunner } from './meta/tool-runner.ts';
 import { Methods } from './methods.ts';
 import { Recorder } from './recorder.ts';
-import { CallToolTool } from './smart/call-tool.tool.ts';
-import { DescribeToolTool } from './smart/describe-tool.tool.ts';
+import { Links } from './resources/links.ts';
+import { ResourcesService } from './resources/resources.service.ts';
+import { Subscriptions } from './resources/subscriptions.ts';
+import { Router } from './router.ts';
 import { SearchToolsTool } from './smart/search-tools.tool.ts';
+import { SmartTools } from './smart/smart-tools.ts';
 import { ToolsService } from './tools.service.ts';
 
-const META_TOOLS = [SearchToolsTool, DescribeToolTool, CallToolTool];
+const CALL_PATH = [Arrivals, Router, Dispatch, Bridge, Parking, RequestStates, Links, Recorder];
+const META_TOOLS = [SmartTools, SearchToolsTool, BrowseTools, HubResources, ServerDescriber, ToolFinder, ToolRunner];
 
 @Module({
-  imports: [ActivityModule, CatalogModule, SearchModule, SettingsModule, SupervisionModule, ViewModule],
-  providers: [Arrivals, Dispatch, ListsService, Methods, Recorder, ToolsService, ...META_TOOLS],
-  exports: [ListsService, Methods],
+  imports: [
+    ActivityModule,
+    CatalogModule,
+    ChangesModule,
+    SearchModule,
+    ServersModule,
+    SettingsModule,
+    SupervisionModule,
+    ViewModule,
+  ],
+  providers: [...CALL_PATH, ...META_TOOLS, ListsService, Methods, ResourcesService, Subscriptions, ToolsService],
+  exports: [ListsService, Methods, Subscriptions],
 })
 export class DispatchModule {}

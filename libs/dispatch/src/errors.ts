@@ -1,8 +1,10 @@
-import { KINDS, type Kind } from '@toolway/catalog';
-import { RpcCode, RpcError } from '@toolway/protocol';
+import { KINDS } from '@toolway/catalog';
+import { isModern, RpcCode, RpcError } from '@toolway/protocol';
 import type { Server } from '@toolway/servers';
 import type { InstanceStatus } from '@toolway/supervision';
-import type { Entry } from '@toolway/view';
+import { qualified, type Entry, type View } from '@toolway/view';
+import type { Context } from './context.ts';
+import type { Target } from './target.ts';
 
 const MAX_NAME_LENGTH = 256;
 
@@ -14,11 +16,11 @@ export const clipped = (name: string): string =>
 /** A name that the caller cannot use. A hidden item and one that does not exist are told alike. */
 export class UnknownNameError extends RpcError {
   constructor(
-    kind: Kind,
-    name: string,
+    readonly target: Target,
     readonly candidates: readonly Entry[],
     starting: readonly Server[],
   ) {
+    const { kind, name } = target;
     const { noun } = KINDS[kind];
     const stillStarting = starting.length > 0 ? ` Still starting: ${namesOf(starting)}.` : '';
     super(
@@ -34,11 +36,27 @@ const namesOf = (named: readonly { name: string }[]): string => named.map(({ nam
 
 export const invalidParams = (message: string): RpcError => new RpcError(RpcCode.InvalidParams, message);
 
+export function unknownResource({ revision }: Context, view: View, uri: string): RpcError {
+  const claimants = view.resources.claimants(uri);
+  const shown = clipped(uri);
+  const message =
+    claimants.length > 1
+      ? `Several servers have the resource "${shown}". Use one of: ${claimants.map(({ id }) => qualified(shown, id)).join(', ')}.`
+      : `Resource not found: "${shown}".`;
+  return new RpcError(isModern(revision) ? RpcCode.InvalidParams : RpcCode.ResourceNotFound, message, { uri: shown });
+}
+
 /** The cause is left out, since it may name paths and hosts. */
 export function unavailable(server: Server, { state }: InstanceStatus): RpcError {
   const why = state === 'needs-value' ? 'lacks a value that an admin must supply' : 'is not running';
   return new RpcError(RpcCode.ServerUnavailable, `The server "${server.name}" ${why}. The hub's log has the cause.`);
 }
+
+export const timeoutOf = (view: View, server: Server): number =>
+  server.options.timeout ?? view.snapshot.settings['calls.timeoutMs'];
+
+export const describeTotalTimeout = ({ name, options }: Server): string =>
+  `The server "${name}" did not finish within ${options.maxTotalTimeout ?? 0} ms (the server's options.maxTotalTimeout).`;
 
 export function describeTimeout(server: Server, timeoutMs: number, what = 'answer'): string {
   const setting = server.options.timeout ? "the server's options.timeout" : 'setting calls.timeoutMs';

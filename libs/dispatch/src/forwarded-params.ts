@@ -7,16 +7,30 @@ import {
   type Payload,
   type RequestOptions,
 } from '@toolway/protocol';
+import { useOf, type Target } from './target.ts';
 
 /**
- * The caller's params with the server's own name for the item in `field`. A key is sent once, and none that differs
- * from `field` only in case, which some JSON readers ignore: what was authorised must be what the server reads.
+ * Sets `field` to the server's own name for the item. A key is sent once, and none that differs from `field` only in
+ * case, which some JSON readers ignore: what was authorised must be what the server reads.
  */
-export function paramsNaming(members: Map<string, JsonText>, field: string, name: string): JsonText {
+function setOnly(members: Map<string, JsonText>, field: string, value: JsonText): Map<string, JsonText> {
   for (const key of members.keys()) {
     if (key.length === field.length && key.toLowerCase() === field) members.delete(key);
   }
-  return objectOf(members.set(field, toJsonText(name)));
+  return members.set(field, value);
+}
+
+/** The caller's params as the server gets them, less what only the bridge may set. */
+export function forwardedParams(members: Map<string, JsonText>, target: Target, key: string): JsonText {
+  // The hub offers no tasks, and the spec then has a task-augmented request run as a plain one.
+  members.delete('task');
+  members.delete('requestState');
+  members.delete('inputResponses');
+  const { field } = useOf(target);
+  if (!target.isCompletion) return objectOf(setOnly(members, field, toJsonText(key)));
+  const type = toJsonText(target.kind === 'prompts' ? 'ref/prompt' : 'ref/resource');
+  const ref = setOnly(setOnly(membersOf(members.get('ref') ?? '{}'), 'type', type), field, toJsonText(key));
+  return objectOf(setOnly(members, 'ref', objectOf(ref)));
 }
 
 /** Where the caller asks for progress. */

@@ -1,22 +1,49 @@
 import { VERSION } from '@toolway/environment';
-import type { JsonObject } from '@toolway/protocol';
+import { isJsonObject, type JsonObject } from '@toolway/protocol';
 import type { View } from '@toolway/view';
 
 const HUB = { name: 'toolway', title: 'Toolway', version: VERSION };
+const TASKS = 'io.modelcontextprotocol/tasks';
+const MAX_MERGED_INSTRUCTIONS = 32_000;
 
-const SMART_INSTRUCTIONS =
-  'Many tools stand behind this server. Find the ones for a task with search_tools, then run one with call_tool.';
+const OWN_INSTRUCTIONS = {
+  smart:
+    'Many tools stand behind this server. Find the ones for a task with search_tools, then run one with call_tool.',
+  browse:
+    'Many servers stand behind this one. Find a tool with search_tools, or with list_servers and list_tools; read its schema with get_tool; run it with call_tool.',
+};
 
-/** What an endpoint says of itself when a client connects. */
-export function introductionOf(view: View): {
-  capabilities: JsonObject;
-  serverInfo: JsonObject;
-  instructions?: string;
-} {
-  const offer = view.directServer && view.offerOf(view.directServer);
-  return {
-    capabilities: { tools: { listChanged: true } },
-    serverInfo: { ...(offer?.serverInfo.name ? { version: '' } : HUB), ...offer?.serverInfo },
-    instructions: view.mode === 'smart' ? SMART_INSTRUCTIONS : offer?.instructions,
-  };
+/** Servers come and go while a client is connected, so a merged endpoint offers whatever one of them might. */
+const MERGED = { tools: {}, prompts: {}, resources: { subscribe: true }, completions: {}, logging: {} };
+
+export function serverInfoOf(view: View): JsonObject {
+  const own = view.directServer && view.offerOf(view.directServer)?.serverInfo;
+  return own?.name ? { version: '', ...own } : HUB;
+}
+
+/** The hub announces every list change itself, and carries no tasks. */
+export function capabilitiesOf(view: View): JsonObject {
+  const direct = view.directServer && view.offerOf(view.directServer)?.capabilities;
+  const { tasks, ...capabilities }: JsonObject = direct && Object.keys(direct).length > 0 ? direct : MERGED;
+  for (const list of ['tools', 'prompts', 'resources']) {
+    const declared = capabilities[list];
+    if (isJsonObject(declared)) capabilities[list] = { ...declared, listChanged: true };
+  }
+  const extensions = view.servers
+    .map((server) => view.offerOf(server)?.capabilities.extensions)
+    .flatMap((declared) => (isJsonObject(declared) ? Object.entries(declared) : []))
+    .filter(([name]) => name !== TASKS);
+  return { ...capabilities, extensions: extensions.length > 0 ? Object.fromEntries(extensions) : undefined };
+}
+
+export function instructionsOf(view: View): string | undefined {
+  if (view.mode !== 'all') return OWN_INSTRUCTIONS[view.mode];
+  if (view.directServer) return view.offerOf(view.directServer)?.instructions;
+  let merged = '';
+  for (const server of view.servers) {
+    const own = view.offerOf(server)?.instructions;
+    const section = `# ${server.name} (its tools begin with "${view.prefixOf(server)}")\n\n${own}\n\n`;
+    if (own && merged.length + section.length <= MAX_MERGED_INSTRUCTIONS) merged += section;
+  }
+  return merged.trimEnd() || undefined;
 }

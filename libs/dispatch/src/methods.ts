@@ -1,12 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import type { Kind } from '@toolway/catalog';
+import { ALL_KINDS, KINDS, type Kind } from '@toolway/catalog';
 import { Logger } from '@toolway/environment';
 import {
+  contentFor,
   errorOf,
+  isModern,
+  MODERN_REVISION,
   resultOf,
   RpcCode,
   RpcError,
-  toolResultFor,
   type Payload,
   type Reply,
   type Request,
@@ -14,12 +16,18 @@ import {
 import { ViewsService } from '@toolway/view';
 import { Arrivals } from './arrivals.ts';
 import type { Context } from './context.ts';
+import { Dispatch } from './dispatch.ts';
 import { clipped, invalidParams } from './errors.ts';
-import { introductionOf } from './introduction.ts';
+import { capabilitiesOf, instructionsOf, serverInfoOf } from './introduction.ts';
 import { ListsService } from './lists.service.ts';
+import { modernResult } from './modern-result.ts';
+import { ResourcesService } from './resources/resources.service.ts';
 import { ToolsService } from './tools.service.ts';
 
-export type Answer = Pick<Reply, 'kind' | 'text'>;
+const LISTS = new Map<string, Kind>(ALL_KINDS.map((kind) => [KINDS[kind].method, kind]));
+
+/** Answers a request in place of `Methods`, which still turns what it throws into an error reply. */
+export type Handler = (context: Context, request: Request) => Reply | Promise<Reply>;
 
 /** The hub as an MCP server: the answer to each request, whatever transport brought it. */
 @Injectable()
@@ -29,40 +37,57 @@ export class Methods {
     private readonly arrivals: Arrivals,
     private readonly lists: ListsService,
     private readonly tools: ToolsService,
+    private readonly resources: ResourcesService,
+    private readonly dispatch: Dispatch,
     private readonly logger: Logger,
   ) {}
 
   /** Never rejects. */
-  async answer(context: Context, { method, params }: Request): Promise<Answer> {
+  async answer(context: Context, request: Request, handler?: Handler): Promise<Reply> {
+    const { revision, endpoint, principal } = context;
     try {
-      switch (method) {
-        case 'tools/call':
-          return toolResultFor(context.revision, await this.tools.call(context, params));
-        case 'tools/list':
-          return await this.list(context, 'tools', params);
-        case 'initialize':
-          return await this.initialize(context);
-        case 'ping':
-          return resultOf({});
-        default:
-          throw new RpcError(RpcCode.MethodNotFound, `Method not found: ${clipped(method)}`);
-      }
+      const reply = await (handler ? handler(context, request) : this.run(context, request));
+      if (!isModern(revision)) return contentFor(revision, reply);
+      return modernResult(context, this.views.of(endpoint, principal), request.method, reply);
     } catch (error) {
       if (error instanceof RpcError) return errorOf(error);
-      this.logger.error({ err: error, method }, 'A request failed');
+      this.logger.error({ err: error, method: clipped(request.method) }, 'A request failed');
       return errorOf(new RpcError(RpcCode.InternalError, 'The hub failed on this request. Its log has the cause.'));
     }
   }
 
-  private async initialize(context: Context): Promise<Reply> {
-    let view = this.views.of(context.endpoint, context.principal);
-    if (view.directServer) view = await this.arrivals.settledView(context, 'tools');
-    return resultOf({ protocolVersion: context.revision, ...introductionOf(view) });
+  private run(context: Context, { method, params }: Request): Reply | Promise<Reply> {
+    if (method === 'tools/call') return this.tools.call(context, params);
+    if (method === 'prompts/get') return this.prompt(context, params);
+    if (method === 'resources/read') return this.resources.read(context, params);
+    if (method === 'completion/complete') return this.resources.complete(context, params);
+    if (method === (isModern(context.revision) ? 'server/discover' : 'initialize')) return this.introduce(context);
+    if (method === 'ping' && !isModern(context.revision)) return resultOf({});
+    const kind = LISTS.get(method);
+    if (kind) return this.list(context, kind, params);
+    throw new RpcError(RpcCode.MethodNotFound, `Method not found: ${clipped(method)}`);
   }
 
-  private async list(context: Context, kind: Kind, { value }: Payload): Promise<Answer> {
+  private async introduce(context: Context): Promise<Reply> {
+    const { revision, endpoint, principal } = context;
+    let view = this.views.of(endpoint, principal);
+    if (view.directServer) view = await this.arrivals.settledView(context, 'tools');
+    const shared = { capabilities: capabilitiesOf(view), instructions: instructionsOf(view) };
+    return resultOf(
+      isModern(revision)
+        ? { supportedVersions: [MODERN_REVISION], ...shared }
+        : { protocolVersion: revision, serverInfo: serverInfoOf(view), ...shared },
+    );
+  }
+
+  private async list(context: Context, kind: Kind, { value }: Payload): Promise<Reply> {
     if (value.cursor) throw invalidParams('The cursor is not valid: this list comes in one page.');
-    const view = await this.arrivals.settledView(context, kind);
-    return { kind: 'result', text: `{"${kind}":${this.lists.text(view, kind)}}` };
+    return this.lists.result(context, await this.arrivals.settledView(context, kind), kind);
+  }
+
+  private prompt(context: Context, params: Payload): Promise<Reply> {
+    const { name } = params.value;
+    if (typeof name !== 'string') throw invalidParams('"name" must be the name of a prompt.');
+    return this.dispatch.call(context, { kind: 'prompts', name }, params);
   }
 }

@@ -6,6 +6,8 @@ import type { Context } from './context.ts';
 
 const OUTCOMES = new Map<number, Outcome>([
   [RpcCode.InvalidParams, 'refused'],
+  [RpcCode.ResourceNotFound, 'refused'],
+  [RpcCode.HeaderMismatch, 'refused'],
   [RpcCode.ServerUnavailable, 'unavailable'],
   [RpcCode.TimedOut, 'timeout'],
   [RpcCode.Cancelled, 'cancelled'],
@@ -13,6 +15,7 @@ const OUTCOMES = new Map<number, Outcome>([
 
 export function outcomeOfReply({ kind, value }: Reply): Outcome {
   if (kind === 'error') return 'error';
+  if (value.resultType === 'input_required') return 'input_required';
   return value.isError === true ? 'tool_error' : 'ok';
 }
 

@@ -2,14 +2,14 @@ import { Injectable } from '@nestjs/common';
 import { RpcCode, RpcError, toJsonText, type JsonText, type Payload, type Reply } from '@toolway/protocol';
 import type { Mode } from '@toolway/settings';
 import { ViewsService, type View } from '@toolway/view';
+import { BrowseTools } from './browse/browse-tools.ts';
 import type { Context } from './context.ts';
 import { Dispatch } from './dispatch.ts';
-import { invalidParams } from './errors.ts';
-import { objectMember } from './smart/arguments.ts';
-import { CallToolTool } from './smart/call-tool.tool.ts';
-import { DescribeToolTool } from './smart/describe-tool.tool.ts';
-import { textResult, type MetaTool } from './smart/meta-tool.ts';
-import { SearchToolsTool } from './smart/search-tools.tool.ts';
+import { invalidParams, UnknownNameError } from './errors.ts';
+import { objectMember } from './meta/arguments.ts';
+import { textResult, type MetaTool } from './meta/meta-tool.ts';
+import { nearNamesHint } from './meta/near-names.ts';
+import { SmartTools } from './smart/smart-tools.ts';
 
 /** The tools of an endpoint, by its mode: the servers' own, or the hub's that lead to them. */
 @Injectable()
@@ -19,19 +19,15 @@ export class ToolsService {
   constructor(
     private readonly views: ViewsService,
     private readonly dispatch: Dispatch,
-    search: SearchToolsTool,
-    describe: DescribeToolTool,
-    call: CallToolTool,
+    smart: SmartTools,
+    browse: BrowseTools,
   ) {
-    this.metaTools = { all: [], smart: [search, describe, call] };
+    this.metaTools = { all: [], smart: smart.tools, browse: browse.tools };
   }
 
-  list(view: View): JsonText[] {
-    if (view.mode === 'all') return view.list('tools').map(({ text }) => text);
-    return this.metaTools[view.mode].flatMap((tool) => {
-      const definition = tool.describe(view);
-      return definition ? toJsonText({ name: tool.name, ...definition }) : [];
-    });
+  /** Those of the hub's own tools. */
+  definitions(view: View): JsonText[] {
+    return this.metaTools[view.mode].map((tool) => toJsonText({ name: tool.name, ...tool.describe(view) }));
   }
 
   call(context: Context, params: Payload): Promise<Reply> {
@@ -48,8 +44,14 @@ export class ToolsService {
     try {
       return await tool.run(context, objectMember(params, 'arguments', snapshot.settings['limits.jsonDepth']), params);
     } catch (error) {
-      if (!(error instanceof RpcError) || error.code !== RpcCode.InvalidParams) throw error;
-      return textResult(`Error: ${error.message}`, true);
+      const isSlip = error instanceof RpcError && error.code === RpcCode.InvalidParams;
+      // A refused `requestState` is the client's affair, and no model's.
+      if (!isSlip || params.value.requestState != null) throw error;
+      const isUnknown = error instanceof UnknownNameError && error.candidates.length === 0;
+      const hint = isUnknown
+        ? nearNamesHint(this.views.of(context.endpoint, context.principal), error.target.name)
+        : '';
+      return textResult(`Error: ${error.message}${hint}`, true);
     }
   }
 }

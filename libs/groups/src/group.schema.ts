@@ -2,12 +2,19 @@ import { descriptionSchema, labelSchema, nameSchema } from '@toolway/servers';
 import { modeSchema } from '@toolway/settings';
 import { z } from 'zod';
 
+/** By the server's own names. An empty list selects none. */
+const selectorSchema = z.union([z.literal('all'), z.array(z.string())]).default('all');
+
 const memberSchema = z.object({
   serverId: z.uuid(),
   /** Replaces the server's name as the prefix of its tools, in this group. */
   alias: labelSchema.optional(),
-  /** By the server's own names. An empty list selects none. */
-  tools: z.union([z.literal('all'), z.array(z.string())]).default('all'),
+  tools: selectorSchema,
+  prompts: selectorSchema,
+  /** URIs and URI templates. */
+  resources: selectorSchema,
+  /** Listed beside the meta-tools, in the modes `smart` and `browse`. */
+  pinnedTools: z.array(z.string()).default([]),
 });
 
 export const groupSchema = z.object({

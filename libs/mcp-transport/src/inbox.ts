@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { HubError } from '@toolway/access';
 import { PrincipalsService } from '@toolway/auth';
-import { Methods } from '@toolway/dispatch';
+import { Methods, type Handler } from '@toolway/dispatch';
 import { Logger } from '@toolway/environment';
 import {
   CancelSignal,
@@ -14,12 +14,14 @@ import {
   type JsonText,
   type Message,
   type Notification,
+  type Reply,
   type Request,
 } from '@toolway/protocol';
+import { SettingsService } from '@toolway/settings';
 import { ViewsService } from '@toolway/view';
 import { OpenRequest, type Outlet, type Sender } from './open-request.ts';
 import type { Posted } from './read-messages.ts';
-import { SessionWatcher } from './sessions/session-watcher.ts';
+import { SessionMethods } from './sessions/session-methods.ts';
 
 const MAX_OPEN_PER_SESSION = 1000;
 const CANCEL_WAIT_MS = 1000;
@@ -37,7 +39,8 @@ export class Inbox {
 
   constructor(
     private readonly methods: Methods,
-    private readonly watcher: SessionWatcher,
+    private readonly sessionMethods: SessionMethods,
+    private readonly settings: SettingsService,
     private readonly logger: Logger,
     principals: PrincipalsService,
     views: ViewsService,
@@ -56,13 +59,42 @@ export class Inbox {
     if (this.draining) throw new HubError('not_ready', 'The hub is stopping. Try again.', { 'retry-after': '1' });
   }
 
-  /** Resolves with the answer, if one is owed. Never rejects. */
+  /** Takes what a legacy client has posted, and resolves with the answer, if one is owed. Never rejects. */
   receive(posted: Posted, sender: Sender, outlet?: Outlet): Promise<JsonText | undefined> {
     if (!Array.isArray(posted)) return this.take(posted, sender, outlet);
     return Promise.all(posted.map((message) => this.take(message, sender, outlet))).then((answers) => {
       const owed = answers.filter((answer) => answer !== undefined);
       return owed.length > 0 ? `[${owed.join()}]` : undefined;
     });
+  }
+
+  requestOf(id: JsonText, sender: Sender, outlet?: Outlet): OpenRequest {
+    return new OpenRequest(id, sender, outlet, this.settings.current['calls.questionTimeoutMs']);
+  }
+
+  /** Never rejects. */
+  async answer(request: OpenRequest, message: Request, handler?: Handler): Promise<Reply> {
+    const { session, endpoint } = request;
+    if (this.logger.isLevelEnabled('debug')) {
+      const method = message.method.slice(0, MAX_LOGGED_LENGTH);
+      this.logger.debug({ session: session?.label, endpoint: endpoint.path, method }, 'Message received');
+    }
+    const siblings = session && (session.requests ??= new Set());
+    if (siblings && siblings.size >= MAX_OPEN_PER_SESSION) return TOO_MANY;
+
+    this.open.add(request);
+    siblings?.add(request);
+    const reply = await this.methods.answer(request, message, handler);
+    siblings?.delete(request);
+    this.open.delete(request);
+    this.draining?.wake();
+
+    request.outlet = session;
+    if (session) {
+      session.usedAt = Date.now();
+      this.sessionMethods.answered(session, message);
+    }
+    return reply;
   }
 
   /** Takes no more requests, and gives the open ones this long to finish. */
@@ -74,45 +106,25 @@ export class Inbox {
     await emptied(CANCEL_WAIT_MS);
   }
 
-  private take(message: Message, sender: Sender, outlet: Outlet | undefined): Promise<JsonText | undefined> {
-    if ('method' in message && this.logger.isLevelEnabled('debug')) {
-      const method = message.method.slice(0, MAX_LOGGED_LENGTH);
-      this.logger.debug({ session: sender.session?.label, endpoint: sender.endpoint.path, method }, 'Message received');
+  private async take(message: Message, sender: Sender, outlet: Outlet | undefined): Promise<JsonText | undefined> {
+    if (message.kind === 'request') {
+      const request = this.requestOf(message.id, sender, outlet);
+      const reply = await this.answer(request, message, this.sessionMethods.handlerOf(message.method, sender.session));
+      return request.isWithdrawn ? undefined : responseText(message.id, reply);
     }
-    if (message.kind === 'request') return this.answer(message, sender, outlet);
-    if (message.kind === 'notification') this.heed(message, sender);
-    return Promise.resolve(message.kind === 'invalid' ? responseText(message.id, errorOf(message.error)) : undefined);
+    if (message.kind === 'invalid') return responseText(message.id, errorOf(message.error));
+    if (message.kind === 'notification') heed(message, sender);
+    else sender.session?.questions?.answer(message);
+    return undefined;
   }
+}
 
-  private async answer(message: Request, sender: Sender, outlet: Outlet | undefined): Promise<JsonText | undefined> {
-    const { session } = sender;
-    const siblings = session && (session.requests ??= new Set());
-    if (siblings && siblings.size >= MAX_OPEN_PER_SESSION) return responseText(message.id, TOO_MANY);
-
-    const request = new OpenRequest(message.id, sender, outlet);
-    this.open.add(request);
-    siblings?.add(request);
-    const answer = await this.methods.answer(request, message);
-    siblings?.delete(request);
-    this.open.delete(request);
-    this.draining?.wake();
-
-    if (session) {
-      session.usedAt = Date.now();
-      if (message.method === 'initialize' || message.method === 'tools/list') this.watcher.informed(session);
-    }
-    return request.isWithdrawn ? undefined : responseText(message.id, answer);
-  }
-
-  /** Without a session, an id could be that of any client with the same key, so nothing is cancelled. */
-  private heed({ method, params }: Notification, { session }: Sender): void {
-    if (method !== 'notifications/cancelled') return;
-    const id = membersOf(params.text).get('requestId');
-    const { reason } = params.value;
-    for (const request of session?.requests ?? []) {
-      if (request.id !== id) continue;
-      request.isWithdrawn = true;
-      request.signal.cancel(typeof reason === 'string' ? reason : 'The client cancelled the request.');
-    }
+/** Without a session, an id could be that of any client with the same key, so nothing is cancelled. */
+function heed({ method, params }: Notification, { session }: Sender): void {
+  if (method !== 'notifications/cancelled') return;
+  const id = membersOf(params.text).get('requestId');
+  const { reason } = params.value;
+  for (const request of session?.requests ?? []) {
+    if (request.id === id) request.withdraw(typeof reason === 'string' ? reason : 'The client cancelled the request.');
   }
 }

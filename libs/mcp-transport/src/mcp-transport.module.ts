@@ -1,25 +1,39 @@
 import { Module } from '@nestjs/common';
 import { AuthModule } from '@toolway/auth';
+import { CatalogModule } from '@toolway/catalog';
 import { DispatchModule } from '@toolway/dispatch';
 import { SettingsModule } from '@toolway/settings';
+import { SupervisionModule } from '@toolway/supervision';
 import { ViewModule } from '@toolway/view';
 import { Heartbeat } from './http/heartbeat.ts';
 import { Inbox } from './inbox.ts';
 import { McpController } from './mcp.controller.ts';
+import { ModernHttpService } from './modern/modern-http.service.ts';
+import { ReplayBuffer } from './sessions/replay-buffer.ts';
 import { SessionIds } from './sessions/session-ids.ts';
 import { SessionKeeper } from './sessions/session-keeper.ts';
+import { SessionMethods } from './sessions/session-methods.ts';
 import { SessionStore } from './sessions/session-store.ts';
 import { SessionWatcher } from './sessions/session-watcher.ts';
 import { SessionsService } from './sessions/sessions.service.ts';
 import { SseService } from './sse.service.ts';
 import { StreamableHttpService } from './streamable-http.service.ts';
+import { Visits } from './visits.ts';
 
-const SESSIONS = [SessionIds, SessionKeeper, SessionStore, SessionWatcher, SessionsService];
+const SESSIONS = [
+  ReplayBuffer,
+  SessionMethods,
+  SessionIds,
+  SessionKeeper,
+  SessionStore,
+  SessionWatcher,
+  SessionsService,
+];
 
 @Module({
-  imports: [AuthModule, DispatchModule, SettingsModule, ViewModule],
+  imports: [AuthModule, CatalogModule, DispatchModule, SettingsModule, SupervisionModule, ViewModule],
   controllers: [McpController],
-  providers: [...SESSIONS, Heartbeat, Inbox, SseService, StreamableHttpService],
+  providers: [...SESSIONS, Heartbeat, Inbox, ModernHttpService, Visits, SseService, StreamableHttpService],
   exports: [Inbox, SessionKeeper, SessionsService],
 })
 export class McpTransportModule {}

@@ -6,11 +6,33 @@ import {
   LEGACY_REVISIONS,
   RpcCode,
   RpcError,
+  type JsonObject,
   type Request,
   type Revision,
 } from '@toolway/protocol';
 import type { Settings } from '@toolway/settings';
-import { MalformedMessage, type Posted } from './read-messages.ts';
+import { z } from 'zod';
+import { MalformedMessage } from './read-messages.ts';
+
+const flag = z.object({}).optional().catch(undefined);
+const flags = (...names: string[]) =>
+  z
+    .object(Object.fromEntries(names.map((name) => [name, flag])))
+    .optional()
+    .catch(undefined);
+
+/** Those that the hub can act on. They travel in the session's id, which must stay short. */
+const carriedCapabilities = z
+  .object({
+    elicitation: flags('form', 'url'),
+    sampling: flags('context', 'tools'),
+    roots: flag,
+    extensions: z
+      .object({ 'io.modelcontextprotocol/ui': z.object({ mimeTypes: z.array(z.string().max(64)).max(4) }) })
+      .optional()
+      .catch(undefined),
+  })
+  .catch({});
 
 /** The header decides, then the User-Agent rules, then the default. */
 export function isStateless(headers: IncomingHttpHeaders, settings: Settings): boolean {
@@ -33,10 +55,14 @@ export function revisionInHeader({ 'mcp-protocol-version': revision }: IncomingH
   );
 }
 
-/** The revision to answer an `initialize` with: the one asked for, if the hub speaks it. */
-export function agreedRevision(initialize: Posted): Revision {
-  const { id, params } = initialize as Request;
-  const asked = params.value.protocolVersion;
-  if (typeof asked === 'string') return isLegacyRevision(asked) ? asked : LATEST_LEGACY_REVISION;
-  throw new MalformedMessage(new RpcError(RpcCode.InvalidParams, '"protocolVersion" must be a string.'), id);
+/** An `initialize` is answered with the revision that it asks for, if the hub speaks that. */
+export function agreedTerms({ id, params }: Request): { revision: Revision; capabilities: JsonObject } {
+  const { protocolVersion: asked, capabilities } = params.value;
+  if (typeof asked !== 'string') {
+    throw new MalformedMessage(new RpcError(RpcCode.InvalidParams, '"protocolVersion" must be a string.'), id);
+  }
+  return {
+    revision: isLegacyRevision(asked) ? asked : LATEST_LEGACY_REVISION,
+    capabilities: carriedCapabilities.parse(capabilities),
+  };
 }

@@ -1,19 +1,46 @@
 import type { Principal } from '@toolway/access';
 import type { Context } from '@toolway/dispatch';
-import { CancelSignal, notificationText, type JsonText, type Revision } from '@toolway/protocol';
+import {
+  CancelSignal,
+  errorOf,
+  isModern,
+  isWanted,
+  membersOf,
+  notificationText,
+  parseJson,
+  refusalOf,
+  toJsonText,
+  withMembers,
+  type JsonObject,
+  type JsonText,
+  type LogLevel,
+  type Reply,
+  type Revision,
+} from '@toolway/protocol';
 import type { Endpoint } from '@toolway/view';
-import type { Session } from './sessions/session.ts';
+import { Questions, unanswered } from './sessions/questions.ts';
+import { newLabel, type Session } from './sessions/session.ts';
+import type { Visit } from './visits.ts';
 
-/** Where the notifications that belong to a request go. */
+/** Where the messages that belong to a request go. */
 export interface Outlet {
-  notify(message: JsonText): void;
+  /** For what a client that has fallen behind can do without. */
+  offer(message: JsonText): void;
+  /** Says whether there was a way to the client. */
+  send(message: JsonText): boolean;
+}
+
+/** What a client has said of itself: in its session, or in the modern era in this very request. */
+export interface Terms {
+  readonly revision: Revision;
+  readonly capabilities: JsonObject;
+  readonly logLevel: LogLevel | undefined;
 }
 
 /** Where a message has come from. */
 export interface Sender {
-  readonly principal: Principal;
-  readonly endpoint: Endpoint;
-  readonly revision: Revision;
+  readonly visit: Visit;
+  readonly terms: Terms;
   readonly session: Session | undefined;
 }
 
@@ -22,24 +49,64 @@ export class OpenRequest implements Context {
   /** Kept current, since its grants may change while the request waits. */
   principal: Principal;
   readonly endpoint: Endpoint;
+  readonly headers: Visit['headers'];
   readonly revision: Revision;
+  readonly capabilities: JsonObject;
   readonly session: Session | undefined;
   readonly signal = new CancelSignal();
   /** The client has cancelled it, and so expects no answer. */
   isWithdrawn = false;
+  private readonly terms: Terms;
 
   constructor(
     readonly id: JsonText,
-    sender: Sender,
-    private readonly outlet: Outlet | undefined,
+    { visit, terms, session }: Sender,
+    /** Once the request is answered, what still comes for it takes the session's stream. */
+    public outlet: Outlet | undefined,
+    private readonly questionTimeoutMs: number,
   ) {
-    this.principal = sender.principal;
-    this.endpoint = sender.endpoint;
-    this.revision = sender.revision;
-    this.session = sender.session;
+    this.principal = visit.principal;
+    this.endpoint = visit.endpoint;
+    this.headers = visit.headers;
+    this.revision = terms.revision;
+    this.capabilities = terms.capabilities;
+    this.terms = terms;
+    this.session = session;
+  }
+
+  get client(): object {
+    return this.session ?? this;
+  }
+
+  get logLevel(): LogLevel | undefined {
+    return this.terms.logLevel;
+  }
+
+  withdraw(reason: string): void {
+    this.isWithdrawn = true;
+    this.signal.cancel(reason);
   }
 
   notify(method: string, params: JsonText): void {
-    this.outlet?.notify(notificationText(method, params));
+    if (method === 'notifications/message' && !isWanted((parseJson(params) as JsonObject).level, this.logLevel)) return;
+    if (method === 'notifications/elicitation/complete' && isModern(this.revision)) return;
+    this.outlet?.offer(notificationText(method, params));
   }
+
+  ask(method: string, params: JsonText, signal: CancelSignal): Promise<Reply> {
+    const { session } = this;
+    const refusal = refusalOf(this.capabilities, method, params);
+    if (refusal) return Promise.resolve(errorOf(refusal));
+    if (!session) return Promise.resolve(unanswered('A client with no session cannot be asked.'));
+    const send = (message: JsonText): boolean => this.outlet?.send(message) ?? false;
+    const how = { send, signal, timeoutMs: this.questionTimeoutMs };
+    return (session.questions ??= new Questions()).ask(method, withElicitationId(params), how);
+  }
+}
+
+/** A legacy client requires an id of a URL elicitation, and a modern server gives none. */
+function withElicitationId(params: JsonText): JsonText {
+  const members = membersOf(params);
+  const isLacking = members.get('mode') === '"url"' && !members.has('elicitationId');
+  return isLacking ? withMembers(params, { elicitationId: toJsonText(newLabel()) }) : params;
 }

@@ -5,6 +5,7 @@ import {
   RpcError,
   type JsonText,
   type Message,
+  type Request,
   type Revision,
 } from '@toolway/protocol';
 
@@ -49,7 +50,7 @@ export function checkBatch(posted: Posted, revision: Revision): void {
   if (posted.some(isInitialize)) throw badBatch('"initialize" must not be part of a batch.');
 }
 
-export const isInitialize = (posted: Posted): boolean =>
+export const isInitialize = (posted: Posted): posted is Request & { method: 'initialize' } =>
   !Array.isArray(posted) && posted.kind === 'request' && posted.method === 'initialize';
 
 export const needsAnswer = (posted: Posted): boolean =>

@@ -3,23 +3,23 @@ import { HubError } from '@toolway/access';
 import { Environment } from '@toolway/environment';
 import { LEGACY_REVISIONS } from '@toolway/protocol';
 import { SettingsService } from '@toolway/settings';
-import { ViewsService } from '@toolway/view';
 import type { FastifyReply } from 'fastify';
 import { EventStream } from './http/event-stream.ts';
 import { Heartbeat } from './http/heartbeat.ts';
-import { pathOf, wrongMethod, type McpRequest } from './http/mcp-request.ts';
+import { wrongMethod, type McpRequest } from './http/mcp-request.ts';
 import { readBody } from './http/read-body.ts';
 import { Inbox } from './inbox.ts';
-import { agreedRevision } from './negotiation.ts';
+import { agreedTerms } from './negotiation.ts';
 import { checkBatch, isInitialize, needsAnswer, readMessages } from './read-messages.ts';
 import { SessionWatcher } from './sessions/session-watcher.ts';
 import { SessionsService, unknownSession } from './sessions/sessions.service.ts';
+import { Visits } from './visits.ts';
 
 /** The HTTP with SSE transport of revision 2024-11-05: a stream at `/sse`, and messages posted to `/messages`. */
 @Injectable()
 export class SseService {
   constructor(
-    private readonly views: ViewsService,
+    private readonly visits: Visits,
     private readonly sessions: SessionsService,
     private readonly watcher: SessionWatcher,
     private readonly inbox: Inbox,
@@ -29,14 +29,13 @@ export class SseService {
   ) {}
 
   connect(request: McpRequest, reply: FastifyReply): void {
-    const path = pathOf(request);
-    const endpoint = this.views.endpointAt(path);
+    const visit = this.visits.of(request);
     // A client that tries Streamable HTTP first takes this 405 as its cue to fall back.
     if (request.method !== 'GET') throw wrongMethod('GET', 'This is the SSE transport. Streamable HTTP is at /mcp.');
     this.inbox.checkOpen();
-    const session = this.sessions.open({ principal: request.principal, path, endpoint }, 'sse', LEGACY_REVISIONS[0]);
+    const session = this.sessions.open(visit, 'sse', LEGACY_REVISIONS[0]);
     const stream = new EventStream(reply.hijack().raw, this.heartbeat);
-    stream.send(`${this.environment.publicPath}/messages?sessionId=${session.id}`, 'endpoint');
+    stream.send(`${this.environment.publicPath}/messages?sessionId=${session.id}`, undefined, 'endpoint');
     this.watcher.attach(session, stream);
   }
 
@@ -49,17 +48,16 @@ export class SseService {
     const settings = this.settings.current;
     const body = await readBody(request.raw, settings['limits.requestBytes']);
     const session = this.sessions.find(query.sessionId, 'sse', principal);
-    const endpoint = session && this.views.endpointAt(session.path);
-    if (!session || endpoint?.id !== session.endpointId) throw unknownSession();
+    const visit = session && this.visits.of(request, session.path);
+    if (!session || visit?.endpoint.id !== session.endpointId) throw unknownSession();
 
     const posted = readMessages(body, settings['limits.jsonDepth']);
     if (needsAnswer(posted)) this.inbox.checkOpen();
-    if (isInitialize(posted)) session.revision = agreedRevision(posted);
-    const { revision } = session;
-    checkBatch(posted, revision);
+    if (isInitialize(posted)) Object.assign(session, agreedTerms(posted));
+    checkBatch(posted, session.revision);
 
     reply.hijack().raw.writeHead(202, { 'content-length': 0 }).end();
-    const answer = await this.inbox.receive(posted, { principal, endpoint, revision, session }, session);
-    if (answer !== undefined) session.stream?.send(answer);
+    const answer = await this.inbox.receive(posted, { visit, terms: session, session }, session);
+    if (answer !== undefined) session.send(answer);
   }
 }

@@ -1,4 +1,12 @@
-import { elementsOf, isJsonObject, membersOf, toJsonText, withMembers, type JsonObject } from './json-text.ts';
+import {
+  elementsOf,
+  isJsonObject,
+  membersOf,
+  parseJson,
+  toJsonText,
+  withMembers,
+  type JsonObject,
+} from './json-text.ts';
 import type { Reply } from './messages.ts';
 import type { Revision } from './revisions.ts';
 
@@ -31,14 +39,19 @@ function standInFor(block: unknown, revision: Revision): JsonObject | undefined 
   return type && revision < type.since ? { ...type.standIn(block), annotations: block.annotations } : undefined;
 }
 
-/** A tool's result with no content type that a client of this revision would choke on. */
-export function toolResultFor(revision: Revision, reply: Reply): Reply {
-  const { content } = reply.value;
-  if (revision >= '2025-06-18' || !Array.isArray(content)) return reply;
-  const standIns = content.map((block) => standInFor(block, revision));
-  if (!standIns.some(Boolean)) return reply;
-  const blocks = elementsOf(membersOf(reply.text).get('content') ?? '[]').map((text, index) =>
-    standIns[index] ? toJsonText(standIns[index]) : text,
-  );
-  return { kind: reply.kind, value: reply.value, text: withMembers(reply.text, { content: `[${blocks.join()}]` }) };
+/** A tool's result or a prompt with no content type that a client of this revision would choke on. */
+export function contentFor(revision: Revision, reply: Reply): Reply {
+  if (revision >= '2025-06-18' || reply.kind === 'error') return reply;
+  const isPrompt = Array.isArray(reply.value.messages);
+  const list = isPrompt ? 'messages' : 'content';
+  const elements = reply.value[list];
+  const blockOf = (element: unknown): unknown => (isPrompt && isJsonObject(element) ? element.content : element);
+  if (!Array.isArray(elements) || !elements.some((element) => standInFor(blockOf(element), revision))) return reply;
+
+  const texts = elementsOf(membersOf(reply.text).get(list) ?? '[]').map((text) => {
+    const standIn = standInFor(blockOf(parseJson(text)), revision);
+    if (!standIn) return text;
+    return isPrompt ? withMembers(text, { content: toJsonText(standIn) }) : toJsonText(standIn);
+  });
+  return { ...reply, text: withMembers(reply.text, { [list]: `[${texts.join()}]` }) };
 }

@@ -17,6 +17,7 @@ export const RpcCode = {
   ServerUnavailable: -31001,
   TimedOut: -31002,
   Cancelled: -31003,
+  Unanswered: -31004,
 } as const;
 
 /** A failure of the hub's own that a peer is told as a JSON-RPC error. A server's errors are relayed as text. */

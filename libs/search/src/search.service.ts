@@ -39,7 +39,7 @@ export class SearchService {
   constructor(private readonly embeddings: EmbeddingsService) {}
 
   async search(view: View, query: string, limit: number): Promise<SearchResult> {
-    const entries = view.list('tools');
+    const entries = view.findable;
     const index = this.indexes.get(this.keys.get(view) ?? '') ?? (await this.indexOf(view, entries));
     const { cosines, reason } = await this.cosinesOf(index, entries.length, query);
     const scores = index.score(query, cosines);

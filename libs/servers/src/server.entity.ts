@@ -28,4 +28,13 @@ export class ServerEntity {
 
   @Column('json')
   tools!: Server['tools'];
+
+  @Column('json')
+  prompts!: Server['prompts'];
+
+  @Column('json')
+  resources!: Server['resources'];
+
+  @Column('json', { name: 'pinned_tools' })
+  pinnedTools!: Server['pinnedTools'];
 }

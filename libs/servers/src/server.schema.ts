@@ -19,11 +19,11 @@ export const descriptionSchema = z
   .regex(/^[^\0\p{Cs}]*$/u, 'must be text with no NUL character')
   .default('');
 
-const toolOverrideSchema = z.object({
+const overrideSchema = z.object({
   enabled: z.boolean().default(true),
   description: z.string().optional(),
   /**
-   * A second tool name that this applies to, unless that name has an override of its own. A file's key `fs-read` may
+   * A second name that this applies to, unless that name has an override of its own. A file's key `fs-read` may
    * mean the tool `read` of the server `fs` or a tool called `fs-read`, and a deny must hold for either.
    */
   alsoMatches: z.string().optional(),
@@ -49,9 +49,14 @@ export const serverSchema = z.object({
     })
     .prefault({}),
   /** By the server's own name for the tool. */
-  tools: z.record(z.string(), toolOverrideSchema).default({}),
+  tools: z.record(z.string(), overrideSchema).default({}),
+  prompts: z.record(z.string(), overrideSchema).default({}),
+  /** By URI or URI template. */
+  resources: z.record(z.string(), overrideSchema).default({}),
+  /** Listed beside the meta-tools wherever the server is, in the modes `smart` and `browse`. */
+  pinnedTools: z.array(z.string()).default([]),
 });
 
 export type Server = z.output<typeof serverSchema>;
 export type ServerInput = z.input<typeof serverSchema>;
-export type ToolOverride = z.output<typeof toolOverrideSchema>;
+export type Override = z.output<typeof overrideSchema>;

@@ -9,8 +9,8 @@ export const milliseconds = z
   .min(1)
   .max(2 ** 31 - 1);
 
-/** `all` lists every tool; `smart` lists the tools that search for and call the others. */
-export const modeSchema = z.enum(['all', 'smart']);
+/** `all` lists every tool; `smart` and `browse` list tools that lead to the others. */
+export const modeSchema = z.enum(['all', 'smart', 'browse']);
 export type Mode = z.output<typeof modeSchema>;
 
 // V8 cannot hold a string of 512 MiB.
@@ -54,6 +54,8 @@ export const settingsSchema = z.strictObject({
   'smartRouting.azureOpenaiApiVersion': text.min(1).default('2024-02-15-preview'),
   'smartRouting.azureOpenaiEmbeddingDeployment': text.default(''),
   'smartRouting.azureOpenaiEmbeddingModel': text.min(1).default('text-embedding-3-small'),
+  'smartRouting.progressiveDisclosure': z.boolean().default(false),
+  'smartRouting.serverDescriptionMode': z.enum(['names', 'full']).default('names'),
   'sessions.defaultMode': z.enum(['stateful', 'stateless']).default('stateful'),
   'sessions.statefulUserAgents': userAgents,
   'sessions.statelessUserAgents': userAgents,
@@ -63,6 +65,7 @@ export const settingsSchema = z.strictObject({
   'limits.upstreamMessageBytes': messageBytes.default(64 * MIB),
   'limits.jsonDepth': z.int().min(8).max(2048).default(256),
   'calls.timeoutMs': milliseconds.default(60_000),
+  'calls.questionTimeoutMs': milliseconds.default(10 * 60_000),
   'calls.listWaitMs': z.int().min(0).max(60_000).default(3000),
   'calls.shutdownGraceMs': z.int().min(0).max(600_000).default(10_000),
   'calls.retentionDays': z.int().min(1).max(36_500).default(30),

@@ -9,6 +9,8 @@ export interface InstanceStatus {
   readonly state: 'starting' | 'ready' | 'backing-off' | 'needs-value' | 'stopped';
   /** Why it is not running, with the remedy. It is for admins, and may name paths and hosts. */
   readonly cause?: string;
+  /** When it became ready, while it is. */
+  readonly readyAt?: number;
 }
 
 export interface InstanceHost {
@@ -77,7 +79,7 @@ export class Instance {
     if (handshake && !this.isStopped()) {
       this.readyAt = performance.now();
       this.host.onReady(upstream, handshake);
-      this.enter({ state: 'ready' });
+      this.enter({ state: 'ready', readyAt: Date.now() });
     }
     const cause = await upstream.closed;
     this.closing = upstream.close();

@@ -1,6 +1,9 @@
 import { KINDS, type Item, type Kind } from '@toolway/catalog';
-import { toJsonText, withMembers, type JsonObject, type JsonText } from '@toolway/protocol';
-import type { Server, ToolOverride } from '@toolway/servers';
+import { isJsonObject, toJsonText, withMembers, type JsonObject, type JsonText } from '@toolway/protocol';
+import type { Server, Override } from '@toolway/servers';
+
+/** Where apps from before `_meta.ui` name their page. */
+export const FLAT_APP_URI_KEY = 'ui/resourceUri';
 
 /** An item as one endpoint presents it. */
 export class Entry {
@@ -12,10 +15,25 @@ export class Entry {
     readonly name: string,
     readonly server: Server,
     readonly item: Item,
-    readonly override: ToolOverride | undefined,
+    readonly override: Override | undefined,
     /** Its server is enabled, it is, and the endpoint selects it. */
     readonly isOffered: boolean,
   ) {}
+
+  /** The page that shows a tool's result, by the MCP Apps extension. */
+  get appUri(): string | undefined {
+    const meta = this.item.value._meta;
+    if (!isJsonObject(meta)) return undefined;
+    const uri = (isJsonObject(meta.ui) ? meta.ui.resourceUri : undefined) ?? meta[FLAT_APP_URI_KEY];
+    return typeof uri === 'string' ? uri : undefined;
+  }
+
+  /** A tool that its app calls, and that no model should be shown. */
+  get isForAppsOnly(): boolean {
+    const meta = this.item.value._meta;
+    const visibility = isJsonObject(meta) && isJsonObject(meta.ui) ? meta.ui.visibility : undefined;
+    return Array.isArray(visibility) && !visibility.includes('model');
+  }
 
   /** The server's definition, with the admin's description. */
   get definition(): JsonObject {

@@ -1,5 +1,7 @@
 export type { Endpoint } from './endpoint.ts';
 export { Entry } from './entry.ts';
+export type { Located } from './resource-map.ts';
+export { qualified } from './uris.ts';
 export type { Snapshot } from './snapshot.ts';
 export { ViewModule } from './view.module.ts';
 export { view, type Unresolved, type View } from './view.ts';

@@ -1,6 +1,6 @@
 import type { Kind } from '@toolway/catalog';
 import type { Member } from '@toolway/groups';
-import type { Server, ToolOverride } from '@toolway/servers';
+import type { Server, Override } from '@toolway/servers';
 import type { Mode } from '@toolway/settings';
 import type { Endpoint } from './endpoint.ts';
 import { Entry } from './entry.ts';
@@ -21,6 +21,7 @@ export class Scope {
   readonly members: readonly { readonly server: Server; readonly member?: Member }[];
   /** It stands for one server, whose names, URIs and instructions are left as they are. */
   readonly isDirect: boolean;
+  private byServer: ReadonlyMap<Server, Member | undefined> | undefined;
   private readonly sections = new Map<Kind, Section>();
 
   constructor(
@@ -45,6 +46,11 @@ export class Scope {
     }
   }
 
+  memberOf(server: Server): Member | undefined {
+    this.byServer ??= new Map(this.members.map(({ server, member }) => [server, member]));
+    return this.byServer.get(server);
+  }
+
   section(kind: Kind): Section {
     let section = this.sections.get(kind);
     if (!section) this.sections.set(kind, (section = indexed(this.entriesOf(kind))));
@@ -56,7 +62,7 @@ export class Scope {
     const isNamed = !this.isDirect && (kind === 'tools' || kind === 'prompts');
     const publicNames = isNamed ? names.of(kind, this.endpoint.groupId) : undefined;
     return this.members.flatMap(({ server, member }) => {
-      const overrides = overridesOf(kind === 'tools' ? server.tools : {});
+      const overrides = overridesOf(server[kind === 'resourceTemplates' ? 'resources' : kind]);
       const ownNames = publicNames?.get(server.id);
       return (offers.get(server.id)?.lists[kind]?.items ?? []).map((item) => {
         const override = overrides.get(item.key);
@@ -67,7 +73,7 @@ export class Scope {
   }
 }
 
-function overridesOf(overrides: Record<string, ToolOverride>): Map<string, ToolOverride> {
+function overridesOf(overrides: Record<string, Override>): Map<string, Override> {
   const own = Object.entries(overrides);
   const second = own.flatMap(([, override]) =>
     override.alsoMatches ? [[override.alsoMatches, override] as const] : [],

@@ -5,7 +5,7 @@ const selectors = new WeakMap<readonly string[], ReadonlySet<string>>();
 
 /** Whether a group's member takes in an item of its server. */
 export function selects(member: Member, kind: Kind, key: string): boolean {
-  const selector = kind === 'tools' ? member.tools : 'all';
+  const selector = member[kind === 'resourceTemplates' ? 'resources' : kind];
   if (selector === 'all') return true;
   let keys = selectors.get(selector);
   if (!keys) selectors.set(selector, (keys = new Set(selector)));

@@ -6,7 +6,9 @@ import { LRUCache } from 'lru-cache';
 import type { Endpoint } from './endpoint.ts';
 import type { Entry } from './entry.ts';
 import { Reach } from './reach.ts';
+import { ResourceMap } from './resource-map.ts';
 import { Scope } from './scope.ts';
+import { selects } from './selection.ts';
 import type { Snapshot } from './snapshot.ts';
 
 const MAX_SCOPES = 256;
@@ -21,6 +23,7 @@ export interface Unresolved {
 /** What a caller may see and use: the endpoint's scope ∩ the credential's grants ∩ what is enabled. */
 export class View {
   private visibleServers: Server[] | undefined;
+  private resourceMap: ResourceMap | undefined;
 
   constructor(
     readonly snapshot: Snapshot,
@@ -43,13 +46,43 @@ export class View {
     return this.scope.isDirect ? this.servers[0] : undefined;
   }
 
+  /** Which server a URI leads to, and by which URI a server's resource is known here. */
+  get resources(): ResourceMap {
+    return (this.resourceMap ??= new ResourceMap(this.scope, this.servers, {
+      allows: (entry) => this.allows(entry),
+      servesResources: (server) => Boolean(this.offerOf(server)?.capabilities.resources),
+      allowsUnlisted: (server, uri) => {
+        const member = this.scope.memberOf(server);
+        return (!member || selects(member, 'resources', uri)) && this.reach.hasItem(server.id, 'resources', uri);
+      },
+    }));
+  }
+
+  /** The tools that are listed beside the meta-tools. */
+  get pinned(): Entry[] {
+    const isPinned = ({ server, item }: Entry): boolean =>
+      server.pinnedTools.includes(item.key) || Boolean(this.scope.memberOf(server)?.pinnedTools.includes(item.key));
+    return this.list('tools').filter(isPinned);
+  }
+
+  /** The tools that a search or a listing shows to a model. */
+  get findable(): Entry[] {
+    return this.list('tools').filter((entry) => !entry.isForAppsOnly);
+  }
+
+  /** Whether a name means anything here, even if the caller may not use it. */
+  knows(kind: NamedKind, name: string): boolean {
+    const { byName, byKey } = this.scope.section(kind);
+    return byName.has(name) || byKey.has(name);
+  }
+
   offerOf(server: Server): Offer | undefined {
     return this.snapshot.catalog.offers.get(server.id);
   }
 
   /** What a server's names begin with here, before they are made legal. */
   prefixOf(server: Server): string {
-    const alias = this.scope.members.find((member) => member.server === server)?.member?.alias;
+    const alias = this.scope.memberOf(server)?.alias;
     return this.scope.isDirect ? '' : (alias ?? server.name) + this.snapshot.settings.nameSeparator;
   }
 

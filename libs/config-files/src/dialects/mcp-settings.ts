@@ -92,6 +92,8 @@ function readGroups(section: Item, { findings }: Reading): Section<DeclaredGroup
   });
 }
 
+const readSelector = (item: Item): string[] | undefined => (item.content === 'all' ? undefined : item.texts());
+
 function readMembers(list: Item): DeclaredGroup['members'] {
   const members = new Map<string, DeclaredGroup['members'][number]>();
   for (const item of list.list()) {
@@ -99,11 +101,12 @@ function readMembers(list: Item): DeclaredGroup['members'] {
       ? {
           server: item.get('name').requiredText(),
           alias: textAs(labelSchema, item.get('alias')),
-          tools: item.get('tools').content === 'all' ? undefined : item.get('tools').texts(),
+          tools: readSelector(item.get('tools')),
+          prompts: readSelector(item.get('prompts')),
+          resources: readSelector(item.get('resources')),
+          pinnedTools: item.get('pinnedTools').texts(),
         }
       : { server: item.requiredText() };
-    // Prompts and resources that are all selected need no action.
-    for (const key of ['prompts', 'resources']) if (item.peek(key)?.content === 'all') item.get(key);
     const first = members.get(member.server);
     if (first && JSON.stringify(first) !== JSON.stringify(member)) throw item.fault('lists a server a second time');
     members.set(member.server, member);

@@ -1,6 +1,9 @@
 import { membersOf, objectOf, toJsonText, withMembers, type JsonText } from '@toolway/protocol';
 import type { Entry } from '@toolway/view';
 
+/** Some servers put a manual in each description. `describe_tool` has the rest. */
+const MAX_DESCRIPTION = { full: 1000, brief: 200 };
+
 function identity({ name, server, item }: Entry): [string, JsonText][] {
   return [
     ['name', toJsonText(name)],
@@ -9,17 +12,22 @@ function identity({ name, server, item }: Entry): [string, JsonText][] {
   ];
 }
 
-/** What an agent needs in order to choose a tool and call it. */
-export function summaryOf(entry: Entry, similarity: number): JsonText {
-  const members = membersOf(entry.text);
+export function shortened(text: unknown, length: number): string {
+  const whole = typeof text === 'string' ? text.trim() : '';
+  return whole.length <= length ? whole : `${whole.slice(0, length).replace(/\p{Cs}$/u, '')}…`;
+}
+
+/** What an agent needs in order to choose a tool and, unless it is brief, to call it. */
+export function summaryOf(entry: Entry, detail: 'full' | 'brief', similarity?: number): JsonText {
+  const inputSchema = detail === 'full' ? membersOf(entry.text).get('inputSchema') : undefined;
   return objectOf([
     ...identity(entry),
-    ['description', members.get('description') ?? '""'],
-    ['inputSchema', withMembers(members.get('inputSchema') ?? '{}', { $schema: undefined })],
-    ['similarity', String(Number(similarity.toFixed(3)))],
+    ['description', toJsonText(shortened(entry.definition.description, MAX_DESCRIPTION[detail]))],
+    ['inputSchema', inputSchema && withMembers(inputSchema, { $schema: undefined })],
+    ['similarity', similarity === undefined ? undefined : String(Number(similarity.toFixed(2)))],
   ]);
 }
 
-/** The whole definition, and whose it is. */
-export const detailsOf = (entry: Entry): JsonText =>
-  objectOf(new Map([...identity(entry), ...membersOf(entry.text), ...identity(entry)]));
+/** The whole definition, as `text` has it, and whose it is. */
+export const detailsOf = (entry: Entry, text: JsonText): JsonText =>
+  objectOf(new Map([...identity(entry), ...membersOf(text), ...identity(entry)]));

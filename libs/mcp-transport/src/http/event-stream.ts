@@ -32,14 +32,13 @@ export class EventStream implements Waiting {
   }
 
   /** The data must be one line, as the JSON text that the hub passes on always is. */
-  send(data: JsonText, event = 'message'): void {
+  send(data: JsonText, id?: string, event = 'message'): void {
     if (this.response.writableLength > MAX_BACKLOG) this.response.destroy();
-    else this.write(`event: ${event}\ndata: ${data}\n\n`);
+    else this.write(`event: ${event}\n${id === undefined ? '' : `id: ${id}\n`}data: ${data}\n\n`);
   }
 
-  /** Sends what a client that has fallen behind can do without. */
-  offer(data: JsonText): void {
-    if (this.response.writableLength <= SLOW_BACKLOG) this.send(data);
+  get isBehind(): boolean {
+    return this.response.writableLength > SLOW_BACKLOG;
   }
 
   end(): void {

@@ -6,8 +6,5 @@ export interface McpRequest extends AuthenticatedRequest {
   query: { sessionId?: string | string[] };
 }
 
-/** What follows `/mcp` or `/sse`. */
-export const pathOf = (request: McpRequest): string => request.params['*'] ?? '';
-
 export const wrongMethod = (allow: string, message: string): HubError =>
   new HubError('method_not_allowed', message, { allow });

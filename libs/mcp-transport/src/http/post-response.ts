@@ -1,35 +1,39 @@
 import type { ServerResponse } from 'node:http';
-import type { JsonText } from '@toolway/protocol';
+import { LATEST_LEGACY_REVISION, type JsonText } from '@toolway/protocol';
 import type { Outlet } from '../open-request.ts';
+import { Feed } from '../sessions/feed.ts';
+import type { ReplayBuffer } from '../sessions/replay-buffer.ts';
+import type { Session } from '../sessions/session.ts';
 import type { Accepted } from './accept.ts';
 import { EventStream, UNBUFFERED } from './event-stream.ts';
 import type { Heartbeat, Waiting } from './heartbeat.ts';
 
 const PATIENT_TICKS = 5;
 
-export function sendJson(response: ServerResponse, status: number, text: JsonText): void {
-  response.writeHead(status, { 'content-type': 'application/json', 'content-length': Buffer.byteLength(text) });
-  response.end(text);
-}
-
 /** The response to a POST of requests: plain JSON, unless there is something to stream or the answer is slow. */
 export class PostResponse implements Outlet, Waiting {
-  private stream: EventStream | undefined;
+  private feed: Feed | undefined;
   private ticks = 0;
 
   constructor(
     private readonly response: ServerResponse,
     private readonly accepted: Accepted,
     private readonly heartbeat: Heartbeat,
-    /** Takes the notifications of a client that reads only JSON. */
-    private readonly fallback: Outlet | undefined,
+    /** With a session, a stream can be resumed, and a client that reads only JSON is reached on the session's own. */
+    private readonly session?: Session,
+    private readonly buffer?: ReplayBuffer,
   ) {
     heartbeat.waiting.add(this);
   }
 
-  notify(message: JsonText): void {
-    if (this.accepted.stream) this.streamed().offer(message);
-    else this.fallback?.notify(message);
+  offer(message: JsonText): void {
+    (this.accepted.stream ? this.streamed() : this.session)?.offer(message);
+  }
+
+  send(message: JsonText): boolean {
+    if (!this.accepted.stream || (!this.feed && this.response.destroyed)) return this.session?.send(message) ?? false;
+    this.streamed().send(message);
+    return true;
   }
 
   tick(): void {
@@ -40,19 +44,30 @@ export class PostResponse implements Outlet, Waiting {
     this.response.write('\n');
   }
 
-  /** There is no answer to a request that the client cancelled. */
-  finish(answer: JsonText | undefined): void {
+  /** There is no answer to a request that the client cancelled. The status counts unless the response has begun. */
+  finish(answer: JsonText | undefined, status = 200): void {
+    const { response, accepted } = this;
     this.heartbeat.waiting.delete(this);
-    if (this.stream || !this.accepted.json || (answer === undefined && this.accepted.stream)) {
-      const stream = this.streamed();
-      if (answer !== undefined) stream.send(answer);
-      stream.end();
-    } else if (this.response.headersSent) this.response.end(answer);
-    else if (answer === undefined) this.response.writeHead(202).end();
-    else sendJson(this.response, 200, answer);
+    if (this.feed || (status === 200 && !accepted.json) || (answer === undefined && accepted.stream)) {
+      const feed = this.streamed();
+      if (answer !== undefined) feed.send(answer);
+      feed.end();
+      this.session?.requestFeeds?.delete(feed.name);
+    } else if (response.headersSent) response.end(answer);
+    else if (answer === undefined) response.writeHead(202).end();
+    else {
+      response.writeHead(status, { 'content-type': 'application/json', 'content-length': Buffer.byteLength(answer) });
+      response.end(answer);
+    }
   }
 
-  private streamed(): EventStream {
-    return (this.stream ??= new EventStream(this.response, this.heartbeat));
+  private streamed(): Feed {
+    if (this.feed) return this.feed;
+    const { session, buffer } = this;
+    const feed = (this.feed = new Feed('r', session && buffer && { buffer, sessionLabel: session.label }));
+    feed.attach(new EventStream(this.response, this.heartbeat));
+    if (session) (session.requestFeeds ??= new Map()).set(feed.name, feed);
+    if (session?.revision === LATEST_LEGACY_REVISION) feed.prime();
+    return feed;
   }
 }

@@ -1,12 +1,13 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Secrets } from '@toolway/database';
-import type { Revision } from '@toolway/protocol';
+import type { JsonObject, Revision } from '@toolway/protocol';
 
 /** What an id carries, so that any replica can rebuild the session. */
 export interface SessionFacts {
   readonly label: string;
   readonly revision: Revision;
+  readonly capabilities: JsonObject;
   /** Until this time the id is good by itself, with no stored row. */
   readonly firstExpiry: number;
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { describeError, Logger } from '@toolway/environment';
-import { SessionStore } from './session-store.ts';
+import { SessionStore, type SessionUpdate } from './session-store.ts';
 import { SessionsService } from './sessions.service.ts';
 
 const ROUND_MS = 10_000;
@@ -34,21 +34,24 @@ export class SessionKeeper {
 
   private async keep(allowedLagMs: number): Promise<void> {
     const now = Date.now();
-    const expiries = new Map<string, number>();
+    const updates = new Map<string, SessionUpdate>();
     for (const session of this.sessions.all) {
       if (session.isBusy) session.usedAt = now;
-      if (session.transport === 'sse' || this.sessions.releaseIfIdle(session, now)) continue;
+      if (session.transport !== 'http' || this.sessions.releaseIfIdle(session, now)) continue;
       const expiry = session.usedAt + this.sessions.idleTimeoutMs;
-      if (expiry - session.storedExpiry > allowedLagMs) expiries.set(session.label, expiry);
+      const wishes = session.hasNewWishes ? this.sessions.wishesOf(session) : undefined;
+      if (wishes || expiry - session.storedExpiry > allowedLagMs) updates.set(session.label, { expiry, wishes });
+      session.hasNewWishes = false;
     }
     try {
-      const ended = await this.store.extend(expiries);
+      const ended = await this.store.extend(updates);
       for (const session of this.sessions.all) {
-        session.storedExpiry = expiries.get(session.label) ?? session.storedExpiry;
+        session.storedExpiry = updates.get(session.label)?.expiry ?? session.storedExpiry;
         if (ended.has(session.label)) this.sessions.release(session, 'the client ended it');
       }
       await this.store.removeExpired();
     } catch (error) {
+      for (const session of this.sessions.all) session.hasNewWishes ||= Boolean(updates.get(session.label)?.wishes);
       this.logger.warn({ cause: describeError(error) }, 'Cannot store the use of sessions');
     }
   }

@@ -1,68 +1,74 @@
 import { Injectable } from '@nestjs/common';
-import { HubError } from '@toolway/access';
-import { PrincipalsService } from '@toolway/auth';
+import { CatalogService } from '@toolway/catalog';
 import { ListsService } from '@toolway/dispatch';
-import { notificationText } from '@toolway/protocol';
+import { Supervisor } from '@toolway/supervision';
 import { ViewsService, type View } from '@toolway/view';
 import type { EventStream } from '../http/event-stream.ts';
-import type { Session } from './session.ts';
+import { Feed, type Memory } from './feed.ts';
+import { ANNOUNCED, type Announced, type Session } from './session.ts';
 import { SessionsService } from './sessions.service.ts';
 
-const TOOLS_CHANGED = notificationText('notifications/tools/list_changed');
+const changeOf = (list: string): string => `notifications/${list}/list_changed`;
 
-/** Tells each client when its own list has changed, and closes the sessions that have lost their access. */
+/** Tells each client when its own lists have changed, and closes the sessions that have lost their access. */
 @Injectable()
 export class SessionWatcher {
   constructor(
     private readonly sessions: SessionsService,
-    private readonly principals: PrincipalsService,
-    private readonly views: ViewsService,
     private readonly lists: ListsService,
+    views: ViewsService,
+    catalog: CatalogService,
+    supervisor: Supervisor,
   ) {
     views.events.on('changed', () => {
       for (const session of sessions.all) this.review(session);
     });
+
+    // On its own endpoint a server is taken at its word, once the list has been read again.
+    const announced = new Set<string>();
+    supervisor.events.on('notification', (serverId, { method }) => {
+      if (ANNOUNCED.some((list) => method === changeOf(list))) announced.add(serverId + method);
+    });
+    catalog.events.on('read', (serverId, kind) => {
+      if (kind === 'resourceTemplates' || !announced.delete(serverId + changeOf(kind))) return;
+      for (const session of sessions.all) {
+        if (!session.endpointId.includes(serverId) || !session.view()?.directServer) continue;
+        if (kind in session.known) session.known[kind] = '';
+        this.review(session);
+      }
+    });
   }
 
-  /** Makes this the session's stream. A client that reconnects may have left an older one half open. */
-  attach(session: Session, stream: EventStream): void {
-    session.stream?.end();
-    session.stream = stream;
+  /** Makes this the session's own stream. With `after`, the events since then are sent again. */
+  attach(session: Session, stream: EventStream, memory?: Memory, after?: number): void {
+    const feed = (session.feed ??= new Feed('s', memory));
+    feed.attach(stream, after);
     stream.onClose(() => {
-      if (session.stream !== stream) return;
-      session.stream = undefined;
       session.usedAt = Date.now();
-      if (session.transport === 'sse') this.sessions.release(session, 'the client left');
+      if (session.transport !== 'http') this.sessions.release(session, 'the client left');
     });
     this.review(session);
   }
 
-  /** The client has just been told of its tools. */
-  informed(session: Session): void {
-    const view = this.viewOf(session);
-    if (view) session.knownTools = this.lists.fingerprint(view, 'tools');
+  /** The client knows these lists as they are now, and wants to hear when they change. */
+  informed(session: Session, lists: readonly Announced[]): void {
+    const view = session.view();
+    if (view) for (const list of lists) session.known[list] = this.fingerprint(view, list);
   }
 
-  private review(session: Session): void {
-    const view = this.viewOf(session);
-    if (!view) {
-      this.sessions.release(session, 'its key or its endpoint is gone');
-      return;
+  review(session: Session): void {
+    const view = session.view();
+    if (!view) this.sessions.release(session, 'its key or its endpoint is gone');
+    if (!view || !session.feed?.stream) return;
+    for (const list of ANNOUNCED.filter((one) => one in session.known)) {
+      const fingerprint = this.fingerprint(view, list);
+      if (fingerprint !== session.known[list]) session.push(changeOf(list));
+      session.known[list] = fingerprint;
     }
-    if (!session.stream || session.knownTools === undefined) return;
-    const tools = this.lists.fingerprint(view, 'tools');
-    if (tools !== session.knownTools) session.stream.send(TOOLS_CHANGED);
-    session.knownTools = tools;
   }
 
-  private viewOf({ principalId, path, endpointId }: Session): View | undefined {
-    const principal = this.principals.find(principalId);
-    try {
-      const endpoint = this.views.endpointAt(path);
-      return principal && endpoint.id === endpointId ? this.views.of(endpoint, principal) : undefined;
-    } catch (error) {
-      if (error instanceof HubError) return undefined;
-      throw error;
-    }
+  private fingerprint(view: View, list: Announced): string {
+    const own = this.lists.fingerprint(view, list);
+    return list === 'resources' ? own + this.lists.fingerprint(view, 'resourceTemplates') : own;
   }
 }

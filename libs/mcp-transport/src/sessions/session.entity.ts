@@ -1,6 +1,13 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { LogLevel } from '@toolway/protocol';
 
-/** What a session's id cannot say: that the session has been used since it opened, or was ended. */
+/** What a client has asked its session to remember. */
+export interface Wishes {
+  readonly logLevel: LogLevel;
+  readonly subscriptions: string[];
+}
+
+/** What a session's id cannot say: that the session has been used or asked for something since it opened, or was ended. */
 @Entity('sessions')
 export class SessionEntity {
   @PrimaryColumn('text')
@@ -12,4 +19,7 @@ export class SessionEntity {
 
   @Column('text', { nullable: true })
   state!: 'ended' | null;
+
+  @Column('json', { nullable: true })
+  wishes!: Wishes | null;
 }

@@ -1,50 +1,108 @@
 import { randomBytes } from 'node:crypto';
-import type { Tally } from '@toolway/dispatch';
-import type { JsonText, Revision } from '@toolway/protocol';
-import type { EventStream } from '../http/event-stream.ts';
-import type { OpenRequest } from '../open-request.ts';
+import type { Subscriber, Tally } from '@toolway/dispatch';
+import {
+  membersOf,
+  Meta,
+  notificationText,
+  responseText,
+  withMembers,
+  type JsonObject,
+  type JsonText,
+  type LogLevel,
+  type Revision,
+} from '@toolway/protocol';
+import type { View } from '@toolway/view';
+import type { OpenRequest, Outlet } from '../open-request.ts';
+import type { Visits } from '../visits.ts';
+import type { Feed } from './feed.ts';
+import type { Questions } from './questions.ts';
 import type { SessionFacts, SessionOwner } from './session-ids.ts';
 
 export const newLabel = (): string => randomBytes(9).toString('base64url');
 
-/** A client between its `initialize` and its leaving. An `sse` session lasts as long as its stream. */
-export class Session implements Tally, SessionOwner {
+/** The lists whose changes are announced. */
+export const ANNOUNCED = ['tools', 'prompts', 'resources'] as const;
+export type Announced = (typeof ANNOUNCED)[number];
+
+/**
+ * A client that the hub can reach between requests: a legacy one from its `initialize` on, or a modern one's
+ * `subscriptions/listen`. Only an `http` session outlasts its stream.
+ */
+export class Session implements Tally, SessionOwner, Subscriber, Outlet {
   readonly label: string;
   readonly principalId: string;
   readonly endpointId: string;
-  readonly firstExpiry: number;
   revision: Revision;
+  capabilities: JsonObject;
+  logLevel: LogLevel = 'debug';
+  hasNewWishes = false;
   searches = 0;
   calls = 0;
   usedAt = Date.now();
   /** The expiry that another replica would find for it. */
   storedExpiry: number;
-  /** The fingerprint of the tools that the client last knew of; empty when that is not known. */
-  knownTools: string | undefined;
+  /** The fingerprints of the lists that the client follows, as it last knew them; empty where that is not known. */
+  known: Partial<Record<Announced, string>> = {};
+  /** The id of the `subscriptions/listen` that this is. */
+  subscriptionId: JsonText | undefined;
   /** Carries what belongs to no request. */
-  stream: EventStream | undefined;
+  feed: Feed | undefined;
+  /** Those of its open requests, by name. */
+  requestFeeds: Map<string, Feed> | undefined;
   requests: Set<OpenRequest> | undefined;
+  questions: Questions | undefined;
 
   constructor(
     readonly id: string,
-    readonly transport: 'http' | 'sse',
+    readonly transport: 'http' | 'sse' | 'listen',
     /** The endpoint as the client wrote it. */
     readonly path: string,
     facts: SessionFacts,
     owner: SessionOwner,
+    private readonly visits: Visits,
   ) {
     this.label = facts.label;
     this.revision = facts.revision;
-    this.firstExpiry = this.storedExpiry = facts.firstExpiry;
+    this.capabilities = facts.capabilities;
+    this.storedExpiry = facts.firstExpiry;
     this.principalId = owner.principalId;
     this.endpointId = owner.endpointId;
   }
 
   get isBusy(): boolean {
-    return this.stream !== undefined || Boolean(this.requests?.size);
+    return this.feed?.stream !== undefined || Boolean(this.requests?.size);
   }
 
-  notify(message: JsonText): void {
-    this.stream?.offer(message);
+  view(): View | undefined {
+    return this.visits.viewNow(this.principalId, this.path, this.endpointId);
+  }
+
+  push(method: string, params?: JsonText): void {
+    this.feed?.send(notificationText(method, this.subscriptionId === undefined ? params : this.tagged(params)));
+  }
+
+  offer(message: JsonText): void {
+    this.feed?.offer(message);
+  }
+
+  send(message: JsonText): boolean {
+    this.feed?.send(message);
+    return this.feed?.stream !== undefined;
+  }
+
+  close(reason: string): void {
+    const cause = `The session closed: ${reason}.`;
+    for (const request of this.requests ?? []) request.signal.cancel(cause);
+    this.questions?.close(cause);
+    if (this.subscriptionId !== undefined) {
+      this.send(responseText(this.subscriptionId, { kind: 'result', text: this.tagged('{"resultType":"complete"}') }));
+    }
+    this.feed?.stream?.end();
+  }
+
+  private tagged(object: JsonText = '{}'): JsonText {
+    const given = membersOf(object).get('_meta');
+    const meta = given?.startsWith('{') ? given : '{}';
+    return withMembers(object, { _meta: withMembers(meta, { [Meta.subscriptionId]: this.subscriptionId }) });
   }
 }

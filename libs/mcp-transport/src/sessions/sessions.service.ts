@@ -1,22 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { HubError, type Principal } from '@toolway/access';
+import { Subscriptions } from '@toolway/dispatch';
 import { Logger } from '@toolway/environment';
-import type { Revision } from '@toolway/protocol';
+import type { JsonObject, Revision } from '@toolway/protocol';
 import { SettingsService } from '@toolway/settings';
-import type { Endpoint } from '@toolway/view';
+import { Visits, type Visit } from '../visits.ts';
+import type { Wishes } from './session.entity.ts';
 import { SessionIds, type SessionOwner } from './session-ids.ts';
 import { SessionStore } from './session-store.ts';
 import { newLabel, Session } from './session.ts';
 
 /** At the limit, a session that has been idle this long gives up its place. */
 const EVICTABLE_AFTER_MS = 60_000;
-
-/** Who has come, and to which address. */
-export interface Visit {
-  readonly principal: Principal;
-  readonly path: string;
-  readonly endpoint: Endpoint;
-}
 
 const ownerOf = ({ principal, endpoint }: Visit): SessionOwner => ({
   principalId: principal.id,
@@ -36,6 +31,8 @@ export class SessionsService {
   constructor(
     private readonly ids: SessionIds,
     private readonly store: SessionStore,
+    private readonly visits: Visits,
+    private readonly subscriptions: Subscriptions,
     private readonly settings: SettingsService,
     private readonly logger: Logger,
   ) {}
@@ -48,12 +45,12 @@ export class SessionsService {
     return this.settings.current['sessions.idleTimeoutMs'];
   }
 
-  open(visit: Visit, transport: Session['transport'], revision: Revision): Session {
+  open(visit: Visit, transport: Session['transport'], revision: Revision, capabilities: JsonObject = {}): Session {
     const owner = ownerOf(visit);
     // With no first expiry, an id is good only where its stream is.
     const firstExpiry = transport === 'http' ? Date.now() + this.idleTimeoutMs : 0;
-    const facts = { label: newLabel(), revision, firstExpiry };
-    const session = new Session(this.ids.seal(facts, owner), transport, visit.path, facts, owner);
+    const facts = { label: newLabel(), revision, capabilities, firstExpiry };
+    const session = new Session(this.ids.seal(facts, owner), transport, visit.path, facts, owner, this.visits);
     return this.admit(session, visit, 'Session opened');
   }
 
@@ -68,17 +65,21 @@ export class SessionsService {
   }
 
   /** Rebuilds a session that opened before a restart or on another replica. */
-  async resume(id: string, visit: Visit): Promise<Session> {
+  async resume(id: string, visit: Visit): Promise<{ session: Session; wishes?: Wishes | undefined }> {
     const owner = ownerOf(visit);
     const facts = this.ids.open(id, owner);
-    const expiry = facts ? await this.store.expiryOf(facts) : 0;
+    const { expiry = 0, wishes } = facts ? await this.store.read(facts) : {};
     if (!facts || expiry <= Date.now()) throw unknownSession();
     const resumedMeanwhile = this.sessions.get(id);
-    if (resumedMeanwhile) return resumedMeanwhile;
-    const session = new Session(id, 'http', visit.path, facts, owner);
+    if (resumedMeanwhile) return { session: resumedMeanwhile };
+    const session = new Session(id, 'http', visit.path, facts, owner, this.visits);
     session.storedExpiry = expiry;
-    session.knownTools = '';
-    return this.admit(session, visit, 'Session resumed');
+    session.known = { tools: '', prompts: '', resources: '' };
+    return { session: this.admit(session, visit, 'Session resumed'), wishes };
+  }
+
+  wishesOf(session: Session): Wishes {
+    return { logLevel: session.logLevel, subscriptions: this.subscriptions.urisOf(session) };
   }
 
   /** Ends it on every replica, for good. */
@@ -92,8 +93,8 @@ export class SessionsService {
   release(session: Session, reason: string): void {
     if (this.sessions.get(session.id) !== session) return;
     this.sessions.delete(session.id);
-    for (const request of session.requests ?? []) request.signal.cancel(`The session closed: ${reason}.`);
-    session.stream?.end();
+    this.subscriptions.removeAll(session);
+    session.close(reason);
     const { label, searches, calls } = session;
     this.logger.info({ session: label, reason, searches, calls }, 'Session closed');
   }

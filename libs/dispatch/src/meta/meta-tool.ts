@@ -5,11 +5,17 @@ import type { Context } from '../context.ts';
 /** A tool of the hub's own. */
 export interface MetaTool {
   readonly name: string;
-  /** Its definition without the name, or nothing where it is not listed. It can be called all the same. */
-  describe(view: View): JsonObject | undefined;
+  /** Its definition without the name. */
+  describe(view: View): JsonObject;
   /** `params` is the whole of the request's, of which `args` is a member. Throws an `RpcError` for bad input. */
   run(context: Context, args: Payload, params: Payload): Promise<Reply>;
 }
 
+export const READ_ONLY = { annotations: { readOnlyHint: true } } as const;
+
 export const textResult = (text: string, isError?: true): Reply =>
   resultOf({ content: [{ type: 'text', text }], isError });
+
+export const inputOf = (properties: JsonObject, ...required: string[]): JsonObject => ({
+  inputSchema: { type: 'object', properties, required: required.length > 0 ? required : undefined },
+});

@@ -1,6 +1,6 @@
 import type { Payload } from '@toolway/protocol';
 import { z } from 'zod';
-import type { Target } from '../dispatch.ts';
+import type { Target } from '../target.ts';
 import { readArguments } from './arguments.ts';
 
 const schema = z.object({
@@ -11,5 +11,5 @@ const schema = z.object({
 /** The tool that a meta-tool's arguments name. */
 export function targetIn(args: Payload): Target {
   const { toolName, serverName } = readArguments(schema, args);
-  return { kind: 'tools', name: toolName, serverName: serverName || undefined };
+  return { kind: 'tools', name: toolName, serverName: serverName || undefined, isIndirect: true };
 }

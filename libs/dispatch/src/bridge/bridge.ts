@@ -1,0 +1,42 @@
+import { Injectable } from '@nestjs/common';
+import { isModern, membersOf, toJsonText, withMembers, type Reply } from '@toolway/protocol';
+import { needsInput, type Exchange } from './exchange.ts';
+import { legacyReply, modernReply } from './other-era.ts';
+import { Parking } from './parking.ts';
+import { refusedState, RequestStates } from './request-states.ts';
+import { runRounds } from './rounds.ts';
+
+/** Joins a client of either era to a server of either era. Whatever the pair, the server runs a call once. */
+@Injectable()
+export class Bridge {
+  constructor(
+    private readonly states: RequestStates,
+    private readonly parking: Parking,
+  ) {}
+
+  carry(exchange: Exchange): Promise<Reply> {
+    const { context, upstream, method, params, options } = exchange;
+    const isServerModern = upstream.eraFor(context) === 'modern';
+    if (!isModern(context.revision)) {
+      return isServerModern
+        ? runRounds(exchange).then((reply) => legacyReply(method, reply))
+        : upstream.request(method, params, options);
+    }
+
+    const state = this.states.spend(exchange);
+    if (isServerModern && (!state || state.inner !== undefined)) return this.passOn(exchange, state?.inner);
+    const parked = state && this.parking.take(state.id);
+    if (state && !parked) throw refusedState('its call is no longer open');
+    return this.parking.attend(exchange, parked).then((reply) => modernReply(context, reply));
+  }
+
+  private async passOn(exchange: Exchange, requestState: string | undefined): Promise<Reply> {
+    const { upstream, method, given, params, options } = exchange;
+    const inputResponses = 'inputResponses' in given.value ? membersOf(given.text).get('inputResponses') : undefined;
+    const sent = (inputResponses ?? requestState) ? withMembers(params, { inputResponses, requestState }) : params;
+    const reply = await upstream.request(method, sent, options);
+    if (!needsInput(reply) || reply.value.requestState == null) return reply;
+    const { text } = this.states.seal(exchange, membersOf(reply.text).get('requestState'));
+    return { ...reply, text: withMembers(reply.text, { requestState: toJsonText(text) }) };
+  }
+}

@@ -1,0 +1,88 @@
+import { Injectable } from '@nestjs/common';
+import { resultOf, toJsonText, type JsonText, type Payload, type Reply } from '@toolway/protocol';
+import type { Server } from '@toolway/servers';
+import { Supervisor } from '@toolway/supervision';
+import { qualified, type Entry, type View } from '@toolway/view';
+import { Arrivals } from '../arrivals.ts';
+import type { Context } from '../context.ts';
+import { Dispatch } from '../dispatch.ts';
+import { unknownResource } from '../errors.ts';
+import { descriptionOf } from '../meta/tool-finder.ts';
+import { briefOf, indented, instancesOf, toolsOf } from './shapes.ts';
+
+const JSON_TYPE = 'application/json';
+const SCHEME = /^[a-z][\w+.-]*:(?:\/\/)?/i;
+const GUIDE = { uri: 'hub://use-guide', name: 'How to use this hub', mimeType: 'text/markdown' };
+const GUIDE_TEXT = `# How to use this hub
+
+1. Find a tool with \`search_tools\`, or look through \`list_servers\` and \`list_tools\`.
+2. Read its input schema with \`get_tool\`.
+3. Run it with \`call_tool\`, giving \`serverName\`, \`toolName\` and \`toolArgs\`.
+
+\`hub://servers/{name}\` describes a server. Add \`/tools\` or \`/resources\` to list those; each resource can be read at the URI given there.
+`;
+
+const uriOf = ({ name }: Server): string => `hub://servers/${encodeURIComponent(name)}`;
+
+const resourcesOf = (view: View, server: Server, kind: 'resources' | 'resourceTemplates' = 'resources'): Entry[] =>
+  view.list(kind).filter((entry) => entry.server === server);
+
+/** The `hub://` resources of the mode `browse`, in the shapes of MCP-Hub-Lite. */
+@Injectable()
+export class HubResources {
+  constructor(
+    private readonly arrivals: Arrivals,
+    private readonly supervisor: Supervisor,
+    private readonly dispatch: Dispatch,
+  ) {}
+
+  list(view: View): JsonText[] {
+    const servers = view.servers.map((server) => {
+      return { uri: uriOf(server), name: server.name, description: descriptionOf(view, server), mimeType: JSON_TYPE };
+    });
+    return [GUIDE, ...servers].map(toJsonText);
+  }
+
+  async read(context: Context, uri: string, params: Payload): Promise<Reply> {
+    if (uri === GUIDE.uri) return resultOf({ contents: [{ uri, mimeType: GUIDE.mimeType, text: GUIDE_TEXT }] });
+    const view = await this.arrivals.settledView(context, 'resources');
+    const [, name, rest = ''] = /^hub:\/\/servers\/([^/]+)(?:\/(.*))?$/s.exec(uri) ?? [];
+    const server = view.servers.find((one) => name === one.name || name === encodeURIComponent(one.name));
+    const own = server && rest.startsWith('0/') ? ownUri(view, server, rest.slice(2)) : undefined;
+    if (server && own)
+      return this.dispatch.call(context, { kind: 'resources', name: qualified(own, server.id) }, params);
+    const content = server && this.contentOf(view, server, rest);
+    if (!content) throw unknownResource(context, view, uri);
+    return resultOf({ contents: [{ uri, mimeType: JSON_TYPE, text: indented(content) }] });
+  }
+
+  private contentOf(view: View, server: Server, part: string): object | undefined {
+    const tools = toolsOf(view, server).map(briefOf);
+    const resources = resourcesOf(view, server).map(({ definition, item }) => {
+      return { ...definition, uri: `${uriOf(server)}/0/${item.key.replace(SCHEME, '')}` };
+    });
+    if (part !== '') return part === 'tools' ? tools : part === 'resources' ? resources : undefined;
+    const { state, readyAt } = this.supervisor.statusOf(server.id);
+    return {
+      name: server.name,
+      status: state === 'ready' ? 'online' : state === 'starting' ? 'starting' : 'offline',
+      toolsCount: tools.length,
+      tools: Object.fromEntries(tools.map(({ name, description }) => [name, description])),
+      resourcesCount: resources.length,
+      tags: instancesOf(server).map(({ tags }) => tags),
+      // A connection that is lost is noticed at once, so one that is ready is alive now.
+      lastHeartbeat: readyAt === undefined ? 0 : Date.now(),
+      uptime: readyAt === undefined ? 0 : Date.now() - readyAt,
+      description: descriptionOf(view, server),
+    };
+  }
+}
+
+/** The `hub://` form drops the scheme, so it is taken from the resource, or else the template, that fits. */
+function ownUri(view: View, server: Server, bare: string): string | undefined {
+  const listed = resourcesOf(view, server).find(({ item }) => item.key.replace(SCHEME, '') === bare);
+  const template = resourcesOf(view, server, 'resourceTemplates').find(({ item }) =>
+    bare.startsWith(item.key.replace(SCHEME, '').replace(/\{.*/s, '')),
+  );
+  return listed?.item.key ?? (template && `${SCHEME.exec(template.item.key)?.[0] ?? ''}${bare}`);
+}

@@ -1,0 +1,57 @@
+import { Injectable } from '@nestjs/common';
+import { Logger } from '@toolway/environment';
+import { SearchService, type SearchResult } from '@toolway/search';
+import type { Server } from '@toolway/servers';
+import { Supervisor } from '@toolway/supervision';
+import type { View } from '@toolway/view';
+import type { Context } from '../context.ts';
+import { clipped, invalidParams } from '../errors.ts';
+
+export const MAX_NAMED_SERVERS = 50;
+const MAX_LOGGED_HITS = 10;
+
+/** The names of a view's servers, for a model to read. */
+export function serverNames({ servers }: View, nameOf = (server: Server) => server.name): string[] {
+  const names = servers.slice(0, MAX_NAMED_SERVERS).map(nameOf);
+  if (servers.length > names.length) names.push(`${servers.length - names.length} more`);
+  return names.length > 0 ? names : ['none'];
+}
+
+export function serverNamed(view: View, name: string): Server {
+  const server = view.servers.find((one) => one.name === name);
+  if (server) return server;
+  throw invalidParams(`Unknown server: "${clipped(name)}". Servers: ${serverNames(view).join(', ')}.`);
+}
+
+/** The admin's words for a server, or else its own. */
+export function descriptionOf(view: View, server: Server): string {
+  const own = view.offerOf(server)?.serverInfo.description;
+  return server.description || (typeof own === 'string' ? own : '');
+}
+
+/** What `search_tools` does, in either mode. */
+@Injectable()
+export class ToolFinder {
+  constructor(
+    private readonly search: SearchService,
+    private readonly supervisor: Supervisor,
+    private readonly logger: Logger,
+  ) {}
+
+  async find({ session }: Context, view: View, query: string, limit: number): Promise<SearchResult> {
+    const result = await this.search.search(view, query, limit);
+    if (session) session.searches++;
+    const found = result.hits.slice(0, MAX_LOGGED_HITS).map(({ entry }) => entry.name);
+    this.logger.debug({ session: session?.label, query: clipped(query), found }, 'Searched');
+    return result;
+  }
+
+  /** Their tools may be missing from the results, or fail when called. The causes are for admins alone. */
+  unavailableIn({ servers }: View): Record<string, 'starting' | 'down'> | undefined {
+    const states = servers.flatMap(({ id, name }) => {
+      const { state, cause } = this.supervisor.statusOf(id);
+      return state === 'ready' ? [] : [[name, state === 'starting' && !cause ? 'starting' : 'down'] as const];
+    });
+    return states.length > 0 ? Object.fromEntries(states.slice(0, MAX_NAMED_SERVERS)) : undefined;
+  }
+}

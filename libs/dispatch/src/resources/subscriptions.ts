@@ -1,0 +1,146 @@
+import { Injectable } from '@nestjs/common';
+import { describeError, Logger } from '@toolway/environment';
+import {
+  errorOf,
+  isJsonObject,
+  resultOf,
+  RpcCode,
+  RpcError,
+  toJsonText,
+  withMembers,
+  type JsonText,
+  type Notification,
+  type Reply,
+} from '@toolway/protocol';
+import { Supervisor } from '@toolway/supervision';
+import { ViewsService, type View } from '@toolway/view';
+import type { Context } from '../context.ts';
+import { Router } from '../router.ts';
+import { MAX_URI_LENGTH } from './links.ts';
+
+export const MAX_SUBSCRIPTIONS = 1000;
+
+/** A client that hears of changes to resources. */
+export interface Subscriber {
+  /** Its view as it is now; nothing once it has lost its access. */
+  view(): View | undefined;
+  push(method: string, params: JsonText): void;
+}
+
+/** One subscription at a server, for all who want it. */
+interface Topic {
+  readonly serverId: string;
+  readonly uri: string;
+  /** Each with the URI by which it knows the resource. */
+  readonly subscribers: Map<Subscriber, string>;
+  accepted: Promise<Reply>;
+}
+
+/** Counts subscribers by server and URI, and subscribes again whenever a server comes back. */
+@Injectable()
+export class Subscriptions {
+  private readonly topics = new Map<string, Map<string, Topic>>();
+  private readonly held = new Map<Subscriber, Map<string, Topic>>();
+
+  constructor(
+    private readonly views: ViewsService,
+    private readonly router: Router,
+    private readonly supervisor: Supervisor,
+    private readonly logger: Logger,
+  ) {
+    supervisor.events.on('notification', (serverId, notification) => this.relay(serverId, notification));
+    supervisor.events.on('ready', (serverId, upstream) => {
+      for (const topic of this.topics.get(serverId)?.values() ?? []) {
+        topic.accepted = upstream.subscribe(topic.uri).catch((error: unknown) => this.failure(error));
+      }
+    });
+  }
+
+  urisOf(subscriber: Subscriber): string[] {
+    return [...(this.held.get(subscriber)?.keys() ?? [])];
+  }
+
+  /** Resolves with the server's reply, and rejects with an `RpcError` for a resource that the caller cannot use. */
+  async add(subscriber: Subscriber, context: Context, uri: string): Promise<Reply> {
+    if (uri.length > MAX_URI_LENGTH) throw new RpcError(RpcCode.InvalidParams, 'The URI is too long.');
+    const target = { kind: 'resources', name: uri } as const;
+    for (const began = performance.now(); ;) {
+      const view = this.views.of(context.endpoint, context.principal);
+      const route = this.router.find(context, target, view);
+      if (!route) {
+        await this.router.awaitName(context, target, view, began);
+        continue;
+      }
+      if (context.signal.reason !== undefined) throw new RpcError(RpcCode.Cancelled, context.signal.reason);
+      const capability = view.offerOf(route.server)?.capabilities.resources;
+      if (!isJsonObject(capability) || !capability.subscribe) {
+        throw new RpcError(RpcCode.MethodNotFound, `The server "${route.server.name}" offers no subscriptions.`);
+      }
+      const reply = await this.join(subscriber, uri, route.server.id, route.key).accepted;
+      if (reply.kind === 'error') this.remove(subscriber, uri);
+      return reply.kind === 'error' ? reply : resultOf({});
+    }
+  }
+
+  remove(subscriber: Subscriber, uri: string): void {
+    const own = this.held.get(subscriber);
+    const topic = own?.get(uri);
+    if (!own || !topic) return;
+    own.delete(uri);
+    if (own.size === 0) this.held.delete(subscriber);
+    if ([...own.values()].includes(topic)) return;
+    topic.subscribers.delete(subscriber);
+    if (topic.subscribers.size > 0) return;
+    const siblings = this.topics.get(topic.serverId);
+    siblings?.delete(topic.uri);
+    if (siblings?.size === 0) this.topics.delete(topic.serverId);
+    this.supervisor.ready(topic.serverId)?.unsubscribe(topic.uri);
+  }
+
+  removeAll(subscriber: Subscriber): void {
+    for (const uri of this.urisOf(subscriber)) this.remove(subscriber, uri);
+  }
+
+  private join(subscriber: Subscriber, publicUri: string, serverId: string, uri: string): Topic {
+    const before = this.held.get(subscriber)?.get(publicUri);
+    if (before && (before.serverId !== serverId || before.uri !== uri)) this.remove(subscriber, publicUri);
+    const own = this.held.get(subscriber) ?? new Map<string, Topic>();
+    if (own.size >= MAX_SUBSCRIPTIONS && !own.has(publicUri)) {
+      throw new RpcError(RpcCode.Refused, `A client may subscribe to ${MAX_SUBSCRIPTIONS} resources at most.`);
+    }
+    const siblings = this.topics.get(serverId) ?? new Map<string, Topic>();
+    let topic = siblings.get(uri);
+    if (!topic) {
+      // A server that is down is asked when it comes back.
+      const asked = this.supervisor.ready(serverId)?.subscribe(uri) ?? Promise.resolve(resultOf({}));
+      topic = { serverId, uri, subscribers: new Map(), accepted: asked.catch((error: unknown) => this.failure(error)) };
+    }
+    topic.subscribers.set(subscriber, publicUri);
+    this.topics.set(serverId, siblings.set(uri, topic));
+    this.held.set(subscriber, own.set(publicUri, topic));
+    return topic;
+  }
+
+  private failure(error: unknown): Reply {
+    this.logger.debug({ cause: describeError(error) }, 'A subscription failed');
+    return errorOf(error instanceof RpcError ? error : new RpcError(RpcCode.InternalError, 'The subscription failed.'));
+  }
+
+  /** An update may name a part of what was subscribed to. */
+  private relay(serverId: string, { method, params }: Notification): void {
+    const { uri } = params.value;
+    if (method !== 'notifications/resources/updated' || typeof uri !== 'string') return;
+    const told = new Set<Subscriber>();
+    for (const topic of this.topics.get(serverId)?.values() ?? []) {
+      const rest = uri.slice(topic.uri.length);
+      if (!uri.startsWith(topic.uri) || !(/^([/?#]|$)/.test(rest) || topic.uri.endsWith('/'))) continue;
+      for (const [subscriber, publicUri] of topic.subscribers) {
+        const view = subscriber.view();
+        const server = view?.servers.find(({ id }) => id === serverId);
+        if (told.has(subscriber) || !server || !view?.resources.on(server, uri)) continue;
+        told.add(subscriber);
+        subscriber.push(method, withMembers(params.text, { uri: toJsonText(publicUri + rest) }));
+      }
+    }
+  }
+}

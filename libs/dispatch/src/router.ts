@@ -1,0 +1,78 @@
+import { Injectable } from '@nestjs/common';
+import { RpcCode, RpcError } from '@toolway/protocol';
+import type { Server } from '@toolway/servers';
+import { Supervisor } from '@toolway/supervision';
+import { Entry, ViewsService, type View } from '@toolway/view';
+import { Arrivals } from './arrivals.ts';
+import type { Context } from './context.ts';
+import { describeTimeout, timeoutOf, unavailable, UnknownNameError, unknownResource } from './errors.ts';
+import { Links } from './resources/links.ts';
+import type { Route, Target } from './target.ts';
+
+/** How long a name that fits no server's prefix waits for starting servers. It may as well be a slip. */
+const BARE_NAME_WAIT_MS = 10_000;
+
+/** Finds where a target leads in the caller's view, and waits for servers that are on their way. */
+@Injectable()
+export class Router {
+  constructor(
+    private readonly views: ViewsService,
+    private readonly supervisor: Supervisor,
+    private readonly arrivals: Arrivals,
+    private readonly links: Links,
+  ) {}
+
+  find(context: Context, { kind, name, serverName }: Target, view: View): Route | undefined {
+    if (kind === 'resources') {
+      const located = view.resources.locate(name, this.links.serverOf(context, name));
+      return located && { server: located.server, key: located.uri };
+    }
+    const found = view.resolve(kind, name, serverName);
+    return found instanceof Entry ? { server: found.server, key: found.item.key, item: found.item } : undefined;
+  }
+
+  /** Finds a tool without calling it, waiting as a call would. */
+  async tool(context: Context, target: Target): Promise<Entry> {
+    for (const began = performance.now(); ;) {
+      const view = this.views.of(context.endpoint, context.principal);
+      const found = view.resolve('tools', target.name, target.serverName);
+      if (found instanceof Entry) return found;
+      await this.awaitName(context, target, view, began);
+    }
+  }
+
+  /** Waits until a starting server may have brought the name, or throws that none will. */
+  async awaitName(context: Context, target: Target, view: View, began: number): Promise<void> {
+    const { kind, name, serverName } = target;
+    const found = kind === 'resources' ? undefined : view.resolve(kind, name, serverName);
+    const candidates = !found || found instanceof Entry ? [] : found.candidates;
+    const awaitedNow = (): Server[] =>
+      kind === 'resources'
+        ? [...this.arrivals.awaited(view, kind), ...this.arrivals.awaited(view, 'resourceTemplates')]
+        : this.arrivals.awaited(view, kind);
+    const starting = candidates.length > 0 ? [] : awaitedNow();
+    const owners = view.servers.filter((server) =>
+      serverName === undefined ? name.startsWith(view.prefixOf(server)) : server.name === serverName,
+    );
+    const awaited = owners.length > 0 ? starting.filter((server) => owners.includes(server)) : starting;
+    const [first] = awaited;
+    if (first) {
+      const timeoutMs = timeoutOf(view, first);
+      const leftMs = began + Math.min(timeoutMs, owners.length > 0 ? Infinity : BARE_NAME_WAIT_MS) - performance.now();
+      if (await this.arrivals.until(() => awaitedNow().length < starting.length, leftMs, context)) return;
+      if (owners.length > 0) throw new RpcError(RpcCode.TimedOut, describeTimeout(first, timeoutMs, 'start'));
+    }
+    // A server that has never run has no known items, and "unknown" would send the caller looking for a slip.
+    const down = owners.find((server) => !view.offerOf(server));
+    if (down && owners.length === 1) throw unavailable(down, this.supervisor.statusOf(down.id));
+    throw kind === 'resources'
+      ? unknownResource(context, view, name)
+      : new UnknownNameError(target, candidates, awaited);
+  }
+
+  async awaitServer(context: Context, server: Server, timeoutMs: number, began: number): Promise<void> {
+    if (!this.supervisor.isComing(server.id)) throw unavailable(server, this.supervisor.statusOf(server.id));
+    if (await this.supervisor.settled(server.id, began + timeoutMs - performance.now(), context.signal)) return;
+    throw new RpcError(RpcCode.TimedOut, describeTimeout(server, timeoutMs, 'start'));
+  }
+}

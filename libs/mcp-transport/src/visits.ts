@@ -1,0 +1,48 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { Injectable } from '@nestjs/common';
+import { HubError, type Principal } from '@toolway/access';
+import { PrincipalsService } from '@toolway/auth';
+import { VIA_HEADER } from '@toolway/dispatch';
+import { HubIdentity } from '@toolway/supervision';
+import { ViewsService, type Endpoint, type View } from '@toolway/view';
+import type { McpRequest } from './http/mcp-request.ts';
+
+/** Who has come, and to which address. */
+export interface Visit {
+  readonly principal: Principal;
+  /** What follows `/mcp` or `/sse`. */
+  readonly path: string;
+  readonly endpoint: Endpoint;
+  readonly headers: IncomingHttpHeaders;
+}
+
+@Injectable()
+export class Visits {
+  constructor(
+    private readonly principals: PrincipalsService,
+    private readonly views: ViewsService,
+    private readonly identity: HubIdentity,
+  ) {}
+
+  of({ principal, headers, params }: McpRequest, path = params['*'] ?? ''): Visit {
+    if (headers[VIA_HEADER]?.includes(this.identity.id)) {
+      throw new HubError(
+        'loop_detected',
+        'The request has passed through this hub before. Remove the server that leads back to it.',
+      );
+    }
+    return { principal, path, endpoint: this.views.endpointAt(path), headers };
+  }
+
+  /** What an earlier visitor would see now. Nothing once its key or its endpoint is gone. */
+  viewNow(principalId: string, path: string, endpointId: string): View | undefined {
+    const principal = this.principals.find(principalId);
+    try {
+      const endpoint = this.views.endpointAt(path);
+      return principal && endpoint.id === endpointId ? this.views.of(endpoint, principal) : undefined;
+    } catch (error) {
+      if (error instanceof HubError) return undefined;
+      throw error;
+    }
+  }
+}
