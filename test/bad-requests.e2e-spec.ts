@@ -46,11 +46,15 @@ test.each([
   [{ 'content-type': undefined }, 415, 'unsupported_media_type'],
   [{ 'content-encoding': 'gzip' }, 415, 'unsupported_media_type'],
   [{ accept: 'text/html' }, 406, 'not_acceptable'],
-  [{ 'mcp-protocol-version': '1999-01-01' }, 400, 'unsupported_revision'],
   [{ 'x-mcp-session-mode': 'sticky' }, 400, 'invalid_request'],
 ])('%j gets %i', async (wrong, status, code) => {
   const response = await post(url, PING, { ...headers, ...wrong });
   expect([response.status, response.json.error.data.code]).toEqual([status, code]);
+});
+
+test('an unknown revision is told which to use', async () => {
+  const { status, json } = await post(url, PING, { ...headers, 'mcp-protocol-version': '1999-01-01' });
+  expect([status, json.error.code, json.error.data.supported]).toEqual([400, -32022, ['2026-07-28']]);
 });
 
 test('only revision 2025-03-26 has batches', async () => {

@@ -52,7 +52,8 @@ describe('mode', () => {
     });
     expect('mcp-session-id' in (await post(url, initialize(), { ...key, ...headers })).headers).toBe(isOpened);
     expect((await post(url, PING, { ...key, ...headers })).status).toBe(isOpened ? 400 : 200);
-    expect((await exchange(url, { method: 'GET', headers: { ...key, ...headers } })).status).toBe(isOpened ? 400 : 405);
+    const asked = { ...key, ...headers, 'mcp-session-id': 'any' };
+    expect((await exchange(url, { method: 'GET', headers: asked })).status).toBe(isOpened ? 404 : 405);
   });
 });
 

@@ -9,6 +9,9 @@ const FORECAST = {
   annotations: { readOnlyHint: true },
 };
 
+const APP_ONLY = { name: 'redrawForecast', _meta: { ui: { visibility: ['app'] } } };
+
+let config;
 let hub;
 let client;
 
@@ -16,11 +19,12 @@ const search = async (args) => JSON.parse(await call(client, 'search_tools', arg
 
 beforeAll(async () => {
   const mcpServers = {
-    weather: offering(FORECAST, 'status'),
+    weather: { ...offering(FORECAST, 'status', APP_ONLY), description: 'Rain or shine' },
     maps: offering({ name: 'route', description: '规划两地之间的驾车路线' }, 'status'),
     test: fixture(),
   };
-  hub = await startHub({ config: { mcpServers } });
+  config = { mcpServers };
+  hub = await startHub({ config });
   await hub.ready();
   client = await hub.connect('/mcp/$smart');
 });
@@ -49,7 +53,47 @@ test('a bare name works when one server has it, and otherwise lists the candidat
   expect(await call(client, 'call_tool', { toolName: 'status', serverName: 'maps' })).toBe('fixture:status');
 });
 
+test('a wrong name is answered with the near ones', async () => {
+  expect(await call(client, 'call_tool', { toolName: 'get_forcast' })).toContain('Did you mean: weather-getForecast?');
+  expect(await call(client, 'describe_tool', { toolName: 'zzzz' })).toContain('Find it with search_tools');
+});
+
+test('a failure over wrong arguments brings the schema, and any other stays as it is', async () => {
+  const { inputSchema } = JSON.parse(await call(client, 'describe_tool', { toolName: 'test-reply' })).tool;
+  const fail = async (text) => {
+    const result = { content: [{ type: 'text', text }], isError: true };
+    const { content } = await client.callTool({ name: 'call_tool', arguments: { toolName: 'reply', arguments: { result } } });
+    return content.map((block) => block.text);
+  };
+  expect(await fail('Out of paper')).toEqual(['Out of paper']);
+  expect(await fail('Input validation error')).toEqual([
+    'Input validation error',
+    `The inputSchema of test-reply is: ${JSON.stringify(inputSchema)}`,
+  ]);
+});
+
+test('one server can be paged through, and searched alone', async () => {
+  const first = await search({ serverName: 'weather', limit: 1 });
+  const second = await search({ serverName: 'weather', offset: first.metadata.nextOffset });
+  expect([...first.tools, ...second.tools].map(({ toolName }) => toolName)).toEqual(['getForecast', 'status']);
+  expect(second.metadata).toEqual({ totalResults: 2 });
+  expect((await search({ serverName: 'weather', query: 'status', limit: 1 })).tools).toMatchObject([
+    { name: 'weather-status' },
+  ]);
+});
+
+test('progressiveDisclosure leaves schemas to describe_tool, and serverDescriptionMode describes servers', async () => {
+  const smartRouting = { progressiveDisclosure: true, serverDescriptionMode: 'full' };
+  const description = async () => (await client.listTools()).tools[0].description;
+  expect(await description()).toContain('Servers: maps, test, weather.');
+  await hub.apply({ ...config, systemConfig: { smartRouting } });
+  expect(await description()).toMatch(/describe_tool.*weather \(Rain or shine\)/);
+  expect((await search({ query: 'forecast' })).tools[0]).not.toHaveProperty('inputSchema');
+  await hub.apply(config);
+});
+
 test.each([
+  ['search_tools', { serverName: 'nope' }, 'Servers: maps, test, weather'],
   ['search_tools', {}, '"query"'],
   ['search_tools', { query: '  ' }, '"query"'],
   ['search_tools', { query: 'x', limit: 'many' }, '"limit"'],
