@@ -7,6 +7,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { NestFactory } from '@nestjs/core';
 import { createLogger, Environment, EnvironmentModule } from '@toolway/environment';
+import { CancelSignal, resultOf } from '@toolway/protocol';
+import { connectionSchema } from '@toolway/servers';
 import { Connector, UpstreamsModule } from '@toolway/upstreams';
 
 export const FIXTURE = fileURLToPath(new URL('../fixtures/fixture-server.mjs', import.meta.url));
@@ -26,17 +28,34 @@ export async function until(condition, patienceMs = 30_000) {
   }
 }
 
-export const stdio = (command, args = [], more = {}) => ({
-  type: 'stdio',
-  command,
-  args,
-  env: {},
-  inheritEnv: false,
-  ...more,
-});
+export const stdio = (command, args = [], more = {}) =>
+  connectionSchema.parse({ type: 'stdio', command, args, ...more });
 export const fixture = (flags = [], more = {}) => stdio(process.execPath, [FIXTURE, ...flags], more);
 export const script = (source, more = {}) => stdio(process.execPath, ['-e', source], more);
-export const remote = (type, url, headers = {}) => ({ type, url, headers });
+export const remote = (type, url, headers = {}, more = {}) => connectionSchema.parse({ type, url, headers, ...more });
+
+export const HUB_ID = '0123456789abcdef';
+
+/** A client's call, which records what it is told and asked. */
+export function callerOf({ answer = () => resultOf({}), ...more } = {}) {
+  const caller = {
+    client: {},
+    revision: '2025-11-25',
+    capabilities: {},
+    headers: {},
+    signal: new CancelSignal(),
+    told: [],
+    asked: [],
+    notify: (method, params) => caller.told.push({ method, params: JSON.parse(params) }),
+    async ask(method, params, signal) {
+      const question = { method, params: JSON.parse(params), signal };
+      caller.asked.push(question);
+      return answer(question);
+    },
+    ...more,
+  };
+  return caller;
+}
 
 /** Opens a connection from a hub that has these variables and a PATH. */
 export async function open(connection, { variables = {}, ...options } = {}) {
@@ -51,6 +70,8 @@ export async function open(connection, { variables = {}, ...options } = {}) {
   const output = [];
   const notifications = [];
   const upstream = context.get(Connector).open(connection, {
+    hub: { id: HUB_ID, credentialHeader: () => 'Authorization' },
+    memory: {},
     startTimeoutMs: 30_000,
     maxMessageBytes: 64 * 2 ** 20,
     install: { npmRegistry: '', pythonIndexUrl: '' },

@@ -1,5 +1,5 @@
-import type { Caller } from './caller.ts';
-import { toJsonText, withMembers, type JsonObject, type JsonText } from './json-text.ts';
+import { Attribution } from './attribution.ts';
+import { membersOf, toJsonText, withMembers, type JsonText } from './json-text.ts';
 import {
   notificationText,
   parseMessage,
@@ -9,13 +9,18 @@ import {
   type Notification,
   type Reply,
   type Request,
+  type Response,
 } from './messages.ts';
+import { timeoutMessage, type CallHeaders, type Pending, type RequestOptions } from './pending.ts';
 import { RpcCode, RpcError } from './rpc-error.ts';
+import { ServerQuestions } from './server-questions.ts';
 
 export interface PeerHandlers {
   /** Carries a message to the other side. A request comes with its id, so that a carrier can `fail` it. */
-  send: (text: JsonText, requestId?: number) => void;
-  onRequest: (request: Request) => Reply;
+  send: (text: JsonText, requestId?: number, headers?: CallHeaders) => void;
+  /** The hub's own answer, or what else to do with the request. */
+  onRequest: (request: Request) => Reply | 'ask-client' | 'ignore';
+  /** One that belongs to no call. */
   onNotification: (notification: Notification) => void;
   /** Text that is no JSON-RPC message, such as a banner. */
   onNoise: (text: string) => void;
@@ -23,32 +28,11 @@ export interface PeerHandlers {
   onAbandon?: (requestId: number) => void;
 }
 
-export interface RequestOptions {
-  /** It does not run while a question of this call is with the client. */
-  timeoutMs: number;
-  resetTimeoutOnProgress?: boolean;
-  /** A limit that neither progress nor a question extends. */
-  maxTotalMs?: number;
-  /** The message of the error when the time is up. */
-  describeTimeout?: (limit: 'timeout' | 'total') => string;
-  /** Of the tool that is called, since it says which arguments go into headers. */
-  inputSchema?: JsonObject;
-  caller?: Caller;
-  /** Set when the caller wants progress: its own token, and the `_meta` that holds it. */
-  progress?: { token: JsonText; meta: JsonText };
-}
-
-interface Pending {
-  method: string;
-  options: RequestOptions;
-  timer: NodeJS.Timeout;
-  resolve: (reply: Reply) => void;
-  reject: (error: Error) => void;
-}
-
 /** Our side of a JSON-RPC conversation with a server: it owns the request ids, progress tokens and time limits. */
 export class Peer {
   private readonly pending = new Map<number, Pending>();
+  private readonly attribution = new Attribution(this.pending);
+  private readonly questions = new ServerQuestions(this.attribution, (text, headers) => this.tell(text, headers));
   private lastId = 0;
   private closedBy: Error | undefined;
 
@@ -58,39 +42,43 @@ export class Peer {
     return this.pending.size;
   }
 
+  /** The id that the next request will have. */
+  get nextId(): number {
+    return this.lastId + 1;
+  }
+
   /** Resolves with the server's reply, be it a result or an error. Rejects when there will be none. */
-  request(method: string, params: JsonText, options: RequestOptions): Promise<Reply> {
+  request(method: string, params: JsonText, options: RequestOptions, headers?: CallHeaders): Promise<Reply> {
     return new Promise((resolve, reject) => {
-      const { caller, progress, timeoutMs } = options;
+      const { caller, progress, timeoutMs, maxTotalMs } = options;
       if (this.closedBy) throw this.closedBy;
       if (caller?.signal.reason !== undefined) throw new RpcError(RpcCode.Cancelled, caller.signal.reason);
 
       const id = ++this.lastId;
-      const timer = setTimeout(() => {
-        const message = options.describeTimeout?.('timeout') ?? `No answer to ${method} within ${timeoutMs} ms.`;
-        this.abandon(id, new RpcError(RpcCode.TimedOut, message));
-      }, timeoutMs);
-      this.pending.set(id, { method, options, timer, resolve, reject });
+      const timer = setTimeout(() => this.expire(id, 'timeout'), timeoutMs);
+      const totalTimer = maxTotalMs === undefined ? undefined : setTimeout(() => this.expire(id, 'total'), maxTotalMs);
+      this.pending.set(id, { id, method, options, headers, timer, totalTimer, questions: 0, resolve, reject });
       if (caller) caller.signal.onCancel = (reason) => this.abandon(id, new RpcError(RpcCode.Cancelled, reason));
 
       // Two clients may choose the same token, so the server is given the request's id instead.
       const sent = progress
         ? withMembers(params, { _meta: withMembers(progress.meta, { progressToken: String(id) }) })
         : params;
-      this.handlers.send(requestText(String(id), method, sent), id);
+      this.handlers.send(requestText(String(id), method, sent), id, headers);
     });
   }
 
   notify(method: string, params?: JsonText): void {
-    if (!this.closedBy) this.handlers.send(notificationText(method, params));
+    this.tell(notificationText(method, params));
   }
 
-  /** Takes the text of one message, or batch, from the other side. */
-  receive(text: string): void {
+  /** Takes the text of one message, or batch. `origin` is the request on whose own stream it came, if any. */
+  receive(text: string, origin?: number): void {
     const parsed = parseMessage(text);
-    if (Array.isArray(parsed) ? !parsed.map((one) => this.handle(one)).includes(true) : !this.handle(parsed)) {
-      this.handlers.onNoise(text);
-    }
+    const isProtocol = Array.isArray(parsed)
+      ? parsed.map((one) => this.handle(one, origin)).includes(true)
+      : this.handle(parsed, origin);
+    if (!isProtocol) this.handlers.onNoise(text);
   }
 
   /** Whether a request still waits for its reply. */
@@ -100,29 +88,57 @@ export class Peer {
 
   /** Rejects one request, if it still waits. */
   fail(requestId: number, error: Error): void {
-    this.take(requestId)?.reject(error);
+    const pending = this.take(requestId);
+    if (!pending) return;
+    this.attribution.noteAbandoned(pending);
+    pending.reject(error);
+  }
+
+  /** Rejects one request, if it still waits, and tells the server to stop working on it. */
+  abandon(requestId: number, error: RpcError): void {
+    const pending = this.pending.get(requestId);
+    if (!pending) return;
+    // The spec forbids cancelling `initialize`.
+    if (pending.method !== 'initialize') {
+      const params = toJsonText({ requestId, reason: error.message });
+      this.tell(notificationText('notifications/cancelled', params), pending.headers);
+    }
+    this.fail(requestId, error);
+    this.handlers.onAbandon?.(requestId);
+  }
+
+  /** For a server that has lost its session: a new one may give the same ids to other clients' questions. */
+  withdrawQuestions(reason: string): void {
+    this.questions.withdrawAll(reason);
   }
 
   /** Rejects every request that waits, and all later ones. */
   close(error: Error): void {
     this.closedBy ??= error;
+    this.questions.withdrawAll(error.message);
     for (const id of this.pending.keys()) this.fail(id, error);
   }
 
+  private tell(text: JsonText, headers?: CallHeaders): void {
+    if (!this.closedBy) this.handlers.send(text, undefined, headers);
+  }
+
   /** Whether the message was one of the protocol's. */
-  private handle(message: Message): boolean {
+  private handle(message: Message, origin: number | undefined): boolean {
     switch (message.kind) {
       case 'result':
       case 'error':
-        this.take(idOf(message.id))?.resolve(message);
+        this.settle(message);
         // An error that names no request may be the only clue to why one is never answered.
         return message.id !== 'null';
-      case 'request':
-        if (!this.closedBy) this.handlers.send(responseText(message.id, this.handlers.onRequest(message)));
-        return true;
+      case 'request': {
+        const answer = this.handlers.onRequest(message);
+        if (answer === 'ask-client') this.questions.ask(message, origin);
+        else if (answer !== 'ignore') this.tell(responseText(message.id, answer));
+        return answer !== 'ignore';
+      }
       case 'notification':
-        if (message.method === 'notifications/progress') this.relayProgress(message);
-        else this.handlers.onNotification(message);
+        this.route(message, origin);
         return true;
       case 'invalid':
         if (message.claimsToAnswer) {
@@ -133,22 +149,48 @@ export class Peer {
     }
   }
 
+  private settle(response: Response): void {
+    const id = idOf(response.id);
+    const pending = this.take(id);
+    if (!pending) return this.attribution.noteLateReply(id);
+    this.attribution.noteAnswered(pending, this.lastId);
+    if (response.kind === 'error' && pending.options.caller) this.questions.noteError(response, pending.options.caller);
+    pending.resolve(response);
+  }
+
+  private route(notification: Notification, origin: number | undefined): void {
+    const { method, params } = notification;
+    switch (method) {
+      case 'notifications/progress':
+        return this.relayProgress(notification);
+      case 'notifications/elicitation/complete':
+        return this.questions.complete(notification);
+      case 'notifications/cancelled':
+        this.questions.cancel(membersOf(params.text).get('requestId'), origin);
+        break;
+      case 'notifications/message': {
+        const calls = this.attribution.callsBehind(origin);
+        if (typeof calls !== 'string') return calls.at(-1)?.options.caller?.notify(method, params.text);
+      }
+    }
+    this.handlers.onNotification(notification);
+  }
+
   private relayProgress({ method, params }: Notification): void {
     const token = params.value.progressToken;
     if (typeof token !== 'number' && typeof token !== 'string') return;
-    const { caller, progress } = this.pending.get(Number(token))?.options ?? {};
-    if (progress) caller?.notify(method, withMembers(params.text, { progressToken: progress.token }));
+    const pending = this.pending.get(Number(token));
+    if (!pending?.options.progress) return;
+    const { caller, progress, resetTimeoutOnProgress } = pending.options;
+    if (resetTimeoutOnProgress) pending.timer.refresh();
+    caller?.notify(method, withMembers(params.text, { progressToken: progress.token }));
   }
 
-  private abandon(id: number, error: RpcError): void {
-    const pending = this.take(id);
-    if (!pending) return;
-    // The spec forbids cancelling `initialize`.
-    if (pending.method !== 'initialize') {
-      this.notify('notifications/cancelled', toJsonText({ requestId: id, reason: error.message }));
-    }
-    this.handlers.onAbandon?.(id);
-    pending.reject(error);
+  private expire(id: number, limit: 'timeout' | 'total'): void {
+    const pending = this.pending.get(id);
+    // The answer to the last question sets the timer going again.
+    if (!pending || (limit === 'timeout' && pending.questions > 0)) return;
+    this.abandon(id, new RpcError(RpcCode.TimedOut, timeoutMessage(pending.method, pending.options, limit)));
   }
 
   private take(id: number): Pending | undefined {
@@ -156,6 +198,8 @@ export class Peer {
     if (!pending) return undefined;
     this.pending.delete(id);
     clearTimeout(pending.timer);
+    if (pending.totalTimer) clearTimeout(pending.totalTimer);
+    if (pending.questions > 0) this.questions.endCall(pending);
     return pending;
   }
 }

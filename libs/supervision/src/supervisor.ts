@@ -5,7 +5,8 @@ import { Logger } from '@toolway/environment';
 import { Waiters, type CancelSignal, type Notification } from '@toolway/protocol';
 import { ServersService, type Server } from '@toolway/servers';
 import { SettingsService } from '@toolway/settings';
-import { Connector, type Handshake, type Upstream } from '@toolway/upstreams';
+import { Connector, type EraMemory, type Handshake, type Upstream } from '@toolway/upstreams';
+import { HubIdentity } from './hub-identity.ts';
 import { Instance, type InstanceStatus } from './instance.ts';
 
 const STOPPED: InstanceStatus = { state: 'stopped' };
@@ -35,6 +36,7 @@ export class Supervisor {
     private readonly servers: ServersService,
     private readonly settings: SettingsService,
     private readonly connector: Connector,
+    private readonly identity: HubIdentity,
     private readonly logger: Logger,
   ) {}
 
@@ -87,11 +89,13 @@ export class Supervisor {
   };
 
   private supervise(server: Server): void {
+    // It lasts as long as the connection's definition does.
+    const memory: EraMemory = {};
     const entry: Supervised = {
       server,
       instance: new Instance(
         {
-          open: () => this.open(entry.server),
+          open: () => this.open(entry.server, memory),
           onReady: (upstream, handshake) => this.events.emit('ready', server.id, upstream, handshake),
           onStatus: (status) => this.report(entry, status),
         },
@@ -111,9 +115,11 @@ export class Supervisor {
     this.stopping.set(id, stopped);
   }
 
-  private open({ id, name, connection, options }: Server): Upstream {
+  private open({ id, name, connection, options }: Server, memory: EraMemory): Upstream {
     const settings = this.settings.current;
     return this.connector.open(connection, {
+      hub: { id: this.identity.id, credentialHeader: () => this.settings.current['routing.bearerAuthHeaderName'] },
+      memory,
       startTimeoutMs: options.startTimeout,
       maxMessageBytes: settings['limits.upstreamMessageBytes'],
       install: { npmRegistry: settings['install.npmRegistry'], pythonIndexUrl: settings['install.pythonIndexUrl'] },

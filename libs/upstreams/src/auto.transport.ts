@@ -1,4 +1,4 @@
-import type { JsonText } from '@toolway/protocol';
+import type { CallHeaders, JsonText, RequestOptions } from '@toolway/protocol';
 import type { Remote } from './remote.ts';
 import { SseTransport } from './sse.transport.ts';
 import { StreamableHttpTransport } from './streamable-http.transport.ts';
@@ -36,8 +36,12 @@ export class AutoTransport implements Transport {
     }
   }
 
-  send(text: JsonText, requestId?: number): void {
-    this.chosen.send(text, requestId);
+  headersFor(_method: string, _params: JsonText, options: RequestOptions): CallHeaders | undefined {
+    return this.remote.headersFor(options);
+  }
+
+  send(text: JsonText, requestId?: number, headers?: CallHeaders): void {
+    this.chosen.send(text, requestId, headers);
   }
 
   release(requestId: number): void {

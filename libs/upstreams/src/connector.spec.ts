@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { CancelSignal, RpcCode } from '@toolway/protocol';
 import {
+  callerOf,
   cleanUp,
   connect,
   failureOf,
@@ -74,7 +75,7 @@ describe.each([
   test('a timeout and a cancellation each reach the server', async () => {
     const signal = new CancelSignal();
     const before = (await server.json('calls')).calls.sleep ?? 0;
-    const cancelled = server.call('sleep', { ms: 600_000 }, { caller: { signal } });
+    const cancelled = server.call('sleep', { ms: 600_000 }, { caller: callerOf({ signal }) });
     await until(async () => (await server.json('calls')).calls.sleep > before);
     signal.cancel('No longer wanted.');
     await expect(cancelled).rejects.toMatchObject({ code: RpcCode.Cancelled });
@@ -93,7 +94,7 @@ describe.each([
   if (!kind.includes('JSON')) {
     test("progress comes under the caller's token", async () => {
       const seen = [];
-      const caller = { signal: new CancelSignal(), notify: (_, params) => seen.push(JSON.parse(params)) };
+      const caller = callerOf({ notify: (_, params) => seen.push(JSON.parse(params)) });
       await server.call('sleep', { ms: 4 }, { caller, progress: { token: '"mine"', meta: '{}' } });
       expect(seen).toEqual([0, 1, 2, 3].map((progress) => ({ progressToken: 'mine', progress, total: 4 })));
     });
@@ -137,7 +138,7 @@ describe('server-everything', () => {
     expect((await call('get-tiny-image')).value.content).toContainEqual(expect.objectContaining({ type: 'image' }));
 
     const steps = [];
-    const caller = { signal: new CancelSignal(), notify: (_, params) => steps.push(JSON.parse(params).progress) };
+    const caller = callerOf({ notify: (_, params) => steps.push(JSON.parse(params).progress) });
     const progress = { token: '7', meta: '{}' };
     await call('trigger-long-running-operation', { duration: 0.02, steps: 2 }, { caller, progress });
     expect(steps).toEqual([1, 2]);

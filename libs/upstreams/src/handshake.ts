@@ -1,36 +1,71 @@
-import { VERSION } from '@toolway/environment';
 import {
   isJsonObject,
   isLegacyRevision,
   LATEST_LEGACY_REVISION,
-  LEGACY_REVISIONS,
+  Meta,
+  MODERN_REVISION,
+  REVISIONS,
+  RpcCode,
   toJsonText,
+  type JsonObject,
   type Reply,
+  type Revision,
 } from '@toolway/protocol';
+import { CLIENT_INFO } from './client-role.ts';
+import { bareModernParams } from './era-params.ts';
+import type { Link } from './link.ts';
 import type { Handshake } from './upstream.ts';
 
-export const INITIALIZE_PARAMS = toJsonText({
-  protocolVersion: LATEST_LEGACY_REVISION,
-  capabilities: {},
-  clientInfo: { name: 'toolway', version: VERSION },
-});
+/** The server answered a greeting, and turned it down. */
+export class GreetingRefused extends Error {}
 
-/** Reads the reply to `initialize`, or throws why the server cannot be used. */
-export function readHandshake({ kind, value, text }: Reply): Handshake {
-  if (kind === 'error') {
-    throw new Error(`The server refused to initialize: ${typeof value.message === 'string' ? value.message : text}`);
-  }
-  const { protocolVersion, capabilities, serverInfo, instructions } = value;
-  if (!isLegacyRevision(protocolVersion)) {
-    const named = typeof protocolVersion === 'string' ? `speaks MCP revision ${protocolVersion}` : 'names no revision';
-    throw new Error(
-      `The server ${named}, and Toolway speaks ${LEGACY_REVISIONS.join(', ')}. Update the server or Toolway, whichever is older.`,
+/** The server has no revision in common with the hub. */
+export class RevisionMismatch extends GreetingRefused {
+  constructor(spoken: unknown) {
+    const revisions = [spoken].flat().filter((one) => typeof one === 'string');
+    super(
+      `The server ${revisions.length > 0 ? `speaks MCP revision ${revisions.join(', ')}` : 'names no revision'}, ` +
+        `and Toolway speaks ${REVISIONS.join(', ')}. Update the server or Toolway, whichever is older.`,
     );
   }
-  return {
-    revision: protocolVersion,
-    capabilities: isJsonObject(capabilities) ? capabilities : {},
-    serverInfo: isJsonObject(serverInfo) ? serverInfo : {},
-    instructions: typeof instructions === 'string' ? instructions : undefined,
-  };
+}
+
+const objectIn = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
+const wordsOf = ({ value, text }: Reply): string => (typeof value.message === 'string' ? value.message : text);
+
+const handshakeOf = (revision: Revision, result: JsonObject, serverInfo: unknown): Handshake => ({
+  revision,
+  capabilities: objectIn(result.capabilities),
+  serverInfo: objectIn(serverInfo),
+  instructions: typeof result.instructions === 'string' ? result.instructions : undefined,
+});
+
+/** The legacy greeting. Throws why the server cannot be used. */
+export async function initialize(link: Link): Promise<Handshake> {
+  const { legacyCapabilities: capabilities } = link.owner.role;
+  const params = toJsonText({ protocolVersion: LATEST_LEGACY_REVISION, capabilities, clientInfo: CLIENT_INFO });
+  const reply = await link.greetWith('initialize', params);
+  if (reply.kind === 'error') throw new GreetingRefused(`The server refused to initialize: ${wordsOf(reply)}`);
+  const { protocolVersion, serverInfo } = reply.value;
+  if (!isLegacyRevision(protocolVersion)) throw new RevisionMismatch(protocolVersion);
+  return handshakeOf(protocolVersion, reply.value, serverInfo);
+}
+
+/** The modern greeting. Throws why the server cannot be used in that era. */
+export async function discover(link: Link): Promise<Handshake> {
+  return readDiscovery(await link.greetWith('server/discover', bareModernParams(link.owner.role)));
+}
+
+export function readDiscovery(reply: Reply): Handshake {
+  const { code, data, supportedVersions, _meta } = reply.value;
+  const spoken = code === RpcCode.UnsupportedRevision ? objectIn(data).supported : supportedVersions;
+  if (Array.isArray(spoken)) {
+    if (reply.kind === 'result' && spoken.includes(MODERN_REVISION)) {
+      return handshakeOf(MODERN_REVISION, reply.value, objectIn(_meta)[Meta.serverInfo]);
+    }
+    if (!spoken.some(isLegacyRevision)) throw new RevisionMismatch(spoken);
+  }
+  throw new GreetingRefused(
+    `The server does not take MCP revision ${MODERN_REVISION}; check "protocol". It said: ${wordsOf(reply)}`,
+  );
 }

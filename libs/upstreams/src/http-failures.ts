@@ -14,6 +14,7 @@ const REMEDIES: Record<number, string> = {
   404: CHECK_ADDRESS,
   405: CHECK_ADDRESS,
   407: 'Check the credentials in HTTP_PROXY and HTTPS_PROXY.',
+  508: 'Check that "url" does not lead back to this hub.',
 };
 
 /** Why no connection could be made; undefined for an error on a connection that was made. */

@@ -1,7 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseMessage, requestText, RpcCode, type JsonText, type Response, type Revision } from '@toolway/protocol';
+import {
+  parseMessage,
+  requestText,
+  RpcCode,
+  type CallHeaders,
+  type JsonText,
+  type Response,
+  type Revision,
+} from '@toolway/protocol';
 import { EVENT_STREAM } from './event-stream.ts';
 import { discard, expectOk, headerOf, readRefusal, type Remote, type RemoteResponse } from './remote.ts';
+
+export const POST_HEADERS = { accept: `application/json, ${EVENT_STREAM}`, 'content-type': 'application/json' };
 
 const SESSION_HEADER = 'mcp-session-id';
 const DELETE_TIMEOUT_MS = 2000;
@@ -38,13 +48,17 @@ export class HttpSession {
     return response;
   }
 
-  post(body: JsonText, signal: AbortSignal): Promise<RemoteResponse> {
-    const headers = this.headers({ accept: `application/json, ${EVENT_STREAM}`, 'content-type': 'application/json' });
+  post(body: JsonText, signal: AbortSignal, relayed?: CallHeaders): Promise<RemoteResponse> {
+    const headers = this.headers({ ...relayed, ...POST_HEADERS });
     return this.remote.fetch(this.address(), { method: 'POST', headers, body, signal });
   }
 
-  get(lastEventId: string | undefined, signal: AbortSignal): Promise<RemoteResponse> {
-    const headers = this.headers({ accept: EVENT_STREAM, ...(lastEventId && { 'last-event-id': lastEventId }) });
+  get(lastEventId: string | undefined, signal: AbortSignal, relayed?: CallHeaders): Promise<RemoteResponse> {
+    const headers = this.headers({
+      ...relayed,
+      accept: EVENT_STREAM,
+      ...(lastEventId && { 'last-event-id': lastEventId }),
+    });
     return this.remote.fetch(this.address(), { method: 'GET', headers, signal });
   }
 

@@ -13,7 +13,8 @@ describe.each(['streamable-http', 'sse', 'auto'])('a failure to connect by %s', 
     expect(await failureOf(connection)).toBe(
       'The server answered HTTP 401 Unauthorized. Check the credentials in "headers". It said: No *** for /s/***/mcp?key=***',
     );
-    expect(requests).toHaveLength(1);
+    // One for each era that the transport has.
+    expect(requests).toHaveLength(type === 'sse' ? 1 : 2);
   });
 
   test('points at the address on a 404', async () => {
@@ -60,7 +61,7 @@ test('auto gives both causes when they differ', async () => {
 test('auto does not try SSE on a server that is failing', async () => {
   const { url, requests } = await listen((_, response) => response.writeHead(503).end());
   expect(await failureOf(remote('auto', url))).toContain('HTTP 503');
-  expect(requests.map(({ method }) => method)).toEqual(['POST']);
+  expect(requests.map(({ method }) => method)).toEqual(['POST', 'POST']);
 });
 
 test('a redirect within the origin is followed once, with the credentials of the address', async () => {
@@ -69,7 +70,8 @@ test('a redirect within the origin is followed once, with the credentials of the
     response.end(id && JSON.stringify({ jsonrpc: '2.0', id, result: { protocolVersion: '2025-06-18' } }));
   });
   await (await connect(remote('streamable-http', `${url.replace('//', '//me:p%40ss@')}/mcp`))).call('a');
-  expect(requests.filter((request) => request.url === '/mcp')).toHaveLength(1);
+  const redirected = requests.filter((request) => request.url === '/mcp');
+  expect(redirected.map(({ message }) => message.method)).toEqual(['server/discover', 'initialize']);
   expect(new Set(requests.map(({ headers }) => headers.authorization))).toEqual(new Set([`Basic ${btoa('me:p@ss')}`]));
 });
 

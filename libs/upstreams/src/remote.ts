@@ -1,10 +1,12 @@
 import { unescape } from 'node:querystring';
 import { VERSION, type OutboundHttp, type OutboundRequest, type OutboundResponse } from '@toolway/environment';
-import { RpcError } from '@toolway/protocol';
+import { RpcError, type CallHeaders, type RequestOptions } from '@toolway/protocol';
 import type { RemoteConnection } from '@toolway/servers';
+import { relayedHeaders, VIA_HEADER } from './call-headers.ts';
 import { EVENT_STREAM } from './event-stream.ts';
 import { brokenError, describeUnreachable, statusError } from './http-failures.ts';
 import { causeOf, TransportError, type TransportHost } from './transport.ts';
+import type { OpenOptions } from './upstream.ts';
 
 export interface RemoteResponse extends OutboundResponse {
   /** Where the request ended up. */
@@ -22,7 +24,7 @@ const NOTICE_TIMEOUT_MS = 30_000;
 export const headerOf = ({ headers }: OutboundResponse, name: string): string | undefined => [headers[name]].flat()[0];
 
 /** A body as text, or undefined once it passes the limit. */
-export async function readBody({ body }: OutboundResponse, maxBytes: number): Promise<string | undefined> {
+async function readBody({ body }: OutboundResponse, maxBytes: number): Promise<string | undefined> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body as AsyncIterable<Buffer>) {
@@ -46,24 +48,35 @@ export async function expectOk(response: RemoteResponse): Promise<void> {
   if (!response.ok) throw statusError(response.statusCode, await readRefusal(response));
 }
 
+/** A legacy server is expected to refuse it, and any other failure of it ends the link with its cause. */
+const isProbe = (headers: CallHeaders | undefined): boolean => headers?.['mcp-method'] === 'server/discover';
+
 /** The HTTP side of one connection: its address and credentials, and the owner of every request under way. */
 export class Remote {
   private readonly calls = new Map<number, AbortController>();
   private readonly notices = new Set<AbortController>();
   private readonly headers: Record<string, string> = { 'user-agent': `toolway/${VERSION}` };
   private readonly url: URL | undefined;
+  private readonly passthrough: string[];
 
   constructor(
     private readonly host: TransportHost,
     private readonly http: OutboundHttp,
-    { url, headers }: RemoteConnection,
+    { url, headers, passthroughHeaders }: RemoteConnection,
+    private readonly hub: OpenOptions['hub'],
   ) {
+    this.passthrough = passthroughHeaders.map((name) => name.toLowerCase());
     if (/^https?:\/\//i.test(url) && URL.canParse(url)) this.url = new URL(url);
     if (this.url?.username || this.url?.password) {
       const credentials = unescape(`${this.url.username}:${this.url.password}`);
       this.headers.authorization = `Basic ${Buffer.from(credentials).toString('base64')}`;
     }
     for (const [name, value] of Object.entries(headers)) this.headers[name.toLowerCase()] = value.trim();
+    this.headers[VIA_HEADER] = hub.id;
+  }
+
+  headersFor({ caller }: RequestOptions): CallHeaders | undefined {
+    return caller && relayedHeaders(caller, this.passthrough, this.hub);
   }
 
   /** Throws if the variables in it made it no address. */
@@ -84,7 +97,8 @@ export class Remote {
       const { statusCode, headers, body } = response;
       if (statusCode === 401) {
         const error = statusError(statusCode, await readRefusal(response));
-        this.host.lose(error.detail);
+        // What one client passes through may be wrong or missing, and the connection is everyone's.
+        if (this.passthrough.length === 0) this.host.lose(error.detail);
         throw error;
       }
       const location = statusCode >= 300 && statusCode < 400 ? headerOf(response, 'location') : undefined;
@@ -107,9 +121,15 @@ export class Remote {
   }
 
   /** Runs the exchange that carries a message. If it throws, a request fails with that error. */
-  carry(requestId: number | undefined, exchange: (controller: AbortController) => Promise<void>): void {
+  carry(
+    requestId: number | undefined,
+    headers: CallHeaders | undefined,
+    exchange: (controller: AbortController) => Promise<void>,
+  ): void {
     if (requestId === undefined) {
-      this.notice(exchange).catch((error: unknown) => this.host.warn(`A message was not delivered. ${causeOf(error)}`));
+      this.notice(exchange).catch((error: unknown) =>
+        this.warn(`A message was not delivered. ${causeOf(error)}`, headers),
+      );
       return;
     }
     const controller = new AbortController();
@@ -119,7 +139,7 @@ export class Remote {
         controller.abort();
         if (!this.host.awaits(requestId)) return;
         const failure = error instanceof RpcError ? error : brokenError(error);
-        this.host.warn(causeOf(failure));
+        if (!isProbe(headers)) this.warn(causeOf(failure), headers);
         this.host.fail(requestId, failure);
       })
       .finally(() => this.calls.delete(requestId));
@@ -145,5 +165,14 @@ export class Remote {
 
   releaseAll(): void {
     for (const controller of [...this.calls.values(), ...this.notices]) controller.abort();
+  }
+
+  /** A server may quote what a client passed through, which the mask of its definition does not know. */
+  private warn(line: string, headers: CallHeaders | undefined): void {
+    for (const name of this.passthrough) {
+      const secret = headers?.[name]?.replace(/^\w+ /, '');
+      if (secret) line = line.replaceAll(secret, '***');
+    }
+    this.host.warn(line);
   }
 }

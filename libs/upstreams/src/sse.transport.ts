@@ -1,5 +1,5 @@
 import { describeError } from '@toolway/environment';
-import type { JsonText } from '@toolway/protocol';
+import type { CallHeaders, JsonText, RequestOptions } from '@toolway/protocol';
 import { EVENT_STREAM, holdsMessage, readEvents } from './event-stream.ts';
 import { notMcpError } from './http-failures.ts';
 import { reportOversized } from './oversized.ts';
@@ -33,13 +33,17 @@ export class SseTransport implements Transport {
       );
     }
     this.endpoint = endpoint;
-    const handshake = await this.host.initialize();
+    const handshake = await this.host.greet();
     await remote.notice(({ signal }) => this.post(INITIALIZED, signal));
     return handshake;
   }
 
-  send(text: JsonText, requestId?: number): void {
-    this.remote.carry(requestId, ({ signal }) => this.post(text, signal));
+  headersFor(_method: string, _params: JsonText, options: RequestOptions): CallHeaders | undefined {
+    return this.remote.headersFor(options);
+  }
+
+  send(text: JsonText, requestId?: number, headers?: CallHeaders): void {
+    this.remote.carry(requestId, headers, ({ signal }) => this.post(text, signal, headers));
   }
 
   release(requestId: number): void {
@@ -68,9 +72,9 @@ export class SseTransport implements Transport {
     }
   }
 
-  private async post(body: JsonText, signal: AbortSignal): Promise<void> {
+  private async post(body: JsonText, signal: AbortSignal, relayed?: CallHeaders): Promise<void> {
     if (!this.endpoint) throw new Error('the server has not yet said where to send messages');
-    const headers = { 'content-type': 'application/json' };
+    const headers = { ...relayed, 'content-type': 'application/json' };
     const response = await this.remote.fetch(this.endpoint, { method: 'POST', headers, body, signal });
     if (response.statusCode === 404) this.host.lose('The server no longer knows the session (HTTP 404).');
     await expectOk(response);

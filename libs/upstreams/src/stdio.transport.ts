@@ -1,5 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { LineReader, RpcCode, RpcError, type JsonText } from '@toolway/protocol';
+import { isModern, LineReader, RpcCode, RpcError, type JsonText } from '@toolway/protocol';
 import { describeLaunchFailure } from './launch-failure.ts';
 import { reportOversized } from './oversized.ts';
 import type { Command, Launched, ProcessLauncher } from './process-launcher.ts';
@@ -40,8 +40,8 @@ export class StdioTransport implements Transport {
     child.on('error', (error) => this.host.lose(describeLaunchFailure(error, this.command)));
     // A child that did not start may have no pipes. Its `error` event follows, and ends the connection.
     if (child.pid !== undefined) this.watch(child);
-    const handshake = await this.host.initialize();
-    this.send(INITIALIZED);
+    const handshake = await this.host.greet();
+    if (!isModern(handshake.revision)) this.send(INITIALIZED);
     return handshake;
   }
 

@@ -1,5 +1,5 @@
 import { CancelSignal, RpcCode } from '@toolway/protocol';
-import { cleanUp, connect, failureOf, listen, remote, until } from '../../../test/support/upstreams.ts';
+import { callerOf, cleanUp, connect, failureOf, listen, remote, until } from '../../../test/support/upstreams.ts';
 
 afterEach(cleanUp);
 
@@ -38,13 +38,14 @@ test.each(['streamable-http', 'auto'])('%s sends headers, session and revision, 
   await upstream.close();
   const sent = requests.filter(({ method }) => method !== 'GET');
   expect(sent.map(({ method, message }) => message.method ?? method)).toEqual([
+    'server/discover',
     'initialize',
     'notifications/initialized',
     'tools/call',
     'DELETE',
   ]);
   const headers = { authorization: 'Bearer hunter22', 'mcp-session-id': 's1', 'mcp-protocol-version': '2025-06-18' };
-  expect(sent.slice(1)).toMatchObject(Array(3).fill({ headers }));
+  expect(sent.slice(2)).toMatchObject(Array(3).fill({ headers }));
 });
 
 describe('a lost session', () => {
@@ -149,7 +150,7 @@ test("an abandoned call's connection is closed, and so is a stream that outlasts
   await call('answered');
   await until(() => closed === 1);
   const signal = new CancelSignal();
-  const silent = call('silent', {}, { caller: { signal } });
+  const silent = call('silent', {}, { caller: callerOf({ signal }) });
   await until(() => state.ran.length === 2);
   signal.cancel('No longer wanted.');
   await expect(silent).rejects.toMatchObject({ code: RpcCode.Cancelled });

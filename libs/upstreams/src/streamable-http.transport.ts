@@ -1,28 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { notificationText, RpcError, type JsonText } from '@toolway/protocol';
-import { EVENT_STREAM, holdsMessage, readEvents, type EventHandlers } from './event-stream.ts';
-import { notMcpError, statusError } from './http-failures.ts';
+import { responseText, RpcCode, type CallHeaders, type JsonText, type RequestOptions } from '@toolway/protocol';
+import { EVENT_STREAM, readEvents } from './event-stream.ts';
+import { statusError } from './http-failures.ts';
 import { errorReplyIn, HttpSession } from './http-session.ts';
-import { reportOversized, tooLarge } from './oversized.ts';
-import { discard, expectOk, readBody, readRefusal, type Remote, type RemoteResponse } from './remote.ts';
+import { discard, expectOk, readRefusal, type Remote } from './remote.ts';
+import { eventHandlers, MIN_RETRY_MS, readReply, type Exchange, type StreamPosition } from './reply-reader.ts';
 import { causeOf, INITIALIZED, type Transport, type TransportHost } from './transport.ts';
 import type { Handshake } from './upstream.ts';
 
-const TOOLS_CHANGED = notificationText('notifications/tools/list_changed');
-const MIN_RETRY_MS = 100;
 const MAX_BACK_OFF_MS = 30_000;
-const MAX_TIMER_MS = 2 ** 31 - 1;
-/** Resumptions in a row that may bring nothing, from a server that did not ask to be polled. */
-const MAX_EMPTY_RESUMPTIONS = 3;
-/** A stream that the server ends after its reply leaves a connection to reuse, so it is given a moment to. */
-const LINGER_MS = 1000;
 
-/** Where to take up a stream again, and how long the server wants us to wait first. */
-interface StreamPosition {
-  lastEventId?: string;
-  retryMs?: number;
+function exchangeIn(session: HttpSession, id: number, controller: AbortController, headers?: CallHeaders): Exchange {
+  return { id, controller, resume: (lastEventId) => session.get(lastEventId, controller.signal, headers) };
 }
 
+/** Streamable HTTP of the legacy era. */
 export class StreamableHttpTransport implements Transport {
   private session: HttpSession;
   private established: Promise<unknown> | undefined;
@@ -38,15 +30,19 @@ export class StreamableHttpTransport implements Transport {
     return (this.established = this.establish(this.session));
   }
 
-  send(text: JsonText, requestId?: number): void {
-    const { session, remote } = this;
+  headersFor(_method: string, _params: JsonText, options: RequestOptions): CallHeaders | undefined {
+    return this.remote.headersFor(options);
+  }
+
+  send(text: JsonText, requestId?: number, headers?: CallHeaders): void {
+    const { host, session, remote } = this;
     if (requestId === undefined) {
-      remote.carry(undefined, ({ signal }) => this.tell(session, text, signal));
+      remote.carry(undefined, headers, ({ signal }) => this.tell(session, text, signal, headers));
     } else if (session.hasBegun) {
-      remote.carry(requestId, (controller) => this.call(text, requestId, controller));
+      remote.carry(requestId, headers, (controller) => this.call(text, headers, requestId, controller));
     } else {
-      remote.carry(requestId, async (controller) => {
-        await this.readReply(session, await session.begin(text, controller.signal), requestId, controller);
+      remote.carry(requestId, headers, async (controller) => {
+        await readReply(host, await session.begin(text, controller.signal), exchangeIn(session, requestId, controller));
       });
     }
   }
@@ -62,7 +58,7 @@ export class StreamableHttpTransport implements Transport {
 
   private async establish(session: HttpSession): Promise<Handshake> {
     this.remote.address();
-    const handshake = await this.host.initialize();
+    const handshake = await this.host.greet();
     session.revision = handshake.revision;
     await this.remote.notice(({ signal }) => this.tell(session, INITIALIZED, signal));
     void this.listen(session);
@@ -74,84 +70,45 @@ export class StreamableHttpTransport implements Transport {
     if (lost.ended.signal.aborted) return;
     lost.ended.abort();
     this.host.warn('The server has lost the session, so a new one is being started.');
+    this.host.sessionLost();
     this.session = new HttpSession(this.remote);
     this.connect().then(
-      // It has probably restarted, perhaps with other tools.
-      () => this.host.receive(TOOLS_CHANGED),
+      () => this.host.sessionRenewed(),
       (error: unknown) => this.host.lose(`The server lost the session and gave no new one. ${causeOf(error)}`),
     );
   }
 
-  private async tell(session: HttpSession, text: JsonText, signal: AbortSignal): Promise<void> {
-    const response = await session.post(text, signal);
+  private async tell(session: HttpSession, text: JsonText, signal: AbortSignal, headers?: CallHeaders): Promise<void> {
+    const response = await session.post(text, signal, headers);
     await expectOk(response);
     await discard(response);
   }
 
-  private async call(text: JsonText, id: number, controller: AbortController, isRepeat = false): Promise<void> {
+  private async call(
+    text: JsonText,
+    headers: CallHeaders | undefined,
+    id: number,
+    controller: AbortController,
+    isRepeat = false,
+  ): Promise<void> {
     const { session, established } = this;
     await established;
     controller.signal.throwIfAborted();
-    const response = await session.post(text, controller.signal);
-    if (response.ok) return this.readReply(session, response, id, controller);
+    const response = await session.post(text, controller.signal, headers);
+    if (response.ok) return readReply(this.host, response, exchangeIn(session, id, controller, headers));
 
     const body = await readRefusal(response);
     if (!isRepeat && (await session.isLost(response.statusCode, controller.signal))) {
       // The request was turned away, so it has not run.
       this.renew(session);
-      return this.call(text, id, controller, true);
+      return this.call(text, headers, id, controller, true);
     }
-    if (errorReplyIn(body)?.id !== String(id)) throw statusError(response.statusCode, body);
-    this.host.receive(body);
-  }
-
-  private async readReply(
-    session: HttpSession,
-    response: RemoteResponse,
-    id: number,
-    controller: AbortController,
-  ): Promise<void> {
-    const { host } = this;
-    if (response.type === EVENT_STREAM) {
-      await this.followReplyStream(session, response, id, controller);
-    } else {
-      const body = await readBody(response, host.maxMessageBytes);
-      if (body === undefined) throw tooLarge(host.maxMessageBytes);
-      host.receive(body);
+    const reply = errorReplyIn(body);
+    if (reply?.value.code === RpcCode.UnsupportedRevision) this.host.doubtEra();
+    if (!reply || !(reply.id === String(id) || [400, 404].includes(response.statusCode))) {
+      throw statusError(response.statusCode, body);
     }
-    if (host.awaits(id)) throw notMcpError(response.type);
-  }
-
-  /** Reads a request's stream until the reply, resuming it where the server gave event ids. */
-  private async followReplyStream(
-    session: HttpSession,
-    response: RemoteResponse,
-    id: number,
-    controller: AbortController,
-  ): Promise<void> {
-    const { host } = this;
-    const { signal } = controller;
-    const position: StreamPosition = {};
-    let linger: NodeJS.Timeout | undefined;
-    const handlers = this.handlersFor(position, () => {
-      if (!host.awaits(id)) linger ??= setTimeout(() => controller.abort(), LINGER_MS).unref();
-    });
-    handlers.onOverflow = () => {
-      throw tooLarge(host.maxMessageBytes);
-    };
-
-    for (let empty = 0; ;) {
-      const before = position.lastEventId;
-      await readEvents(response, host.maxMessageBytes, handlers).catch((error: unknown) => {
-        if (error instanceof RpcError || !position.lastEventId) throw error;
-      });
-      clearTimeout(linger);
-      empty = position.lastEventId === before && position.retryMs === undefined ? empty + 1 : 0;
-      if (!host.awaits(id) || !position.lastEventId || empty >= MAX_EMPTY_RESUMPTIONS) return;
-      await sleep(position.retryMs ?? MIN_RETRY_MS, undefined, { signal });
-      response = await session.get(position.lastEventId, signal);
-      if (!response.ok || response.type !== EVENT_STREAM) throw notMcpError(EVENT_STREAM);
-    }
+    this.host.receive(responseText(String(id), reply), id);
   }
 
   /** Keeps open the stream on which the server says what belongs to no request. */
@@ -167,7 +124,7 @@ export class StreamableHttpTransport implements Transport {
         const status = response.statusCode;
         if (response.ok && response.type === EVENT_STREAM) {
           wasOpen = true;
-          await readEvents(response, host.maxMessageBytes, this.handlersFor(position));
+          await readEvents(response, host.maxMessageBytes, eventHandlers(host, position));
         } else {
           await discard(response);
           // A server with no such stream may answer 404 too, so only one that had it can mean the session.
@@ -182,17 +139,5 @@ export class StreamableHttpTransport implements Transport {
       if (performance.now() - since > MAX_BACK_OFF_MS) backOffMs = MIN_RETRY_MS;
       await sleep(Math.max(position.retryMs ?? 0, backOffMs), undefined, { signal }).catch(() => undefined);
     }
-  }
-
-  private handlersFor(position: StreamPosition, afterEvent?: () => void): EventHandlers {
-    return {
-      onEvent: (event) => {
-        position.lastEventId = event.id ?? position.lastEventId;
-        if (holdsMessage(event)) this.host.receive(event.data);
-        afterEvent?.();
-      },
-      onRetry: (ms) => (position.retryMs = Math.min(Math.max(ms, MIN_RETRY_MS), MAX_TIMER_MS)),
-      onOverflow: (head, tail) => reportOversized(this.host, head, tail),
-    };
   }
 }

@@ -1,4 +1,11 @@
-import { notificationText, RpcCode, RpcError, type JsonText } from '@toolway/protocol';
+import {
+  notificationText,
+  RpcCode,
+  RpcError,
+  type CallHeaders,
+  type JsonText,
+  type RequestOptions,
+} from '@toolway/protocol';
 import type { Handshake } from './upstream.ts';
 
 export const INITIALIZED = notificationText('notifications/initialized');
@@ -6,10 +13,12 @@ export const INITIALIZED = notificationText('notifications/initialized');
 /** Carries messages between the hub and one server. */
 export interface Transport {
   readonly pid?: number | undefined;
-  /** Reaches the server, calls the host's `initialize`, and confirms it with `INITIALIZED`. */
+  /** Reaches the server, calls the host's `greet`, and confirms a legacy handshake with `INITIALIZED`. */
   connect(): Promise<Handshake>;
+  /** What `send` is to be given with a request, and with its cancellation and the answers to its questions. */
+  headersFor?(method: string, params: JsonText, options: RequestOptions): CallHeaders | undefined;
   /** Never throws: a request that cannot be carried is failed through the host. */
-  send(text: JsonText, requestId?: number): void;
+  send(text: JsonText, requestId?: number, headers?: CallHeaders): void;
   /** Nobody waits for this request any more. */
   release?(requestId: number): void;
   /** Called once, whether or not `connect` has finished. */
@@ -19,13 +28,18 @@ export interface Transport {
 /** What a transport reports to. */
 export interface TransportHost {
   readonly maxMessageBytes: number;
-  /** Sends `initialize` through the transport before it returns, and checks the reply. */
-  initialize(): Promise<Handshake>;
-  receive(text: string): void;
+  /** Sends `initialize` or `server/discover` through the transport before it returns, and checks the reply. */
+  greet(): Promise<Handshake>;
+  /** `origin` is the request on whose own stream the text came, if it came on one. */
+  receive(text: string, origin?: number): void;
   awaits(requestId: number): boolean;
   fail(requestId: number, error: RpcError): void;
   stderr(line: string): void;
   warn(line: string): void;
+  sessionLost(): void;
+  sessionRenewed(): void;
+  /** A request was refused as a server of the other era would refuse it. */
+  doubtEra(): void;
   /** The connection is unusable. */
   lose(cause: string): void;
 }

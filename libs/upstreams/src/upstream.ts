@@ -2,13 +2,24 @@ import type { Caller, JsonObject, JsonText, Notification, Reply, RequestOptions,
 
 export type Era = 'legacy' | 'modern';
 
+/** What connections to one definition have found out about its era. They keep it up to date. */
+export interface EraMemory {
+  era?: Era | undefined;
+  /** A start with the probe has failed, and none has succeeded since. */
+  skipsProbe?: boolean;
+}
+
 export interface OpenOptions {
+  /** The hub's id, and the header that holds clients' keys at the moment. */
+  hub: { id: string; credentialHeader: () => string };
+  memory: EraMemory;
   startTimeoutMs: number;
   maxMessageBytes: number;
   /** Package mirrors. An empty one means the default. */
   install: { npmRegistry: string; pythonIndexUrl: string };
+  /** One that belongs to no call, such as a list change. */
   onNotification: (notification: Notification) => void;
-  /** A line of stderr, of noise on stdout, or a warning: bounded in length, with secrets masked. */
+  /** A line of stderr, of noise on stdout, a log message with no owner, or a warning: bounded in length, with secrets masked. */
   onOutput: (line: string) => void;
 }
 
@@ -19,7 +30,7 @@ export interface Handshake {
   instructions: string | undefined;
 }
 
-/** One connection to a server. It is never reopened. */
+/** The hub's connection to a server, in one era or both. It is never reopened. */
 export interface Upstream {
   /** Rejects with the cause and remedy, and the connection is then closed. */
   readonly ready: Promise<Handshake>;

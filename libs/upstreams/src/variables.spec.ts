@@ -16,8 +16,8 @@ test.each([
   ['${} ${1} ${A', '${} ${1} ${A'],
 ])('%j becomes %j in every field', (written, expected) => {
   const definitions = (text) => [
-    stdio(text, [text], { env: { $A: text }, cwd: text }),
-    remote('sse', text, { h: text }),
+    stdio(text, [text], { env: { $A: text }, cwd: text, roots: [text] }),
+    { ...remote('sse', '${A}', { h: text }, { roots: [text] }), url: text },
   ];
   expect(definitions(written).map((one) => resolveVariables(one, variables).resolved)).toEqual(definitions(expected));
 });

@@ -44,6 +44,7 @@ export function resolveVariables(
   const expandValues = (record: Record<string, string>): Record<string, string> =>
     Object.fromEntries(Object.entries(record).map(([name, value]) => [name, expand(value)]));
 
+  const roots = connection.roots.map(expand);
   const resolved: Connection =
     connection.type === 'stdio'
       ? {
@@ -52,8 +53,9 @@ export function resolveVariables(
           args: connection.args.map(expand),
           env: expandValues(connection.env),
           cwd: connection.cwd && expand(connection.cwd),
+          roots,
         }
-      : { ...connection, url: expand(connection.url), headers: expandValues(connection.headers) };
+      : { ...connection, url: expand(connection.url), headers: expandValues(connection.headers), roots };
   if (missing.size > 0) throw new MissingValueError([...missing]);
   return { resolved, used: Object.fromEntries(used) };
 }

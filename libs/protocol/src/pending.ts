@@ -1,0 +1,40 @@
+import type { Caller } from './caller.ts';
+import type { JsonObject, JsonText } from './json-text.ts';
+import type { Reply } from './messages.ts';
+
+export interface RequestOptions {
+  /** It does not run while a question of this call is with the client, and starts anew after the answer. */
+  timeoutMs: number;
+  resetTimeoutOnProgress?: boolean | undefined;
+  /** A limit that neither progress nor a question extends. */
+  maxTotalMs?: number | undefined;
+  /** The message of the error when the time is up. */
+  describeTimeout?: (limit: 'timeout' | 'total') => string;
+  /** Of the tool that is called, since it says which arguments go into headers. */
+  inputSchema?: JsonObject | undefined;
+  caller?: Caller;
+  /** Set when the caller wants progress: its own token, and the `_meta` that holds it. */
+  progress?: { token: JsonText; meta: JsonText };
+}
+
+/** What an HTTP carrier adds to a request, and to the messages that follow from it. */
+export type CallHeaders = Readonly<Record<string, string>>;
+
+/** A request that waits for its reply. */
+export interface Pending {
+  readonly id: number;
+  readonly method: string;
+  readonly options: RequestOptions;
+  readonly headers: CallHeaders | undefined;
+  readonly timer: NodeJS.Timeout;
+  readonly totalTimer: NodeJS.Timeout | undefined;
+  /** How many open questions may be this call's. */
+  questions: number;
+  readonly resolve: (reply: Reply) => void;
+  readonly reject: (error: Error) => void;
+}
+
+export function timeoutMessage(method: string, options: RequestOptions, limit: 'timeout' | 'total'): string {
+  const ms = limit === 'total' ? options.maxTotalMs : options.timeoutMs;
+  return options.describeTimeout?.(limit) ?? `No answer to ${method} within ${String(ms)} ms.`;
+}

@@ -1,0 +1,61 @@
+import type { RemoteConnection } from '@toolway/servers';
+import { AutoTransport } from './auto.transport.ts';
+import { discover, GreetingRefused, initialize, RevisionMismatch } from './handshake.ts';
+import type { Link } from './link.ts';
+import type { LinkOpener } from './linked-upstream.ts';
+import { ModernHttpTransport } from './modern-http.transport.ts';
+import type { Remote } from './remote.ts';
+import { SseTransport } from './sse.transport.ts';
+import { StreamableHttpTransport } from './streamable-http.transport.ts';
+import { TransportError, type TransportHost } from './transport.ts';
+import type { EraMemory } from './upstream.ts';
+import { within } from './within.ts';
+
+const LEGACY_TRANSPORTS = { 'streamable-http': StreamableHttpTransport, sse: SseTransport, auto: AutoTransport };
+/** How long one era is waited for before the hub goes on with the other. It still counts if it answers later. */
+const PROBE_MS = 500;
+const SECOND_ERA_MS = 2000;
+
+/** Whether the server turned the probe down for what it is, rather than for load, credentials or bad luck. */
+const isVerdict = ({ cause }: Error): boolean =>
+  cause instanceof GreetingRefused || (cause instanceof TransportError && [400, 404, 405].includes(cause.status ?? 0));
+
+/** Reaches a remote server in every era that it has. */
+export async function reachRemote(
+  links: LinkOpener,
+  createRemote: (host: TransportHost) => Remote,
+  { type, protocol }: RemoteConnection,
+  memory: EraMemory,
+): Promise<void> {
+  const legacy = (as = type): Link =>
+    links.open((host) => new LEGACY_TRANSPORTS[as](host, createRemote(host)), initialize);
+  const modern = (): Link => links.open((host) => new ModernHttpTransport(host, createRemote(host)), discover);
+  const attempt = (link: Link): Promise<Error | 'reached'> =>
+    links.adopt(link).then(
+      () => 'reached',
+      (error: unknown) => error as Error,
+    );
+
+  if (protocol === 'modern') return links.adopt(modern());
+  if (protocol === 'legacy' || type === 'sse') return links.adopt(legacy());
+
+  if (memory.era === 'legacy') {
+    const outcome = await attempt(legacy());
+    if (outcome === 'reached') return;
+    memory.era = undefined;
+    if ((await attempt(modern())) !== 'reached') throw outcome;
+    return;
+  }
+
+  const probe = attempt(modern());
+  if ((await within(PROBE_MS, probe)) === 'reached') {
+    await within(SECOND_ERA_MS, attempt(legacy('streamable-http')));
+    return;
+  }
+  const session = attempt(legacy());
+  if ((await Promise.race([probe, session])) === 'reached') return;
+  const [probed, initialized] = await Promise.all([probe, session]);
+  if (probed === 'reached') return;
+  if (initialized !== 'reached') throw probed.cause instanceof RevisionMismatch ? probed : initialized;
+  if (isVerdict(probed)) memory.era = 'legacy';
+}
