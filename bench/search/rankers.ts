@@ -1,5 +1,11 @@
-import { LexicalIndex } from '../../libs/search/src/lexical/lexical-index.ts';
+import { embeddedText } from '../../libs/search/src/dense/embedded-text.ts';
+import { REFERENCE_TEXTS } from '../../libs/search/src/dense/reference-texts.ts';
+import { isRecord } from '../../libs/search/src/lexical/schema-text.ts';
+import { intentOf } from '../../libs/search/src/query.ts';
 import type { ToolDocument } from '../../libs/search/src/tool-document.ts';
+import { ToolIndex } from '../../libs/search/src/tool-index.ts';
+import { bareScan } from './bare-scan.ts';
+import type { Model } from './model.ts';
 
 /** One score per tool, in order. A tool without a positive score is not found. */
 export type Scorer = (query: string) => Float32Array | Promise<Float32Array>;
@@ -23,12 +29,43 @@ const substringCount: Ranker = {
   },
 };
 
-const lexical: Ranker = {
-  name: 'Toolway (lexical)',
+/** Toolway's own lexical mode. */
+const bm25f: Ranker = {
+  name: 'BM25F',
   index(documents) {
-    const index = new LexicalIndex(documents);
-    return (query) => index.match(query).scores;
+    const index = new ToolIndex(documents);
+    return (query) => index.score(query);
   },
 };
 
-export const RANKERS: readonly Ranker[] = [substringCount, lexical];
+/** MCPHub's method: the cosine with the tool's name, description, schema keywords and property names. */
+const cosineAlone = (model: Model): Ranker => ({
+  name: 'cosine alone',
+  async index(documents) {
+    const texts = documents.map(({ name, definition: { description, inputSchema } }) => {
+      const { type, properties, ...keywords } = isRecord(inputSchema) ? inputSchema : {};
+      const words = [name, description, ...Object.keys(keywords), ...Object.keys(properties ?? {})];
+      return words.filter((word) => typeof word === 'string').join(' ');
+    });
+    const byText = await model.embed(texts, 'document');
+    const vectors = texts.flatMap((text) => byText.get(text) ?? []);
+    return async (query) => bareScan(vectors, await embedQuery(model, query));
+  },
+});
+
+const toolway = (model: Model): Ranker => ({
+  name: 'Toolway',
+  async index(documents) {
+    const index = new ToolIndex(documents);
+    const dense = index.denseIn(await model.embed([...REFERENCE_TEXTS, ...documents.map(embeddedText)], 'document'));
+    return async (query) => index.score(query, dense?.score(await embedQuery(model, intentOf(query))));
+  },
+});
+
+async function embedQuery(model: Model, text: string): Promise<Float32Array> {
+  return (await model.embed([text], 'query')).get(text) ?? new Float32Array();
+}
+
+export function rankersFor(model: Model | undefined): Ranker[] {
+  return [substringCount, bm25f, ...(model ? [cosineAlone(model), toolway(model)] : [])];
+}

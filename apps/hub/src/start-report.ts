@@ -1,5 +1,6 @@
 import { isLoopback, PrincipalsService } from '@toolway/auth';
 import { Database } from '@toolway/database';
+import { EmbeddingsService } from '@toolway/embeddings';
 import { Environment, VERSION } from '@toolway/environment';
 import { SettingsService, type Settings } from '@toolway/settings';
 import type { Hub } from './start-hub.ts';
@@ -17,6 +18,7 @@ export function startReport(hub: Hub): string {
       `Toolway ${VERSION} is running at ${hub.url}`,
       ...(publicUrl ? [labelled('Public', address)] : []),
       labelled('Database', hub.app.get(Database).description),
+      labelled('Search', searchLine(hub)),
       ...configLines(hub),
     ],
     credentialLines(hub),
@@ -24,6 +26,12 @@ export function startReport(hub: Hub): string {
     snippetLines(address, settings, hub.credentials?.key),
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? `${lines.join('\n')}\n` : [])).join('\n');
+}
+
+function searchLine({ app }: Hub): string {
+  const choice = app.get(EmbeddingsService).indexer?.choice;
+  if (!choice) return 'by words; embeddings are off';
+  return `by meaning, once ${choice.model} is ready. The log shows how far it is.`;
 }
 
 function configLines({ config }: Hub): string[] {

@@ -1,4 +1,4 @@
-export { EmbeddingError, type EmbeddingProvider } from './embedding-provider.ts';
+export { EmbeddingError, type TextKind } from './embedding-provider.ts';
 export { EmbeddingsModule } from './embeddings.module.ts';
 export { EmbeddingsService } from './embeddings.service.ts';
 export type { Indexer } from './indexer.ts';

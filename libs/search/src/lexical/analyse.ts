@@ -1,7 +1,7 @@
 import type { ToolDocument } from '../tool-document.ts';
 import { FIELDS, fieldTexts } from './fields.ts';
 import { nameKey } from './name-key.ts';
-import { forEachTerm } from './terms.ts';
+import { forEachTerm, isUnspaced } from './terms.ts';
 
 /** What can be worked out from a tool alone, and so is shared by every view that has it. */
 export interface Analysis {
@@ -11,6 +11,8 @@ export interface Analysis {
   readonly counts: Uint8ClampedArray;
   /** The number of terms in each field. */
   readonly lengths: readonly number[];
+  /** Some of its text is in Chinese, Japanese or Korean. */
+  readonly hasUnspaced: boolean;
   /** The keys of the tool's name, bare and after its server's. */
   readonly nameKeys: readonly string[];
 }
@@ -42,5 +44,6 @@ function countTerms(texts: readonly string[]): Omit<Analysis, 'nameKeys'> {
   });
   const counts = new Uint8ClampedArray(rows.size * FIELDS.length);
   for (const cell of cells) counts[cell] = (counts[cell] ?? 0) + 1;
-  return { terms: [...rows.keys()], counts, lengths };
+  const terms = [...rows.keys()];
+  return { terms, counts, lengths, hasUnspaced: terms.some(isUnspaced) };
 }

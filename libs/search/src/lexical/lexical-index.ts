@@ -3,7 +3,7 @@ import type { ToolDocument } from '../tool-document.ts';
 import { analyse, type Analysis } from './analyse.ts';
 import { nameKey } from './name-key.ts';
 import { Postings } from './postings.ts';
-import { forEachTerm } from './terms.ts';
+import { forEachTerm, isUnspaced } from './terms.ts';
 
 /** What a term counts for when it stands only in a quotation or a link. */
 const ARGUMENT_SHARE = 0.4;
@@ -28,12 +28,19 @@ export class LexicalIndex {
   private readonly documents: readonly ToolDocument[];
   private readonly postings: Postings;
   private readonly toolsByName: ReadonlyMap<string, readonly number[]>;
+  /**
+   * What a Chinese, Japanese or Korean term counts for. Where few tools are described in those, such a term is rare
+   * because of its script, and would favour them over better tools that cannot have it.
+   */
+  private readonly unspacedShare: number;
 
   constructor(documents: readonly ToolDocument[]) {
     const analyses = documents.map(analyse);
     this.documents = documents;
     this.postings = new Postings(analyses);
     this.toolsByName = groupByName(analyses);
+    const unspaced = analyses.filter(({ hasUnspaced }) => hasUnspaced).length;
+    this.unspacedShare = Math.sqrt((unspaced + 1) / (analyses.length + 1));
   }
 
   match(query: string): LexicalMatch {
@@ -55,7 +62,11 @@ export class LexicalIndex {
     const count = this.documents.length;
     const terms = Array.from(shares, ([term, share]) => {
       const { tools, strengths } = this.postings.of(term);
-      return { tools, strengths, weight: share * rarity(tools.length, count) };
+      return {
+        tools,
+        strengths,
+        weight: share * (isUnspaced(term) ? this.unspacedShare : 1) * rarity(tools.length, count),
+      };
     });
     const attainable = terms.reduce((total, { weight }) => total + weight, 0);
 

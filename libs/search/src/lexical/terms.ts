@@ -21,6 +21,10 @@ const MAX_WORD_LENGTH = 64;
 /** Most Chinese words have two characters, so one alone is weak evidence. */
 const CHARACTER_SHARE = 0.3;
 
+const STARTS_UNSPACED = new RegExp(`^${UNSPACED}`, 'u');
+
+export const isUnspaced = (term: string): boolean => STARTS_UNSPACED.test(term);
+
 /** Makes full-width, ligature and accented forms plain, in at most `limit` characters. Case is kept. */
 export function fold(text: string, limit: number): string {
   return text.slice(0, limit).normalize('NFKD').replace(ACCENTS, '$1').normalize('NFC').slice(0, limit);
