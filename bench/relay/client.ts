@@ -6,6 +6,13 @@ interface Answer {
   body: string;
 }
 
+const clientInfo = { name: 'bench', version: '1' };
+const MODERN_META = {
+  'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+  'io.modelcontextprotocol/clientInfo': clientInfo,
+  'io.modelcontextprotocol/clientCapabilities': { elicitation: {} },
+};
+
 /** One MCP client on one connection. It writes HTTP by hand, so that it costs less than what it measures. */
 export class Client {
   private readonly socket: Socket;
@@ -28,14 +35,19 @@ export class Client {
   /** Opens a session, and leaves any earlier one idle. */
   async initialize(key: string): Promise<this> {
     this.headers = `authorization: Bearer ${key}\r\n`;
-    const clientInfo = { name: 'bench', version: '1' };
+    if (this.gateway.isModern) {
+      this.headers += 'mcp-protocol-version: 2026-07-28\r\nmcp-method: tools/call\r\n';
+      return this;
+    }
     const { head } = await this.post('initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo });
     this.headers += `mcp-protocol-version: 2025-11-25\r\n${/^mcp-session-id: .*\r\n/im.exec(head)?.[0] ?? ''}`;
     return this;
   }
 
   async call(name: string, args: object): Promise<string | undefined> {
-    const { body } = await this.post('tools/call', { name, arguments: args });
+    const { body } = await (this.gateway.isModern
+      ? this.post('tools/call', { name, arguments: args, _meta: MODERN_META }, `mcp-name: ${name}\r\n`)
+      : this.post('tools/call', { name, arguments: args }));
     const { id, result } = JSON.parse(body) as { id: number; result?: { content: { text: string }[] } };
     if (id !== this.serial || !result) throw new Error(`A wrong answer: ${body.slice(0, 200)}`);
     return result.content[0]?.text;
@@ -45,11 +57,11 @@ export class Client {
     this.socket.destroy();
   }
 
-  private post(method: string, params: object): Promise<Answer> {
+  private post(method: string, params: object, headers = ''): Promise<Answer> {
     const body = JSON.stringify({ jsonrpc: '2.0', id: ++this.serial, method, params });
     this.socket.write(
       `POST /mcp HTTP/1.1\r\nhost: ${this.gateway.url.host}\r\ncontent-type: application/json\r\n` +
-        `accept: application/json, text/event-stream\r\n${this.headers}content-length: ${body.length}\r\n\r\n${body}`,
+        `accept: application/json, text/event-stream\r\n${this.headers}${headers}content-length: ${body.length}\r\n\r\n${body}`,
     );
     return new Promise((resolve, reject) => (this.pending = { resolve, reject }));
   }

@@ -13,15 +13,19 @@ export interface Gateway {
   readonly url: URL;
   readonly keys: readonly string[];
   readonly tools: readonly string[];
+  /** Its clients speak the modern era. */
+  readonly isModern?: true;
   /** CPU in microseconds, or the heap in bytes after a full collection. */
   read(what: 'cpu' | 'memory'): Promise<number>;
   stop(): Promise<void>;
 }
 
+type Running = Omit<Gateway, 'keys' | 'tools'>;
+
 const numbered = (prefix: string, count: number): string[] =>
   Array.from({ length: count }, (_, at) => `${prefix}${at}`);
 
-async function launch(script: string, args: string[], isReady: RegExp): Promise<Omit<Gateway, 'keys' | 'tools'>> {
+async function launch(script: string, args: string[], isReady: RegExp): Promise<Running> {
   const child = fork(script, args, {
     execArgv: [...process.execArgv, '--expose-gc', '--import', new URL('probe.ts', import.meta.url).href],
     env: { PATH: process.env.PATH, PORT: '0', TOOLWAY_EMBEDDINGS: 'off' },
@@ -51,20 +55,22 @@ export async function startFloor(): Promise<Gateway> {
   return { ...floor, keys: numbered('bench-key-', 10), tools: numbered('tool_', 10) };
 }
 
-/** The built hub as users run it, on a new embedded database, with this many tools and as many keys. */
-export async function startHub(size: number): Promise<Gateway> {
+/** The built hub as users run it, on a new embedded database. */
+export async function startHubOn(config: object, isReady: RegExp): Promise<Running> {
   const folder = await mkdtemp(join(tmpdir(), 'toolway-bench-'));
-  const keys = numbered('bench-key-', size);
-  const config = join(folder, 'mcp_settings.json');
-  await writeFile(
-    config,
-    JSON.stringify({
-      mcpServers: { echo: { command: process.execPath, args: [ECHO_SERVER, String(size)] } },
-      bearerKeys: keys.map((token, at) => ({ name: `${at}`, token, accessType: 'servers', allowedServers: ['echo'] })),
-    }),
-  );
+  const path = join(folder, 'mcp_settings.json');
+  await writeFile(path, JSON.stringify(config));
   const command = pathOf('../../dist/apps/cli/src/main.js');
-  const hub = await launch(command, ['start', '--config', config, '--data-dir', folder], /echo +(ready|still)/);
-  const stop = () => hub.stop().then(() => rm(folder, { recursive: true }));
-  return { ...hub, keys, tools: numbered('echo-tool_', size), stop };
+  const hub = await launch(command, ['start', '--config', path, '--data-dir', folder], isReady);
+  return { ...hub, stop: () => hub.stop().then(() => rm(folder, { recursive: true })) };
+}
+
+/** A hub with this many tools and as many keys. */
+export async function startHub(size: number): Promise<Gateway> {
+  const keys = numbered('bench-key-', size);
+  const config = {
+    mcpServers: { echo: { command: process.execPath, args: [ECHO_SERVER, String(size)] } },
+    bearerKeys: keys.map((token, at) => ({ name: `${at}`, token, accessType: 'servers', allowedServers: ['echo'] })),
+  };
+  return { ...(await startHubOn(config, /echo +(ready|still)/)), keys, tools: numbered('echo-tool_', size) };
 }

@@ -26,9 +26,15 @@ try {
   const small = await startHub(10);
   gateways.push(small);
   gateways.push(await startHub(10_000));
+  gateways.push({ ...(await startFloor()), isModern: true });
+  gateways.push({ ...(await startHub(10)), isModern: true });
 
-  const [floorCosts = [], smallCosts = [], largeCosts = []] = await cpuPerCall(gateways, SLICES);
+  const [floorCosts = [], smallCosts = [], largeCosts = [], modernFloorCosts = [], modernCosts = []] = await cpuPerCall(
+    gateways,
+    SLICES,
+  );
   reportCost('CPU per call, × the bare relay', smallCosts, floorCosts, 3);
+  reportCost('The same for modern clients', modernCosts, modernFloorCosts, 3);
   reportCost('With 10,000 tools and keys, × with ten', largeCosts, smallCosts, 1.2);
   report('An idle session, kB', (await bytesPerSession(small, 4000)) / 1000, 10);
   const [large, modest] = [await deliveryTime(small, 20), await deliveryTime(small, 2)];

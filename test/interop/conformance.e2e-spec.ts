@@ -16,7 +16,6 @@ const REVISIONS = [
       'input-required-result-basic-list-roots':
         "Legacy roots belong to a connection, so a shared one gets no client's.",
       'input-required-result-multiple-input-requests': 'It expects three requests in one result, roots among them.',
-      'input-required-result-capability-check': 'Legacy capabilities belong to a connection, not to a request.',
     },
   },
 ];

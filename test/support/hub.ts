@@ -3,10 +3,11 @@ import { mkdtempSync, writeFileSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import * as modern from '@modelcontextprotocol/client';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { CatalogService } from '@toolway/catalog';
+import { ALL_KINDS, CatalogService } from '@toolway/catalog';
 import { ConfigFilesService, readConfigFile } from '@toolway/config-files';
 import { createLogger, Environment } from '@toolway/environment';
 import { ServersService } from '@toolway/servers';
@@ -86,12 +87,24 @@ export async function startHub({
       return client;
     },
 
-    /** Resolves when these servers, or all that are enabled, are running and their tools are known. */
+    /** A client of the v2 SDK that speaks the modern era alone. */
+    async connectModern(path = '/mcp', headers: Record<string, string> = bearer(key), options = {}) {
+      const versionNegotiation = { mode: { pin: '2026-07-28' } };
+      const client = new modern.Client({ name: 'test', version: '2' }, { versionNegotiation, ...options });
+      cleanUps.push(() => client.close());
+      await client.connect(
+        new modern.StreamableHTTPClientTransport(new URL(hub.url + path), { requestInit: { headers } }),
+      );
+      return client;
+    },
+
+    /** Resolves when these servers, or all that are enabled, are running and their lists are known. */
     async ready(...names: string[]) {
       const servers = hub.app.get(ServersService).current;
       const awaited = servers.filter(({ name, enabled }) => (names.length > 0 ? names.includes(name) : enabled));
       const isReady = ({ id }) =>
-        hub.app.get(Supervisor).ready(id) && hub.app.get(CatalogService).unreadSince(id, 'tools') === undefined;
+        hub.app.get(Supervisor).ready(id) &&
+        ALL_KINDS.every((kind) => hub.app.get(CatalogService).unreadSince(id, kind) === undefined);
       await until(() => awaited.every(isReady), patienceMs);
     },
 

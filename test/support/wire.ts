@@ -72,3 +72,14 @@ export async function openSession(url, credentials = {}, revision = '2025-11-25'
     end: () => exchange(url, { method: 'DELETE', headers }),
   };
 }
+
+/** The body and headers of a request in the modern era. */
+export function modernRequest(method, params = {}, capabilities = {}) {
+  const _meta = {
+    'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+    'io.modelcontextprotocol/clientCapabilities': capabilities,
+    ...params._meta,
+  };
+  const headers = { 'mcp-protocol-version': '2026-07-28', 'mcp-method': method, 'mcp-name': params.name ?? params.uri };
+  return { method: 'POST', body: message(method, { ...params, _meta }), headers };
+}
