@@ -13,6 +13,8 @@ import { Connector, UpstreamsModule } from '@toolway/upstreams';
 
 export const FIXTURE = fileURLToPath(new URL('../fixtures/fixture-server.mjs', import.meta.url));
 
+export const SDK_FIXTURE = fileURLToPath(new URL('../fixtures/conformance/main.mjs', import.meta.url));
+
 const cleanUps = [];
 
 /** For `afterEach`: ends all that this module has started. */
@@ -133,3 +135,8 @@ export async function listen(handle) {
   cleanUps.push(stop);
   return { url: `http://127.0.0.1:${server.address().port}`, requests, stop };
 }
+
+export const replyTo = (id, result = {}) => JSON.stringify({ jsonrpc: '2.0', id, result });
+export const openStream = (response) => response.writeHead(200, { 'content-type': 'text/event-stream' });
+export const sendEvent = (response, message) =>
+  response.write(`data: ${JSON.stringify({ jsonrpc: '2.0', ...message })}\n\n`);

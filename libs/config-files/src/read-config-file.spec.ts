@@ -151,6 +151,25 @@ describe('a server', () => {
     expect((await readServer(entry)).server.connection).toEqual({ type, url, headers: {} });
   });
 
+  test('has its era, limits and headers read', async () => {
+    const fields = {
+      protocol: 'legacy',
+      sampling: false,
+      elicitation: false,
+      roots: ['/srv'],
+      maxConcurrency: 2,
+      passthroughHeaders: ['X-Tenant'],
+      enableKeepAlive: true,
+      keepAliveInterval: 5000,
+    };
+    const options = { resetTimeoutOnProgress: false, maxTotalTimeout: 9000 };
+    expect(await readServer({ url, ...fields, options })).toMatchObject({
+      server: { connection: fields, options },
+      problems: [],
+      notes: [],
+    });
+  });
+
   test.each([{ enabled: false }, { disabled: true }, { isActive: false }, { enabled: true, disabled: true }])(
     'is off with %j',
     async (off) => expect((await readServer({ command: 'run', ...off })).server.enabled).toBe(false),
@@ -167,6 +186,10 @@ describe('a server', () => {
     [{ command: 'run', env: { A: {} } }, 'mcpServers.fs.env.A must be text'],
     [{ command: 'run', enabled: 'false' }, 'mcpServers.fs.enabled must be true or false'],
     [{ command: 'run', options: { timeout: '5000' } }, 'mcpServers.fs.options.timeout is not valid: expected number'],
+    [{ command: 'run', protocol: 'new' }, 'mcpServers.fs.protocol is not valid'],
+    [{ type: 'sse', url, protocol: 'modern' }, 'mcpServers.fs.protocol cannot be modern over SSE'],
+    [{ command: 'run', maxConcurrency: 0 }, 'mcpServers.fs.maxConcurrency must be at least 1'],
+    [{ url, passthroughHeaders: ['X Key'] }, 'mcpServers.fs.passthroughHeaders[0] is not a header name'],
     [{ command: 'run', includeTools: ['read'] }, 'mcpServers.fs.includeTools is an allow-list'],
     [{ command: 'run', includeTools: 'read' }, 'mcpServers.fs.includeTools must be a list'],
     [{ command: 'run', disabledTools: 'write' }, 'mcpServers.fs.disabledTools must be a list'],

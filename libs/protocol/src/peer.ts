@@ -152,7 +152,10 @@ export class Peer {
   private settle(response: Response): void {
     const id = idOf(response.id);
     const pending = this.take(id);
-    if (!pending) return this.attribution.noteLateReply(id);
+    if (!pending) {
+      this.attribution.noteLateReply(id);
+      return;
+    }
     this.attribution.noteAnswered(pending, this.lastId);
     if (response.kind === 'error' && pending.options.caller) this.questions.noteError(response, pending.options.caller);
     pending.resolve(response);
@@ -160,20 +163,20 @@ export class Peer {
 
   private route(notification: Notification, origin: number | undefined): void {
     const { method, params } = notification;
-    switch (method) {
-      case 'notifications/progress':
-        return this.relayProgress(notification);
-      case 'notifications/elicitation/complete':
-        return this.questions.complete(notification);
-      case 'notifications/cancelled':
-        this.questions.cancel(membersOf(params.text).get('requestId'), origin);
-        break;
-      case 'notifications/message': {
-        const calls = this.attribution.callsBehind(origin);
-        if (typeof calls !== 'string') return calls.at(-1)?.options.caller?.notify(method, params.text);
-      }
+    if (method === 'notifications/progress') this.relayProgress(notification);
+    else if (method === 'notifications/message') this.relayLog(notification, origin);
+    else if (method === 'notifications/elicitation/complete') this.questions.complete(notification);
+    else {
+      // In the legacy era it names a question, and in the modern one a subscription.
+      if (method === 'notifications/cancelled') this.questions.cancel(membersOf(params.text).get('requestId'), origin);
+      this.handlers.onNotification(notification);
     }
-    this.handlers.onNotification(notification);
+  }
+
+  private relayLog(notification: Notification, origin: number | undefined): void {
+    const calls = this.attribution.callsBehind(origin);
+    if (typeof calls === 'string') this.handlers.onNotification(notification);
+    else calls.at(-1)?.options.caller?.notify(notification.method, notification.params.text);
   }
 
   private relayProgress({ method, params }: Notification): void {

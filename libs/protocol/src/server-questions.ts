@@ -40,21 +40,10 @@ export class ServerQuestions {
     private readonly send: (text: JsonText, headers?: CallHeaders) => void,
   ) {}
 
-  ask({ id, method, params }: Request, origin: number | undefined): void {
+  ask(request: Request, origin: number | undefined): void {
     const calls = this.attribution.callsBehind(origin);
-    if (typeof calls === 'string') return this.refuse(id, REFUSALS[calls]);
-    const call = calls.at(-1);
-    const caller = call?.options.caller;
-    if (!caller || call.questions >= MAX_OPEN_FOR_CALL || this.open.size >= MAX_OPEN) {
-      return this.refuse(id, REFUSALS.tooMany);
-    }
-    const question = { id, origin, calls: new Set(calls), headers: call.headers, signal: new CancelSignal() };
-    this.open.add(question);
-    for (const one of calls) one.questions++;
-    this.noteElicitation(params.value, caller);
-    void caller.ask(method, params.text, question.signal).then((reply) => {
-      if (this.settle(question)) this.send(responseText(id, reply), question.headers);
-    });
+    if (typeof calls === 'string') this.refuse(request.id, REFUSALS[calls]);
+    else this.put(request, origin, calls);
   }
 
   /** The server no longer wants an answer. */
@@ -93,6 +82,22 @@ export class ServerQuestions {
     if (typeof id !== 'string') return;
     this.elicitations.get(id)?.notify(method, params.text);
     this.elicitations.delete(id);
+  }
+
+  private put({ id, method, params }: Request, origin: number | undefined, calls: Pending[]): void {
+    const call = calls.at(-1);
+    const caller = call?.options.caller;
+    if (!caller || call.questions >= MAX_OPEN_FOR_CALL || this.open.size >= MAX_OPEN) {
+      this.refuse(id, REFUSALS.tooMany, call?.headers);
+      return;
+    }
+    const question = { id, origin, calls: new Set(calls), headers: call.headers, signal: new CancelSignal() };
+    this.open.add(question);
+    for (const one of calls) one.questions++;
+    this.noteElicitation(params.value, caller);
+    void caller.ask(method, params.text, question.signal).then((reply) => {
+      if (this.settle(question)) this.send(responseText(id, reply), question.headers);
+    });
   }
 
   private noteElicitation(params: unknown, caller: Caller): void {

@@ -6,10 +6,6 @@ const variableName = z.string().regex(/^[^=\0]+$/, 'is not a variable name');
 const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'is not a header name');
 const headerValue = z.string().regex(/^[^\0\r\n]*$/, 'must be one line');
 
-/** Headers of one hop, of the message's own framing, or of MCP; and cookies, which a browser meant for the hub. */
-const NEVER_PASSED =
-  /^(?:host|connection|keep-alive|te|trailer|transfer-encoding|upgrade|expect|accept|accept-encoding|cookie|last-event-id|(?:content|proxy|mcp|x-toolway)-.*)$/i;
-
 const shared = {
   /** The era in which the server is spoken to. `auto` finds out. */
   protocol: z.enum(['auto', 'legacy', 'modern']).default('auto'),
@@ -43,10 +39,8 @@ const remoteConnection = z
       'must be an http:// or https:// address',
     ),
     headers: z.record(headerName, headerValue).default({}),
-    /** Headers of a client's request that are copied to the server. That of the hub's own key never is. */
-    passthroughHeaders: z
-      .array(headerName.refine((name) => !NEVER_PASSED.test(name), 'is a header that cannot be passed on'))
-      .default([]),
+    /** Headers of a client's request that are copied to the server. The hub's own never are. */
+    passthroughHeaders: z.array(headerName).default([]),
     enableKeepAlive: z.boolean().default(false),
     keepAliveInterval: milliseconds.default(60_000),
     ...shared,

@@ -10,23 +10,28 @@ import {
   type JsonText,
   type RequestOptions,
 } from '@toolway/protocol';
+import type { Hub } from './upstream.ts';
 
 export const VIA_HEADER = 'x-toolway-via';
+
+/** Headers of one hop, of the message's own framing, or of MCP; and cookies, which a browser meant for the hub. */
+const NEVER_PASSED =
+  /^(?:host|connection|keep-alive|te|trailer|transfer-encoding|upgrade|expect|accept|accept-encoding|cookie|last-event-id|(?:content|proxy|mcp|x-toolway)-.*)$/;
+
+/** Takes a name in lower case. */
+export const mayPass = (name: string, hub: Hub): boolean =>
+  !NEVER_PASSED.test(name) && name !== hub.credentialHeader().toLowerCase();
 
 type Headers = Record<string, string>;
 
 /** The headers of a client's request that go on with it. */
-export function relayedHeaders(
-  { headers }: Caller,
-  passthrough: readonly string[],
-  hub: { id: string; credentialHeader: () => string },
-): Headers {
+export function relayedHeaders({ headers }: Caller, passthrough: readonly string[], hub: Hub): Headers {
   const relayed: Headers = {};
   const via = headers[VIA_HEADER];
   if (via) relayed[VIA_HEADER] = `${String(via)},${hub.id}`;
   for (const name of passthrough) {
     const value = Object.hasOwn(headers, name) ? headers[name] : undefined;
-    if (value !== undefined && name !== hub.credentialHeader().toLowerCase()) relayed[name] = String(value);
+    if (value !== undefined && mayPass(name, hub)) relayed[name] = String(value);
   }
   return relayed;
 }

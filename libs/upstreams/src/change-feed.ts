@@ -96,18 +96,17 @@ export class ChangeFeed {
 
   hear(notification: Notification, link: Link): void {
     const { method, params } = notification;
+    const meta = params.value._meta;
     if (method === 'notifications/cancelled') {
       if (link.era === 'modern') this.streamOf(params.value.requestId)?.interrupt();
     } else if (link.era === 'legacy') {
       const flag = LISTS.find((list) => list.method === method)?.flag;
       if (!flag || !this.lists?.agreed[flag]) this.emit(notification);
-    } else {
-      const meta = isJsonObject(params.value._meta) ? params.value._meta : {};
-      if (!(Meta.subscriptionId in meta)) return this.emit(notification);
+    } else if (isJsonObject(meta) && Meta.subscriptionId in meta) {
       const stream = this.streamOf(meta[Meta.subscriptionId]);
       if (method === 'notifications/subscriptions/acknowledged') stream?.acknowledge(params.value.notifications);
       else if (stream) this.emit({ ...notification, params: withoutSubscriptionId(params, meta) });
-    }
+    } else this.emit(notification);
   }
 
   /** A server with a new legacy session has probably restarted, perhaps with other lists and contents. */

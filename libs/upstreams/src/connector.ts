@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { Injectable } from '@nestjs/common';
 import { Environment, isHubVariable, OutboundHttp } from '@toolway/environment';
 import type { Connection, RemoteConnection, StdioConnection } from '@toolway/servers';
+import { mayPass } from './call-headers.ts';
 import { childEnvironment } from './child-environment.ts';
 import { ClientRole } from './client-role.ts';
 import { reachRemote } from './http-era.ts';
@@ -48,6 +49,9 @@ export class Connector {
   }
 
   private dial(connection: RemoteConnection, used: Record<string, string>, options: OpenOptions): Upstream {
+    for (const name of connection.passthroughHeaders.filter((one) => !mayPass(one.toLowerCase(), options.hub))) {
+      queueMicrotask(() => options.onOutput(`${name} is not passed through: a client means that header for the hub.`));
+    }
     const reach = (links: LinkOpener): Promise<void> =>
       reachRemote(links, (host) => new Remote(host, this.http, connection, options.hub), connection, options.memory);
     return new LinkedUpstream(reach, connection, options, this.roleFor(connection), createMask(connection, used));

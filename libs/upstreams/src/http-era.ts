@@ -12,9 +12,10 @@ import type { EraMemory } from './upstream.ts';
 import { within } from './within.ts';
 
 const LEGACY_TRANSPORTS = { 'streamable-http': StreamableHttpTransport, sse: SseTransport, auto: AutoTransport };
-/** How long one era is waited for before the hub goes on with the other. It still counts if it answers later. */
+/** How long the probe is waited for before `initialize` is sent beside it. */
 const PROBE_MS = 500;
-const SECOND_ERA_MS = 2000;
+/** How long one era is waited for once the other is there. It still counts if it answers later. */
+const SECOND_ERA_MS = 1000;
 
 /** Whether the server turned the probe down for what it is, rather than for load, credentials or bad luck. */
 const isVerdict = ({ cause }: Error): boolean =>
@@ -48,14 +49,13 @@ export async function reachRemote(
   }
 
   const probe = attempt(modern());
-  if ((await within(PROBE_MS, probe)) === 'reached') {
-    await within(SECOND_ERA_MS, attempt(legacy('streamable-http')));
-    return;
-  }
-  const session = attempt(legacy());
-  if ((await Promise.race([probe, session])) === 'reached') return;
-  const [probed, initialized] = await Promise.all([probe, session]);
-  if (probed === 'reached') return;
-  if (initialized !== 'reached') throw probed.cause instanceof RevisionMismatch ? probed : initialized;
+  // A server that has the modern era has no SSE to fall back on.
+  const session = attempt(legacy((await within(PROBE_MS, probe)) === 'reached' ? 'streamable-http' : type));
+  const both = Promise.all([probe, session]);
+  // Until one is reached, or both have failed.
+  await Promise.race([probe, session].map(async (one) => (await one) === 'reached' || both));
+  const [probed, initialized] = (await within(SECOND_ERA_MS, both)) ?? [];
+  if (!(probed instanceof Error)) return;
+  if (initialized instanceof Error) throw probed.cause instanceof RevisionMismatch ? probed : initialized;
   if (isVerdict(probed)) memory.era = 'legacy';
 }

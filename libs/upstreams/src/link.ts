@@ -154,8 +154,8 @@ export class Link {
   private hear(notification: Notification): void {
     if (this.closing) return;
     const { method, params } = notification;
-    if (method !== 'notifications/message') return this.owner.onNotification(notification, this);
-    this.output(`Log message: ${params.text}`);
+    if (method === 'notifications/message') this.output(`Log message: ${params.text}`);
+    else this.owner.onNotification(notification, this);
   }
 
   private describeSlowStart(): string {

@@ -44,7 +44,7 @@ export class ListenStream {
 
   /** The server has cancelled it. */
   interrupt(): void {
-    this.link.peer.fail(this.id, new RpcError(RpcCode.ServerUnavailable, 'The server ended the subscription.'));
+    this.link.peer.abandon(this.id, new RpcError(RpcCode.ServerUnavailable, 'The server ended the subscription.'));
   }
 
   stop(): void {

@@ -6,7 +6,7 @@ import { relayedHeaders, VIA_HEADER } from './call-headers.ts';
 import { EVENT_STREAM } from './event-stream.ts';
 import { brokenError, describeUnreachable, statusError } from './http-failures.ts';
 import { causeOf, TransportError, type TransportHost } from './transport.ts';
-import type { OpenOptions } from './upstream.ts';
+import type { Hub } from './upstream.ts';
 
 export interface RemoteResponse extends OutboundResponse {
   /** Where the request ended up. */
@@ -63,7 +63,7 @@ export class Remote {
     private readonly host: TransportHost,
     private readonly http: OutboundHttp,
     { url, headers, passthroughHeaders }: RemoteConnection,
-    private readonly hub: OpenOptions['hub'],
+    private readonly hub: Hub,
   ) {
     this.passthrough = passthroughHeaders.map((name) => name.toLowerCase());
     if (/^https?:\/\//i.test(url) && URL.canParse(url)) this.url = new URL(url);

@@ -11,6 +11,8 @@ const PROBE_MS = 500;
 const KNOWN_MODERN_PROBE_MS = 10_000;
 /** How long `initialize` is waited for, from a server that has shown itself to be modern. */
 const INITIALIZE_MS = 1000;
+/** How long the probe is waited for once `initialize` has been refused, when there is nothing else to hope for. */
+const LAST_RESORT_MS = 5000;
 
 const never = (): Promise<never> => new Promise(() => undefined);
 
@@ -20,7 +22,7 @@ async function legacyFirst(link: Link): Promise<Handshake> {
     return await initialize(link);
   } catch (refusal) {
     if (!(refusal instanceof GreetingRefused)) throw refusal;
-    const found = await within(PROBE_MS, discover(link)).catch(() => undefined);
+    const found = await within(LAST_RESORT_MS, discover(link)).catch(() => undefined);
     if (!found) throw refusal;
     return found;
   }
@@ -54,7 +56,7 @@ async function modernFirst(link: Link, memory: EraMemory): Promise<Handshake> {
     if (found instanceof Error) throw found;
     return found;
   } catch (refusal) {
-    const found = refusal instanceof GreetingRefused ? await within(PROBE_MS, probe) : undefined;
+    const found = refusal instanceof GreetingRefused ? await within(LAST_RESORT_MS, probe) : undefined;
     if (found && !(found instanceof Error)) return found;
     throw found instanceof RevisionMismatch ? found : refusal;
   } finally {
@@ -74,20 +76,25 @@ export async function reachProcess(
 
   // Roots can be given only in the legacy era.
   if (memory.skipsProbe || memory.era === 'legacy' || roots.length > 0) {
+    const known = memory.era;
+    // If this start fails, the next one probes.
+    memory.era = undefined;
+    memory.skipsProbe = false;
     const link = start(legacyFirst);
     await links.adopt(link);
-    memory.skipsProbe = false;
-    if (link.era === 'modern') memory.era = 'modern';
+    memory.era = link.era === 'modern' ? 'modern' : known;
     return;
   }
 
   const probed = start((link) => modernFirst(link, memory));
   try {
-    return await links.adopt(probed);
+    await links.adopt(probed);
+    return;
   } catch (error) {
-    // The probe may be what it hangs or dies on, so it gets none until it has started once.
+    if (probed.pid === undefined) throw error;
+    // The probe may be what it hangs or dies on, so the next start has none.
     memory.skipsProbe = memory.era !== 'modern';
-    if (!probed.wasCutOff || probed.pid === undefined) throw error;
+    if (!probed.wasCutOff) throw error;
   }
   await probed.close();
   const link = start(memory.skipsProbe ? legacyFirst : discover);

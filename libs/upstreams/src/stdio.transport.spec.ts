@@ -29,6 +29,7 @@ const answering = (source) =>
     const lines = require('readline').createInterface(process.stdin).on('line', (line) => {
       const { id, method } = JSON.parse(line);
       if (method === 'initialize') console.log(reply(id, { protocolVersion: '2025-06-18' }));
+      else if (method === 'server/discover') console.log(reply(id, {}));
       else if (id) { ${source} }
     });`);
 

@@ -1,10 +1,17 @@
 import { CancelSignal, RpcCode } from '@toolway/protocol';
-import { callerOf, cleanUp, connect, failureOf, listen, remote, until } from '../../../test/support/upstreams.ts';
+import {
+  callerOf,
+  cleanUp,
+  connect,
+  failureOf,
+  listen,
+  openStream,
+  remote,
+  replyTo,
+  until,
+} from '../../../test/support/upstreams.ts';
 
 afterEach(cleanUp);
-
-const replyTo = (id, result = {}) => JSON.stringify({ jsonrpc: '2.0', id, result });
-const openStream = (response) => response.writeHead(200, { 'content-type': 'text/event-stream' });
 
 /** A server with sessions, whose calls, streams and refusals a test can replace. */
 async function start({

@@ -5,13 +5,18 @@ export type Era = 'legacy' | 'modern';
 /** What connections to one definition have found out about its era. They keep it up to date. */
 export interface EraMemory {
   era?: Era | undefined;
-  /** A start with the probe has failed, and none has succeeded since. */
+  /** The last start had the probe, and failed. */
   skipsProbe?: boolean;
 }
 
+export interface Hub {
+  id: string;
+  /** The header that holds clients' keys. It is a setting, and may change at any time. */
+  credentialHeader: () => string;
+}
+
 export interface OpenOptions {
-  /** The hub's id, and the header that holds clients' keys at the moment. */
-  hub: { id: string; credentialHeader: () => string };
+  hub: Hub;
   memory: EraMemory;
   startTimeoutMs: number;
   maxMessageBytes: number;
