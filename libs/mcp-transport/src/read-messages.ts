@@ -9,7 +9,6 @@ import {
   type Revision,
 } from '@toolway/protocol';
 
-const MAX_BATCH = 100;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** What one POST holds: a message, or a batch of them. */
@@ -46,7 +45,6 @@ export function checkBatch(posted: Posted, revision: Revision): void {
   if (revision !== BATCHING_REVISION) {
     throw badBatch(`Revision ${revision} has no batches. Send each message by itself.`);
   }
-  if (posted.length > MAX_BATCH) throw badBatch(`A batch may hold ${MAX_BATCH} messages at most.`);
   if (posted.some(isInitialize)) throw badBatch('"initialize" must not be part of a batch.');
 }
 

@@ -48,6 +48,11 @@ test.each([
   expect(parseMessage(text)).toMatchObject({ kind: 'invalid', id, error: { code } });
 });
 
+test('a batch past the limit is refused as a whole, with no work for each element', () => {
+  expect(parseMessage(`[${Array(100).fill(1).join()}]`)).toHaveLength(100);
+  expect(parseMessage(`[${Array(101).fill(1).join()}]`)).toMatchObject({ kind: 'invalid', error: { code: -32600 } });
+});
+
 test('each element of a batch is judged alone', () => {
   expect(parseMessage('[1,{"jsonrpc":"2.0","id":0,"method":"a"},[],{"foo":"boo"}]')).toMatchObject([
     { kind: 'invalid', error: { code: -32600 } },

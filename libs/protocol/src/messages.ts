@@ -50,6 +50,7 @@ export interface Invalid {
 
 export type Message = Request | Notification | Response | Invalid;
 
+const MAX_BATCH = 100;
 const NO_PARAMS: Payload = { value: Object.freeze({}), text: '{}' };
 
 function invalid(cause: string, id: JsonText = 'null', code: number = RpcCode.InvalidRequest): Invalid {
@@ -94,6 +95,7 @@ export function parseMessage(source: string, maxDepth = Infinity): Message | Mes
   const text = oneLine(source);
   if (!Array.isArray(value)) return classify(value, text);
   if (value.length === 0) return invalid('A batch must not be empty.');
+  if (value.length > MAX_BATCH) return invalid(`A batch may hold ${MAX_BATCH} messages at most.`);
   return elementsOf(text).map((element, index) => classify(value[index], element));
 }
 
