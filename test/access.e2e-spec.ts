@@ -1,3 +1,4 @@
+import { PassThrough } from 'node:stream';
 import { AuditEntryEntity } from '@toolway/changes';
 import { DataSource } from 'typeorm';
 import { bearer, call, countsOf, fixture, namesOf, offering, startHub, stopHubs } from './support/hub.ts';
@@ -102,6 +103,23 @@ describe('keys', () => {
     await until(() => streams.every(({ isClosed }) => isClosed));
     expect((await running).json.error.message).toContain('revoked');
     expect((await session.post(PING)).status).toBe(401);
+  });
+
+  test('a key that is revoked while its request is still arriving runs nothing', async () => {
+    const late = [...bearerKeys, scoped('key-for-latecomers', { accessType: 'all' })];
+    await hub.apply({ ...config, bearerKeys: late });
+    const witness = await openStream(`${hub.url}/sse`, { headers: bearer('key-for-latecomers') });
+    const body = new PassThrough();
+    body.write(' ');
+    const arrived = new Promise((resolve) => hub.app.getHttpServer().once('request', resolve));
+    const slow = post(url, body, { ...bearer('key-for-latecomers'), ...STATELESS });
+    await arrived;
+
+    await hub.apply(config);
+    await until(() => witness.isClosed);
+    body.end(JSON.stringify(toolCall('a-env')));
+    expect((await slow).json.error?.message).toContain('revoked');
+    expect((await countsOf(await hub.connect(), 'a')).calls.env).toBeUndefined();
   });
 });
 

@@ -27,6 +27,7 @@ const MAX_OPEN_PER_SESSION = 1000;
 const CANCEL_WAIT_MS = 1000;
 const MAX_LOGGED_LENGTH = 100;
 
+const REVOKED = 'The key was revoked.';
 const TOO_MANY = errorOf(
   new RpcError(RpcCode.Refused, `The session has ${MAX_OPEN_PER_SESSION} requests open. Wait for their answers.`),
 );
@@ -42,15 +43,11 @@ export class Inbox {
     private readonly sessionMethods: SessionMethods,
     private readonly settings: SettingsService,
     private readonly logger: Logger,
-    principals: PrincipalsService,
+    private readonly principals: PrincipalsService,
     views: ViewsService,
   ) {
     views.events.on('changed', () => {
-      for (const request of this.open) {
-        const principal = principals.find(request.principal.id);
-        if (principal) request.principal = principal;
-        else request.signal.cancel('The key was revoked.');
-      }
+      for (const request of this.open) if (!this.renewAccess(request)) request.signal.cancel(REVOKED);
     });
   }
 
@@ -79,6 +76,8 @@ export class Inbox {
       const method = message.method.slice(0, MAX_LOGGED_LENGTH);
       this.logger.debug({ session: session?.label, endpoint: endpoint.path, method }, 'Message received');
     }
+    // The key was checked before the body was read, which the client can make take minutes.
+    if (!this.renewAccess(request)) return errorOf(new RpcError(RpcCode.Cancelled, REVOKED));
     const siblings = session && (session.requests ??= new Set());
     if (siblings && siblings.size >= MAX_OPEN_PER_SESSION) return TOO_MANY;
 
@@ -104,6 +103,13 @@ export class Inbox {
     if (await emptied(graceMs)) return;
     for (const { signal } of this.open) signal.cancel('The hub stopped before the call ended.');
     await emptied(CANCEL_WAIT_MS);
+  }
+
+  /** Gives a request its principal's present grants, and says whether there still is such a principal. */
+  private renewAccess(request: OpenRequest): boolean {
+    const principal = this.principals.find(request.principal.id);
+    if (principal) request.principal = principal;
+    return principal !== undefined;
   }
 
   private async take(message: Message, sender: Sender, outlet: Outlet | undefined): Promise<JsonText | undefined> {
