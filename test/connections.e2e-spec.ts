@@ -1,3 +1,6 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { ReplayBuffer } from '../libs/mcp-transport/src/sessions/replay-buffer.ts';
 import { CONFORMANCE_FIXTURE } from './support/conformance.ts';
 import { bearer, call, fixture, namesOf, offering, startHub, stopHubs } from './support/hub.ts';
 import { until } from './support/upstreams.ts';
@@ -49,6 +52,46 @@ describe('a dropped stream', () => {
     const { headers } = await dropped(await openSession(url, key));
     const other = await openSession(url, key);
     expect((await exchange(url, { method: 'GET', headers: { ...other.headers, ...headers } })).status).toBe(400);
+  });
+
+  test('whose answer is no longer kept is refused, rather than resumed without it', async () => {
+    const session = await openSession(url, key);
+    const { headers } = await dropped(session);
+    await session.post(toolCall('a-sleep', { ms: 700 }, 2));
+    hub.app.get(ReplayBuffer).events.clear();
+    expect((await session.listen(headers)).status).toBe(400);
+  });
+
+  test("is not made of one that a cancellation ended, though the SDK's client takes it for one", async () => {
+    const gets = [];
+    const transport = new StreamableHTTPClientTransport(new URL(url), {
+      requestInit: { headers: key },
+      async fetch(address, init) {
+        const response = await fetch(address, init);
+        if (init.method === 'GET') gets.push([init.headers.has('last-event-id'), response.status]);
+        return response;
+      },
+    });
+    const client = new Client({ name: 'test', version: '1' });
+    await client.connect(transport);
+    await until(() => gets.length === 1);
+    const controller = new AbortController();
+    const options = { signal: controller.signal, onprogress: () => controller.abort() };
+    await expect(client.callTool({ name: 'a-sleep', arguments: { ms: 50_000 } }, undefined, options)).rejects.toThrow();
+    await until(() => gets.length === 2);
+    await client.close();
+    // After an empty stream it would open a second one for the session, and the two would replace each other for ever.
+    expect(gets[1]).toEqual([true, 204]);
+  });
+
+  test('of a session can be resumed before its first message', async () => {
+    const session = await openSession(url, key);
+    await session.post(message('resources/subscribe', { uri: WATCHED }));
+    const first = await session.listen();
+    await until(() => first.events.length > 0, 5000);
+    first.close();
+    await session.post(toolCall('sample-test_trigger_resource_change'));
+    await (await session.listen({ 'last-event-id': first.events.at(-1).id })).find(isUpdate);
   });
 
   test('of a session brings the updates that it missed', async () => {

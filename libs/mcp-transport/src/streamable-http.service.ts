@@ -15,7 +15,7 @@ import { isModernMessage } from './modern/modern-terms.ts';
 import { agreedTerms, isStateless, revisionInHeader } from './negotiation.ts';
 import type { Terms } from './open-request.ts';
 import { checkBatch, isInitialize, needsAnswer, readMessages } from './read-messages.ts';
-import { Feed } from './sessions/feed.ts';
+import { Feed, type Memory } from './sessions/feed.ts';
 import { ReplayBuffer } from './sessions/replay-buffer.ts';
 import { SessionMethods } from './sessions/session-methods.ts';
 import { SessionWatcher } from './sessions/session-watcher.ts';
@@ -99,7 +99,7 @@ export class StreamableHttpService {
   private async listen(reply: FastifyReply, visit: Visit): Promise<void> {
     revisionInHeader(visit.headers);
     const session = this.held(visit) ?? (await this.resumed(visit));
-    const memory = { buffer: this.buffer, sessionLabel: session.label };
+    const memory = { buffer: this.buffer, sessionLabel: session.label, revision: session.revision };
     const open = (): EventStream => new EventStream(reply.hijack().raw, this.heartbeat);
     const [, name = 's', number] = EVENT_ID.exec(String(visit.headers['last-event-id'])) ?? [];
     const after = Number(number);
@@ -109,9 +109,17 @@ export class StreamableHttpService {
     else if (name.startsWith('s')) {
       this.inbox.checkOpen();
       this.watcher.attach(session, open(), memory, name === session.feed?.name ? after : undefined);
-    } else if (!Feed.finish(memory, name, after, open)) {
-      throw new HubError('invalid_request', 'That stream can no longer be resumed. Its request may have run.');
-    }
+    } else await this.sendRest(reply, memory, name, after);
+  }
+
+  private async sendRest(reply: FastifyReply, memory: Memory, name: string, after: number): Promise<void> {
+    const rest = Feed.restOf(memory, name, after);
+    if (!rest) throw new HubError('invalid_request', 'That stream can no longer be resumed. Its request may have run.');
+    // The SDK's client resumes any stream that ends with no result, and only this status makes it stop.
+    if (rest.length === 0) return reply.status(204).send();
+    const stream = new EventStream(reply.hijack().raw, this.heartbeat);
+    for (const { message, id } of rest) stream.send(message, id);
+    stream.end();
   }
 
   private async end(reply: FastifyReply, visit: Visit): Promise<void> {

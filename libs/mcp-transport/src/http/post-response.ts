@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { LATEST_LEGACY_REVISION, type JsonText } from '@toolway/protocol';
+import type { JsonText } from '@toolway/protocol';
 import type { Outlet } from '../open-request.ts';
 import { Feed } from '../sessions/feed.ts';
 import type { ReplayBuffer } from '../sessions/replay-buffer.ts';
@@ -64,10 +64,12 @@ export class PostResponse implements Outlet, Waiting {
   private streamed(): Feed {
     if (this.feed) return this.feed;
     const { session, buffer } = this;
-    const feed = (this.feed = new Feed('r', session && buffer && { buffer, sessionLabel: session.label }));
+    const feed = (this.feed = new Feed(
+      'r',
+      session && buffer && { buffer, sessionLabel: session.label, revision: session.revision },
+    ));
     feed.attach(new EventStream(this.response, this.heartbeat));
     if (session) (session.requestFeeds ??= new Map()).set(feed.name, feed);
-    if (session?.revision === LATEST_LEGACY_REVISION) feed.prime();
     return feed;
   }
 }

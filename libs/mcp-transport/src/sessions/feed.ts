@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { JsonText } from '@toolway/protocol';
+import { LATEST_LEGACY_REVISION, type JsonText, type Revision } from '@toolway/protocol';
 import type { EventStream } from '../http/event-stream.ts';
 import type { ReplayBuffer } from './replay-buffer.ts';
 
@@ -9,6 +9,12 @@ const MAX_REPLAYED = 1000;
 export interface Memory {
   readonly buffer: ReplayBuffer;
   readonly sessionLabel: string;
+  readonly revision: Revision;
+}
+
+interface FeedEvent {
+  readonly id: string;
+  readonly message: JsonText;
 }
 
 /** A series of messages to a client. With a memory, it outlasts its connection, and another can take it up. */
@@ -25,14 +31,12 @@ export class Feed {
     this.name = memory ? kind + randomBytes(8).toString('hex') : kind;
   }
 
-  /** Sends what a feed that has ended had left to say. False if that is no longer known. */
-  static finish(memory: Memory, name: string, after: number, open: () => EventStream): boolean {
+  /** What a feed that has ended said after an event. Nothing if its last word is no longer known. */
+  static restOf(memory: Memory, name: string, after: number): FeedEvent[] | undefined {
     const last = memory.buffer.ends.get(`${memory.sessionLabel} ${name}`);
-    if (last === undefined) return false;
-    const stream = open();
-    replay(memory, name, after, last, stream);
-    stream.end();
-    return true;
+    if (last === undefined) return undefined;
+    const rest = kept(memory, name, after, last);
+    return after >= last || rest.at(-1)?.id === `${name}.${last}` ? rest : undefined;
   }
 
   /** A client that reconnects may have left its older stream half open. */
@@ -42,12 +46,10 @@ export class Feed {
     stream.onClose(() => {
       if (this.stream === stream) this.stream = undefined;
     });
-    if (this.memory) replay(this.memory, this.name, after, this.count, stream);
-  }
-
-  /** Gives the client an id to resume from. Clients from before 2025-11-25 fail on an event with no data. */
-  prime(): void {
-    if (this.memory) this.stream?.send('', `${this.name}.${this.count}`);
+    if (!this.memory) return;
+    for (const { message, id } of kept(this.memory, this.name, after, this.count)) stream.send(message, id);
+    // An empty event gives the client an id to resume from. Clients from before 2025-11-25 fail on one.
+    if (this.memory.revision === LATEST_LEGACY_REVISION) this.send('');
   }
 
   send(message: JsonText): void {
@@ -67,9 +69,12 @@ export class Feed {
   }
 }
 
-function replay({ buffer, sessionLabel }: Memory, name: string, after: number, last: number, to: EventStream): void {
+function kept({ buffer, sessionLabel }: Memory, name: string, after: number, last: number): FeedEvent[] {
+  const events: FeedEvent[] = [];
   for (let number = Math.max(after, last - MAX_REPLAYED) + 1; number <= last; number++) {
-    const message = buffer.events.get(`${sessionLabel} ${name}.${number}`);
-    if (message !== undefined) to.send(message, `${name}.${number}`);
+    const id = `${name}.${number}`;
+    const message = buffer.events.get(`${sessionLabel} ${id}`);
+    if (message !== undefined) events.push({ id, message });
   }
+  return events;
 }
