@@ -18,7 +18,8 @@ function run(doing, command) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-if (modifiedAt(INSTALL_STAMP) < modifiedAt('package-lock.json')) run('Installing dependencies', 'npm ci --include=dev');
+if (modifiedAt(INSTALL_STAMP) < modifiedAt('package-lock.json'))
+  run('Installing dependencies', 'npm ci --include=dev --loglevel=error');
 
 const inputs = SOURCE_FOLDERS.flatMap((folder) =>
   readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((path) => join(folder, path)),
