@@ -4,7 +4,8 @@ import { ResourceUpdatedNotificationSchema, ResultSchema } from '@modelcontextpr
 import { CONFORMANCE_FIXTURE } from './support/conformance.ts';
 import { EVERYTHING } from './support/everything.ts';
 import { bearer, call, fixture, offering, startHub, stopHubs } from './support/hub.ts';
-import { until } from './support/upstreams.ts';
+import { scriptedServer } from './support/scripted-server.ts';
+import { cleanUp, until } from './support/upstreams.ts';
 
 const TEXT = 'test://static-text';
 const WATCHED = 'test://watched-resource';
@@ -12,6 +13,9 @@ const TEMPLATE = 'test://template/{id}/data';
 const node = (...args) => ({ command: process.execPath, args });
 const app = (name) => offering({ name, _meta: { ui: { resourceUri: 'ui://widget/main', csp: {} }, other: 1 } });
 
+const FILES = ['file:///docs/secret.txt', 'file:///docs/my plan.txt', 'https://example.com'];
+
+let files;
 let config;
 let hub;
 
@@ -20,6 +24,17 @@ const read = async (client, uri) => (await client.readResource({ uri })).content
 
 beforeAll(async () => {
   const sample = node(CONFORMANCE_FIXTURE, '--stdio', '--era', 'legacy');
+  files = await scriptedServer('legacy', {
+    'resources/list': () => ({ resources: FILES.map((uri) => ({ uri, name: uri })) }),
+    'resources/templates/list': () => ({
+      resourceTemplates: ['file:///docs/{+path}', 'vault://{name}'].map((uriTemplate) => ({
+        uriTemplate,
+        name: 'any',
+      })),
+    }),
+    'resources/read': ({ uri }) => ({ contents: [{ uri, text: 'content' }] }),
+  });
+  const withheld = { [FILES[0]]: false, 'file:///docs/机密.txt': false, 'vault://{name}': false };
   config = {
     mcpServers: {
       all: node(EVERYTHING),
@@ -28,10 +43,14 @@ beforeAll(async () => {
       plain: fixture('--instructions', 'Be kind.'),
       left: app('draw'),
       right: app('paint'),
+      files: files.entry,
+      guarded: { ...files.entry, resources: withheld },
     },
     groups: [
       { name: 'mixed', servers: ['all', 'one', 'plain'] },
       { name: 'twins', servers: ['one', 'two'] },
+      { name: 'docs', servers: [{ name: 'files', resources: ['file:///docs/{+path}'] }] },
+      { name: 'listed', servers: [{ name: 'files', resources: FILES }] },
       { name: 'apps', servers: ['left', 'right'] },
       { name: 'few', servers: [{ name: 'one', prompts: ['test_simple_prompt'], resources: [TEXT, TEMPLATE] }] },
     ],
@@ -40,7 +59,10 @@ beforeAll(async () => {
   hub = await startHub({ config });
   await hub.ready();
 });
-afterAll(stopHubs);
+afterAll(async () => {
+  await stopHubs();
+  await cleanUp();
+});
 
 describe('server-everything, directly and through a group', () => {
   const direct = new Client(
@@ -202,4 +224,38 @@ test.each(['/mcp/few', '/mcp', '/mcp/one'])("a group's selection holds for its k
   }
   const ref = { type: 'ref/prompt', name: 'test_prompt_with_arguments' };
   await expect(client.complete({ ref, argument: { name: 'arg1', value: '' } })).rejects.toThrow('Unknown prompt');
+});
+
+describe('another spelling of a URI', () => {
+  const SECRET = [
+    '%73ecret.txt',
+    'secret.txt#x',
+    'secret.txt?x',
+    'secret.txt/',
+    '/secret.txt',
+    'a%2F..%2Fsecret.txt',
+    'SECRET.txt',
+  ];
+  const spellings = SECRET.map((name) => `file:///docs/${name}`);
+  const readable = async (path, uris) => {
+    const client = await hub.connect(path);
+    const outcomes = await Promise.allSettled(uris.map((uri) => read(client, uri)));
+    return uris.filter((_, at) => outcomes[at].status === 'fulfilled');
+  };
+
+  test('opens no resource that an override withholds', async () => {
+    const others = ['file:///docs/%E6%9C%BA%E5%AF%86.txt', 'vault://key', 'vault://%6Bey/', 'vault://key#/'];
+    expect(await readable('/mcp/guarded', [...spellings, ...others])).toEqual([]);
+  });
+
+  test('opens none that a selection leaves out, and does not climb out of its template', async () => {
+    const outside = ['file:///docs/..%2Fetc', 'file:///docs/%2e%2e/etc', 'file:///docs/..%5Cetc'];
+    expect(await readable('/mcp/docs', [...spellings, ...outside])).toEqual([]);
+  });
+
+  test('of what is allowed is read, as is a listed URI that a parser would write otherwise', async () => {
+    const unlisted = ['file:///docs/a%2Fb.txt', 'file:///docs/100%.txt', 'file:///docs/other.txt?secret.txt'];
+    expect(await readable('/mcp/docs', unlisted)).toEqual(unlisted);
+    expect(await readable('/mcp/listed', FILES)).toEqual(FILES);
+  });
 });

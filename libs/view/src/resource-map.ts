@@ -2,8 +2,18 @@ import { KINDS } from '@toolway/catalog';
 import { isJsonObject, membersOf, toJsonText, withMembers, type JsonText } from '@toolway/protocol';
 import type { Server } from '@toolway/servers';
 import { FLAT_APP_URI_KEY, type Entry } from './entry.ts';
-import type { Scope } from './scope.ts';
-import { fitsTemplate, haveOneShape, normalised, qualified, tagOf, unqualified } from './uris.ts';
+import type { Scope, Section } from './scope.ts';
+import {
+  climbs,
+  fitsTemplate,
+  plainForm,
+  plainFormsOf,
+  plainTemplate,
+  qualified,
+  shapeOf,
+  tagOf,
+  unqualified,
+} from './uris.ts';
 
 /** What the view says of the caller's access. */
 export interface ResourceRules {
@@ -18,6 +28,32 @@ export interface Located {
   readonly server: Server;
   readonly uri: string;
 }
+
+/** Works a thing out once for each part of a snapshot, which many views share. */
+function once<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
+  const made = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!made.has(key)) made.set(key, make(key));
+    return made.get(key) as Value;
+  };
+}
+
+const indexBy = (formOf: (key: string) => string) =>
+  once(({ entries }: Section) => {
+    const index = new Map<string, Entry[]>();
+    for (const entry of entries) {
+      const form = formOf(entry.item.key);
+      if (!index.get(form)?.push(entry)) index.set(form, [entry]);
+    }
+    return index;
+  });
+
+const byShape = indexBy(shapeOf);
+const byPlainForm = indexBy(plainForm);
+
+const denialsOf = once(({ resources }: Server) =>
+  Object.entries(resources).flatMap(([key, { enabled }]) => (enabled ? [] : plainTemplate(key))),
+);
 
 /** A URI stays as it is while it leads to one server of the view. Otherwise it is qualified with its server. */
 export class ResourceMap {
@@ -36,7 +72,7 @@ export class ResourceMap {
     const templates = this.scope.section('resourceTemplates');
     const exact = [
       ...allowed(this.scope.section('resources').byKey.get(uri)),
-      ...allowed(uri.includes('{') ? templates.entries.filter(({ item }) => haveOneShape(item.key, uri)) : []),
+      ...allowed(uri.includes('{') ? byShape(templates).get(shapeOf(uri)) : []),
       ...(this.apps().get(uri) ?? []),
     ];
     if (exact.length > 0) return [...new Set(exact)];
@@ -58,12 +94,7 @@ export class ResourceMap {
 
   /** A server's own URI, if the caller may use it. */
   on(server: Server, uri: string): Located | undefined {
-    const spellings = [uri, normalised(uri)];
-    const isDisabled = (key: string): boolean =>
-      Object.hasOwn(server.resources, key) && server.resources[key]?.enabled === false;
-    return spellings.some(isDisabled) || !spellings.every((one) => this.permits(server, one))
-      ? undefined
-      : { server, uri };
+    return this.permits(server, uri) ? { server, uri } : undefined;
   }
 
   publicUri(server: Server, uri: string): string {
@@ -95,10 +126,17 @@ export class ResourceMap {
     const templates = this.scope.section('resourceTemplates');
     const listed = this.scope.section('resources').byKey.get(uri)?.find(isOwn) ?? templates.byKey.get(uri)?.find(isOwn);
     if (listed) return this.rules.allows(listed);
-    if (this.apps().get(uri)?.has(server)) return true;
-    const fitting = templates.entries.filter((entry) => isOwn(entry) && fitsTemplate(entry.item.key, uri));
-    if (fitting.some(({ override }) => override?.enabled === false)) return false;
-    return fitting.some((entry) => this.rules.allows(entry)) || this.rules.allowsUnlisted(server, uri);
+
+    const denials = denialsOf(server);
+    const isDenied = (form: string): boolean => denials.some((denial) => fitsTemplate(denial, form));
+    if (denials.length > 0 && (climbs(uri) || plainFormsOf(uri).some(isDenied))) return false;
+    if (this.rules.allowsUnlisted(server, uri) || this.apps().get(uri)?.has(server)) return true;
+
+    const namesakes = plainFormsOf(uri).flatMap((form) => byPlainForm(this.scope.section('resources')).get(form) ?? []);
+    if (climbs(uri) || namesakes.some((entry) => isOwn(entry) && !this.rules.allows(entry))) return false;
+    return templates.entries.some(
+      (entry) => isOwn(entry) && this.rules.allows(entry) && fitsTemplate(entry.item.key, uri),
+    );
   }
 
   /** An app's page need not be listed, and comes with its tool. */

@@ -1,5 +1,9 @@
+import { posix } from 'node:path';
+import { unescape } from 'node:querystring';
+
 const SCHEME = /^[a-z][\w+.-]*:(?:\/\/)?/i;
 const QUALIFIED = /^((?:[a-z][\w+.-]*:(?:\/\/)?)?)toolway-([\da-f]{8})\/(.*)$/is;
+const PARTS = /^((?:[a-z][\w+.-]*:(?:\/\/)?)?)([^?#]*)([^#]*)/i;
 const EXPRESSION = /(\{[^{}]*\})/;
 /** The operators of RFC 6570 that cannot yield a slash. */
 const WITHIN_SEGMENT = /^\{[\w%.][^*]*$/;
@@ -17,17 +21,34 @@ export function unqualified(uri: string): { tag: string; uri: string } | undefin
   return tag === undefined ? undefined : { tag, uri: `${scheme}${rest}` };
 }
 
-/** A server may read `a/./b` as `a/b`, so a denial must hold for both. */
-export const normalised = (uri: string): string => URL.parse(uri)?.href ?? uri;
+const decoded = (uri: string): string => unescape(uri).replaceAll('\\', '/').toLowerCase();
 
-const shapeOf = (template: string): string =>
+/** Whether a server may read a part of the URI as "one level up". URL parsers drop tabs and line breaks. */
+export const climbs = (uri: string): boolean =>
+  /(?:^|[/:])\.\.(?:[/?#\0- ]|$)/.test(decoded(uri.replace(/[\t\n\r]/g, '')));
+
+/** The same for all spellings that a server may take for one resource. It is for denials, and errs on their side. */
+export function plainForm(uri: string): string {
+  const [, scheme = '', path = '', query = ''] = PARTS.exec(URL.parse(uri)?.href ?? uri) ?? [];
+  return decoded(scheme) + posix.normalize(decoded(path)).replace(/\/$/, '') + decoded(query);
+}
+
+/** The forms in which a URI is held against a denial. A server may ignore its query. */
+export const plainFormsOf = (uri: string): string[] => [
+  decoded(uri),
+  plainForm(uri),
+  plainForm(uri.replace(/\?.*/s, '')),
+];
+
+/** A URI or template, as a template that the plain forms of its URIs fit. */
+export const plainTemplate = (key: string): string => (EXPRESSION.test(key) ? decoded(key) : plainForm(key));
+
+/** Templates that differ only in the names of their variables yield the same URIs. */
+export const shapeOf = (template: string): string =>
   template
     .split(EXPRESSION)
     .filter((_, at) => at % 2 === 0)
     .join('{}');
-
-/** Templates that differ only in the names of their variables yield the same URIs. */
-export const haveOneShape = (a: string, b: string): boolean => shapeOf(a) === shapeOf(b);
 
 /**
  * Whether a template can yield a URI. Each piece of its text is taken at its first place, with no backtracking, since
