@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { isModern, membersOf, toJsonText, withMembers, type Reply } from '@toolway/protocol';
+import { ViewsService } from '@toolway/view';
 import { needsInput, type Exchange } from './exchange.ts';
-import { legacyReply, modernReply } from './other-era.ts';
+import { checkPagesAccepted, legacyReply, modernReply } from './other-era.ts';
 import { Parking } from './parking.ts';
+import { checkQuestions } from './permitted.ts';
 import { refusedState, RequestStates } from './request-states.ts';
 import { runRounds } from './rounds.ts';
 
@@ -12,21 +14,23 @@ export class Bridge {
   constructor(
     private readonly states: RequestStates,
     private readonly parking: Parking,
+    private readonly views: ViewsService,
   ) {}
 
   carry(exchange: Exchange): Promise<Reply> {
     const { context, upstream, method, params, options } = exchange;
     const isServerModern = upstream.eraFor(context) === 'modern';
     if (!isModern(context.revision)) {
-      return isServerModern
-        ? runRounds(exchange).then((reply) => legacyReply(method, reply))
-        : upstream.request(method, params, options);
+      if (!isServerModern) return upstream.request(method, params, options);
+      const viewNow = () => this.views.of(context.endpoint, context.principal);
+      return runRounds(exchange, viewNow).then((reply) => legacyReply(method, reply));
     }
 
     const state = this.states.spend(exchange);
     if (isServerModern && (!state || state.inner !== undefined)) return this.passOn(exchange, state?.inner);
     const parked = state && this.parking.take(state.id);
     if (state && !parked) throw refusedState('its call is no longer open');
+    checkPagesAccepted(exchange.given);
     return this.parking.attend(exchange, parked).then((reply) => modernReply(context, reply));
   }
 
@@ -35,7 +39,9 @@ export class Bridge {
     const inputResponses = 'inputResponses' in given.value ? membersOf(given.text).get('inputResponses') : undefined;
     const sent = (inputResponses ?? requestState) ? withMembers(params, { inputResponses, requestState }) : params;
     const reply = await upstream.request(method, sent, options);
-    if (!needsInput(reply) || reply.value.requestState == null) return reply;
+    if (!needsInput(reply)) return reply;
+    checkQuestions(exchange, reply);
+    if (reply.value.requestState == null) return reply;
     const { text } = this.states.seal(exchange, membersOf(reply.text).get('requestState'));
     return { ...reply, text: withMembers(reply.text, { requestState: toJsonText(text) }) };
   }

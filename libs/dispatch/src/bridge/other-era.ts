@@ -10,10 +10,12 @@ import {
   toJsonText,
   withMembers,
   type Caller,
+  type Payload,
   type Reply,
 } from '@toolway/protocol';
 import { z } from 'zod';
 
+const PAGE_KEY = 'page-';
 const urlElicitations = z.object({ elicitations: z.array(z.looseObject({ mode: z.literal('url') })).min(1) });
 
 const recoded = (reply: Reply, code: number): Reply => ({
@@ -47,8 +49,18 @@ export function modernReply({ capabilities }: Caller, reply: Reply): Reply {
   const refusal = refusalOf(capabilities, 'elicitation/create', toJsonText({ mode: 'url' }));
   if (refusal) return errorOf(new RpcError(RpcCode.MissingCapability, refusal.message, refusal.data));
   const requests = elicitations.map(({ elicitationId, ...params }, at): [string, object] => [
-    `page-${at + 1}`,
+    `${PAGE_KEY}${at + 1}`,
     { method: 'elicitation/create', params },
   ]);
   return resultOf({ resultType: 'input_required', inputRequests: Object.fromEntries(requests) });
+}
+
+/** A legacy server never hears that its pages were turned down, and would only ask for them again. */
+export function checkPagesAccepted({ value: { inputResponses } }: Payload): void {
+  if (!isJsonObject(inputResponses)) return;
+  for (const [key, answer] of Object.entries(inputResponses)) {
+    if (key.startsWith(PAGE_KEY) && isJsonObject(answer) && answer.action !== 'accept') {
+      throw new RpcError(RpcCode.Unanswered, 'The server needs its page to be opened, and the user did not open it.');
+    }
+  }
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   CancelSignal,
   isJsonObject,
@@ -6,26 +7,47 @@ import {
   parseJson,
   RpcCode,
   RpcError,
+  timeoutMessage,
   withMembers,
   type JsonText,
   type Reply,
 } from '@toolway/protocol';
+import type { View } from '@toolway/view';
 import type { Context } from '../context.ts';
 import { needsInput, type Exchange } from './exchange.ts';
+import { checkQuestions, checkStillOffered } from './permitted.ts';
 
 const MAX_ROUNDS = 16;
 const MAX_QUESTIONS = 32;
+/** Before the retry of a server that asks nothing, and so wants only time. */
+const PAUSE_MS = 250;
 
 /** A legacy client before a modern server: each `input_required` becomes questions to the client, and a retry. */
-export async function runRounds({ context, route, upstream, method, params, options }: Exchange): Promise<Reply> {
-  const began = performance.now();
+export async function runRounds(exchange: Exchange, viewNow: () => View): Promise<Reply> {
+  const { context, method, options } = exchange;
+  if (options.maxTotalMs === undefined) return rounds(exchange, viewNow);
+  const timeUp = timeoutMessage(method, options, 'total');
+  const timer = setTimeout(() => context.signal.cancel(timeUp), options.maxTotalMs);
+  try {
+    return await rounds(exchange, viewNow);
+  } catch (error) {
+    throw context.signal.reason === timeUp ? new RpcError(RpcCode.TimedOut, timeUp) : error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function rounds(exchange: Exchange, viewNow: () => View): Promise<Reply> {
+  const { context, route, upstream, method, params, options } = exchange;
   for (let round = 0, sent = params; round < MAX_ROUNDS; round++) {
-    const maxTotalMs = options.maxTotalMs && Math.max(options.maxTotalMs - (performance.now() - began), 1);
-    const reply = await upstream.request(method, sent, { ...options, maxTotalMs });
+    const reply = await upstream.request(method, sent, options);
     if (!needsInput(reply)) return reply;
+    checkQuestions(exchange, reply);
     const members = membersOf(reply.text);
     const questions = isJsonObject(reply.value.inputRequests) ? members.get('inputRequests') : undefined;
+    if (!questions) await sleep(PAUSE_MS);
     const inputResponses = questions && (await answersTo(membersOf(questions), context));
+    checkStillOffered(exchange, viewNow());
     sent = withMembers(params, { inputResponses, requestState: members.get('requestState') });
   }
   throw new RpcError(RpcCode.InternalError, `The server "${route.server.name}" asked for input ${MAX_ROUNDS} times.`);
