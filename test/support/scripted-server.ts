@@ -31,6 +31,8 @@ export async function scriptedServer(protocol: 'legacy' | 'modern', methods) {
     entry: { type: 'streamable-http', url, protocol },
     /** The params of each message of this method that has come. */
     received: (method) => requests.flatMap(({ message }) => (message.method === method ? [message.params] : [])),
+    /** The responses to its own requests. */
+    answers: () => requests.filter(({ message }) => message.id !== undefined && !message.method),
     async notify(method, params) {
       await until(() => standing);
       sendEvent(standing, { method, params });

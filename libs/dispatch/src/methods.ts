@@ -15,6 +15,7 @@ import {
 } from '@toolway/protocol';
 import { ViewsService } from '@toolway/view';
 import { Arrivals } from './arrivals.ts';
+import { Parking } from './bridge/parking.ts';
 import type { Context } from './context.ts';
 import { Dispatch } from './dispatch.ts';
 import { clipped, invalidParams } from './errors.ts';
@@ -39,6 +40,7 @@ export class Methods {
     private readonly tools: ToolsService,
     private readonly resources: ResourcesService,
     private readonly dispatch: Dispatch,
+    private readonly parking: Parking,
     private readonly logger: Logger,
   ) {}
 
@@ -54,6 +56,11 @@ export class Methods {
       this.logger.error({ err: error, method: clipped(request.method) }, 'A request failed');
       return errorOf(new RpcError(RpcCode.InternalError, 'The hub failed on this request. Its log has the cause.'));
     }
+  }
+
+  /** Ends the calls that have outlived their requests, since they wait for a retry that can no longer come. */
+  abandonCallsOf(isRevoked: (principalId: string) => boolean): void {
+    this.parking.abandonCallsOf(isRevoked);
   }
 
   private run(context: Context, { method, params }: Request): Reply | Promise<Reply> {

@@ -48,6 +48,7 @@ export class Inbox {
   ) {
     views.events.on('changed', () => {
       for (const request of this.open) if (!this.renewAccess(request)) request.signal.cancel(REVOKED);
+      methods.abandonCallsOf((id) => !principals.find(id));
     });
   }
 

@@ -42,7 +42,8 @@ export class ParkedCall implements Caller {
 
   constructor({ context, upstream, method, params, options }: Exchange) {
     this.revision = context.revision;
-    this.capabilities = context.capabilities;
+    // The spec allows no `input_required` in answer to a completion.
+    this.capabilities = method === 'completion/complete' ? {} : context.capabilities;
     this.logLevel = context.logLevel;
     this.headers = context.headers;
     if (context.signal.reason !== undefined) this.signal.cancel(context.signal.reason);

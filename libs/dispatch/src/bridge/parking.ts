@@ -25,6 +25,11 @@ export class Parking {
     return found?.call;
   }
 
+  abandonCallsOf(isRevoked: (principalId: string) => boolean): void {
+    for (const [id, { principalId }] of this.parked)
+      if (isRevoked(principalId)) this.take(id)?.abandon('The key was revoked.');
+  }
+
   /** Resolves with the server's reply, or with `input_required` once the call is parked. */
   async attend(exchange: Exchange, call = new ParkedCall(exchange)): Promise<Reply> {
     const outcome = await call.attend(exchange);
