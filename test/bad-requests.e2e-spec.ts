@@ -3,6 +3,7 @@ import { Readable } from 'node:stream';
 import { ERROR_STATUS } from '@toolway/access';
 import { RpcCode } from '@toolway/protocol';
 import { bearer, fixture, startHub, stopHubs } from './support/hub.ts';
+import { until } from './support/upstreams.ts';
 import { exchange, initialize, message, post, STATELESS, toolCall } from './support/wire.ts';
 
 const LIMIT = 100_000;
@@ -102,4 +103,17 @@ test('every error code is documented', async () => {
   const page = await readFile(new URL('../docs/errors.md', import.meta.url), 'utf8');
   for (const [code, status] of Object.entries(ERROR_STATUS)) expect(page).toMatch(RegExp(`\`${code}\` +\\| ${status}`));
   for (const code of Object.values(RpcCode)) expect(page).toContain(`| ${code} `);
+});
+
+test('a key has a bounded number of requests open, with no session too, and other keys go on', async () => {
+  const mcpServers = { a: fixture() };
+  await hub.apply({ mcpServers, bearerKeys: [{ name: 'eager', token: 'key-of-the-eager', accessType: 'all' }] });
+  const eager = { ...bearer('key-of-the-eager'), ...STATELESS };
+  const batch = Array(100).fill(toolCall('a-sleep', { ms: 50_000 }));
+  const open = Array.from({ length: 100 }, () => post(url, batch, eager));
+  const counted = async () => JSON.parse((await post(url, toolCall('a-calls'), headers)).json.result.content[0].text);
+  await until(async () => (await counted()).calls.sleep === 10_000);
+  expect((await post(url, PING, eager)).json.error?.message).toContain('10000 requests open');
+  await hub.apply({ mcpServers });
+  await Promise.all(open);
 });

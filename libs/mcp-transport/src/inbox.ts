@@ -24,18 +24,20 @@ import type { Posted } from './read-messages.ts';
 import { SessionMethods } from './sessions/session-methods.ts';
 
 const MAX_OPEN_PER_SESSION = 1000;
+const MAX_OPEN_PER_PRINCIPAL = 10_000;
 const CANCEL_WAIT_MS = 1000;
 const MAX_LOGGED_LENGTH = 100;
 
 const REVOKED = 'The key was revoked.';
-const TOO_MANY = errorOf(
-  new RpcError(RpcCode.Refused, `The session has ${MAX_OPEN_PER_SESSION} requests open. Wait for their answers.`),
-);
+
+const tooMany = (whose: string, limit: number): Reply =>
+  errorOf(new RpcError(RpcCode.Refused, `The ${whose} has ${limit} requests open. Wait for their answers.`));
 
 /** Takes the messages of every client, whatever transport brought them, and owns the requests until they end. */
 @Injectable()
 export class Inbox {
   private readonly open = new Set<OpenRequest>();
+  private readonly openByPrincipal = new Map<string, number>();
   private draining: Waiters | undefined;
 
   constructor(
@@ -80,12 +82,16 @@ export class Inbox {
     // The key was checked before the body was read, which the client can make take minutes.
     if (!this.renewAccess(request)) return errorOf(new RpcError(RpcCode.Cancelled, REVOKED));
     const siblings = session && (session.requests ??= new Set());
-    if (siblings && siblings.size >= MAX_OPEN_PER_SESSION) return TOO_MANY;
+    if (siblings && siblings.size >= MAX_OPEN_PER_SESSION) return tooMany('session', MAX_OPEN_PER_SESSION);
+    const { id } = request.principal;
+    if (this.openByPrincipal.get(id) === MAX_OPEN_PER_PRINCIPAL) return tooMany('key', MAX_OPEN_PER_PRINCIPAL);
 
     this.open.add(request);
+    this.count(id, 1);
     siblings?.add(request);
     const reply = await this.methods.answer(request, message, handler);
     siblings?.delete(request);
+    this.count(id, -1);
     this.open.delete(request);
     this.draining?.wake();
 
@@ -104,6 +110,12 @@ export class Inbox {
     if (await emptied(graceMs)) return;
     for (const { signal } of this.open) signal.cancel('The hub stopped before the call ended.');
     await emptied(CANCEL_WAIT_MS);
+  }
+
+  private count(principalId: string, change: 1 | -1): void {
+    const open = (this.openByPrincipal.get(principalId) ?? 0) + change;
+    if (open > 0) this.openByPrincipal.set(principalId, open);
+    else this.openByPrincipal.delete(principalId);
   }
 
   /** Gives a request its principal's present grants, and says whether there still is such a principal. */
