@@ -129,6 +129,14 @@ describe.each([
   });
 });
 
+test.each(['{}', '{"code":"E_DISK","message":"Disk full"}', '{"code":1}'])(
+  'the broken error %s reaches a client as one that it can read',
+  async (error) => {
+    const calling = client.callTool({ name: 'stdio-reply', arguments: { error } }, undefined, { timeout: 5000 });
+    await expect(calling).rejects.toMatchObject({ code: -32603, message: expect.stringContaining(error) });
+  },
+);
+
 test('a repeated key forwards the name that was authorised', async () => {
   const params = '{"name":"stdio-crash","name":"stdio-received"}';
   const { json } = await raw(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":${params}}`);

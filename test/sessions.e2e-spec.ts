@@ -1,11 +1,14 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SessionsService } from '@toolway/mcp-transport';
+import { Heartbeat } from '../libs/mcp-transport/src/http/heartbeat.ts';
 import { bearer, countsOf, fixture, startHub, stopHubs } from './support/hub.ts';
 import { until } from './support/upstreams.ts';
 import {
   exchange,
   initialize,
   message,
+  modernRequest,
   notification,
   openSession,
   openStream,
@@ -55,6 +58,16 @@ describe('mode', () => {
     const asked = { ...key, ...headers, 'mcp-session-id': 'any' };
     expect((await exchange(url, { method: 'GET', headers: asked })).status).toBe(isOpened ? 404 : 405);
   });
+
+  test('with no session, nothing is advertised that would need one', () => {
+    expect(observer.getServerCapabilities()).toEqual({
+      tools: {},
+      prompts: {},
+      resources: {},
+      completions: {},
+      logging: {},
+    });
+  });
 });
 
 describe('life', () => {
@@ -82,6 +95,29 @@ describe('life', () => {
     await until(() => first.isClosed);
     expect([second.status, second.isClosed]).toEqual([200, false]);
     await session.end();
+  });
+
+  test('a stream with nothing to say has a heartbeat', async () => {
+    const session = await openSession(url, key, '2025-06-18');
+    const { body } = await send(url, { method: 'GET', headers: session.headers });
+    for (let second = 0; second < 15; second++) for (const stream of hub.app.get(Heartbeat).waiting) stream.tick();
+    expect(String(await once(body, 'data'))).toBe(': keep-alive\n\n');
+    await session.end();
+  });
+
+  test('2,000 clients that vanish leave no session and no stream behind', async () => {
+    const counts = () => [held().length, hub.app.get(Heartbeat).waiting.size];
+    const before = counts();
+    const listening = modernRequest('subscriptions/listen', { notifications: { toolsListChanged: true } });
+    const vanish = async (_, at) => {
+      const stream = await (at % 2
+        ? openStream(`${hub.url}/sse`, { headers: key })
+        : openStream(url, { ...listening, headers: { ...listening.headers, ...key } }));
+      expect(stream.status).toBe(200);
+      stream.close();
+    };
+    for (let wave = 0; wave < 20; wave++) await Promise.all(Array.from({ length: 100 }, vanish));
+    await until(() => counts().every((count, at) => count <= before[at]));
   });
 
   test('an idle one expires, unless its stream is open', async () => {

@@ -4,6 +4,7 @@ import type { View } from '@toolway/view';
 
 const HUB = { name: 'toolway', title: 'Toolway', version: VERSION };
 const TASKS = 'io.modelcontextprotocol/tasks';
+const LISTS = ['tools', 'prompts', 'resources'];
 const MAX_MERGED_INSTRUCTIONS = 32_000;
 
 const OWN_INSTRUCTIONS = {
@@ -25,7 +26,7 @@ export function serverInfoOf(view: View): JsonObject {
 export function capabilitiesOf(view: View): JsonObject {
   const direct = view.directServer && view.offerOf(view.directServer)?.capabilities;
   const { tasks, ...capabilities }: JsonObject = direct && Object.keys(direct).length > 0 ? direct : MERGED;
-  for (const list of ['tools', 'prompts', 'resources']) {
+  for (const list of LISTS) {
     const declared = capabilities[list];
     if (isJsonObject(declared)) capabilities[list] = { ...declared, listChanged: true };
   }
@@ -34,6 +35,16 @@ export function capabilitiesOf(view: View): JsonObject {
     .flatMap((declared) => (isJsonObject(declared) ? Object.entries(declared) : []))
     .filter(([name]) => name !== TASKS);
   return { ...capabilities, extensions: extensions.length > 0 ? Object.fromEntries(extensions) : undefined };
+}
+
+/** For a legacy client with no session, which no announcement can reach. */
+export function withoutNews(capabilities: JsonObject): JsonObject {
+  const quiet = { ...capabilities };
+  for (const list of LISTS) {
+    const declared = quiet[list];
+    if (isJsonObject(declared)) quiet[list] = { ...declared, listChanged: undefined, subscribe: undefined };
+  }
+  return quiet;
 }
 
 export function instructionsOf(view: View): string | undefined {

@@ -19,7 +19,7 @@ import { Parking } from './bridge/parking.ts';
 import type { Context } from './context.ts';
 import { Dispatch } from './dispatch.ts';
 import { clipped, invalidParams } from './errors.ts';
-import { capabilitiesOf, instructionsOf, serverInfoOf } from './introduction.ts';
+import { capabilitiesOf, instructionsOf, serverInfoOf, withoutNews } from './introduction.ts';
 import { ListsService } from './lists.service.ts';
 import { modernResult } from './modern-result.ts';
 import { ResourcesService } from './resources/resources.service.ts';
@@ -49,6 +49,7 @@ export class Methods {
     const { revision, endpoint, principal } = context;
     try {
       const reply = await (handler ? handler(context, request) : this.run(context, request));
+      if (reply.kind === 'error') return readable(reply);
       if (!isModern(revision)) return contentFor(revision, reply);
       return modernResult(context, this.views.of(endpoint, principal), request.method, reply);
     } catch (error) {
@@ -79,7 +80,11 @@ export class Methods {
     const { revision, endpoint, principal } = context;
     let view = this.views.of(endpoint, principal);
     if (view.directServer) view = await this.arrivals.settledView(context, 'tools');
-    const shared = { capabilities: capabilitiesOf(view), instructions: instructionsOf(view) };
+    const canBeTold = isModern(revision) || context.session !== undefined;
+    const shared = {
+      capabilities: canBeTold ? capabilitiesOf(view) : withoutNews(capabilitiesOf(view)),
+      instructions: instructionsOf(view),
+    };
     return resultOf(
       isModern(revision)
         ? { supportedVersions: [MODERN_REVISION], ...shared }
@@ -97,4 +102,12 @@ export class Methods {
     if (typeof name !== 'string') throw invalidParams('"name" must be the name of a prompt.');
     return this.dispatch.call(context, { kind: 'prompts', name }, params);
   }
+}
+
+/** The SDKs drop an error of another shape, and their caller would wait for its own timeout. */
+function readable(error: Reply): Reply {
+  if (Number.isInteger(error.value.code) && typeof error.value.message === 'string') return error;
+  return errorOf(
+    new RpcError(RpcCode.InternalError, `The server's error is not valid JSON-RPC: ${clipped(error.text)}`),
+  );
 }

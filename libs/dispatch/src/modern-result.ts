@@ -16,7 +16,6 @@ function identityOf(view: View): JsonText {
 /** Adds what the modern era wants of every result, and the hub or a legacy server has left out. */
 export function modernResult({ principal }: Context, view: View, method: string, answer: Reply): Reply {
   const { value, text } = answer;
-  if (answer.kind === 'error') return answer;
   // What is missing goes in front, since that needs no scan of a result that may be long.
   let missing = value.resultType === undefined ? '"resultType":"complete",' : '';
   const changes: Record<string, JsonText> = {};
