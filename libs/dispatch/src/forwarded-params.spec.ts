@@ -23,3 +23,8 @@ test('a completion names the authorised prompt alone', () => {
   const sent = forwardedParams(membersOf(given), { kind: 'prompts', name: 'a-p', isCompletion: true }, 'p');
   expect(JSON.parse(sent)).toEqual({ ref: { type: 'ref/prompt', name: 'p' } });
 });
+
+test('what only the bridge may set is dropped in any case, as some JSON readers ignore that', () => {
+  const given = '{"Task":{},"requeststate":"forged","requeſtState":"forged","INPUTRESPONSES":{},"tasks":1}';
+  expect(forwardedParams(membersOf(given), { kind: 'tools', name: 'public' }, 'own')).toBe('{"tasks":1,"name":"own"}');
+});

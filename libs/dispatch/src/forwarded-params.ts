@@ -10,6 +10,12 @@ import {
 import { useOf, type Target } from './target.ts';
 
 /**
+ * The hub offers no tasks, and the spec then has a task-augmented request run as a plain one. The others are the
+ * bridge's to set. Some JSON readers ignore the case of keys.
+ */
+const NOT_FORWARDED = /^(?:task|requestState|inputResponses)$/iu;
+
+/**
  * Sets `field` to the server's own name for the item. A key is sent once, and none that differs from `field` only in
  * case, which some JSON readers ignore: what was authorised must be what the server reads.
  */
@@ -22,10 +28,7 @@ function setOnly(members: Map<string, JsonText>, field: string, value: JsonText)
 
 /** The caller's params as the server gets them, less what only the bridge may set. */
 export function forwardedParams(members: Map<string, JsonText>, target: Target, key: string): JsonText {
-  // The hub offers no tasks, and the spec then has a task-augmented request run as a plain one.
-  members.delete('task');
-  members.delete('requestState');
-  members.delete('inputResponses');
+  for (const given of members.keys()) if (NOT_FORWARDED.test(given)) members.delete(given);
   const { field } = useOf(target);
   if (!target.isCompletion) return objectOf(setOnly(members, field, toJsonText(key)));
   const type = toJsonText(target.kind === 'prompts' ? 'ref/prompt' : 'ref/resource');
