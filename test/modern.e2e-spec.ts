@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CONFORMANCE_FIXTURE } from './support/conformance.ts';
 import { bearer, countsOf, fixture, offering, startHub, stopHubs } from './support/hub.ts';
+import { scriptedServer } from './support/scripted-server.ts';
 import { cleanUp, serve, until } from './support/upstreams.ts';
 import { exchange, modernRequest, openStream } from './support/wire.ts';
 
@@ -49,6 +50,18 @@ test("a legacy server's results get what the modern era requires", async () => {
   expect((await ask('prompts/list')).json.result).toMatchObject(cached);
   const echoed = await ask('tools/call', { name: 'a-reply', arguments: { result: '{ }' } });
   expect([echoed.json.result, echoed.headers['mcp-session-id']]).toEqual([complete, undefined]);
+});
+
+test('a list that lacks a server which has yet to start is not to be kept', async () => {
+  const lasting = await scriptedServer('modern', { 'tools/list': () => ({ tools: [], ttlMs: 3_600_000 }) });
+  const other = await startHub({ config: { mcpServers: { lasting: lasting.entry } } });
+  await other.ready();
+  const ttl = async () =>
+    (await exchange(`${other.url}/mcp`, optionsOf('tools/list', {}, { headers: bearer(other.key) }))).json.result.ttlMs;
+  expect(await ttl()).toBe(3_600_000);
+  const mcpServers = { lasting: lasting.entry, slow: fixture('--hang') };
+  await other.apply({ mcpServers, systemConfig: { calls: { listWaitMs: 0 } } });
+  expect(await ttl()).toBe(0);
 });
 
 test('a legacy server never sees the modern envelope, nor a task', async () => {

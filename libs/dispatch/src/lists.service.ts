@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { HUBS_KEY, type Kind } from '@toolway/catalog';
+import { HUBS_KEY, KINDS, type Kind, type Offer } from '@toolway/catalog';
 import { isJsonObject, isModern, toJsonText, withMembers, type JsonText, type Reply } from '@toolway/protocol';
 import { HubIdentity } from '@toolway/supervision';
 import type { Entry, View } from '@toolway/view';
@@ -36,8 +36,10 @@ export class ListsService {
     const items = this.texts.get(this.fingerprint(view, form)) ?? this.write(view, form).text;
     const listings = view.servers.flatMap((server) => view.offerOf(server)?.lists[kind] ?? []);
     const hubs = [...new Set([this.identity.id, ...listings.flatMap((listing) => listing.hubs ?? [])])];
+    const isWhole = view.servers.every((server) => isListed(view.offerOf(server), kind));
     const value = {
-      ...(isModern(revision) && listings.length > 0 && { ttlMs: Math.min(...listings.map(({ ttlMs = 0 }) => ttlMs)) }),
+      ...(isModern(revision) &&
+        listings.length > 0 && { ttlMs: isWhole ? Math.min(...listings.map(({ ttlMs = 0 }) => ttlMs)) : 0 }),
       ...(headers[VIA_HEADER] !== undefined && { _meta: { [HUBS_KEY]: hubs } }),
     };
     const rest = toJsonText(value).slice(1, -1);
@@ -74,3 +76,7 @@ export class ListsService {
 /** A legacy client refuses the whole list over one output schema that is not of an object. */
 const hasLegacyOutput = ({ item: { value } }: Entry): boolean =>
   !isJsonObject(value.outputSchema) || value.outputSchema.type === 'object';
+
+/** Whether it is known what a server has of this kind, be that nothing. */
+const isListed = (offer: Offer | undefined, kind: Kind): boolean =>
+  offer !== undefined && (kind in offer.lists || !offer.capabilities[KINDS[kind].capability]);
