@@ -126,7 +126,7 @@ describe('keys', () => {
 test('a disabled tool is refused on every route, in sessions that are already open', async () => {
   const clients = {};
   for (const root of ['/mcp', '/sse']) {
-    for (const path of ['', '/both', '/a', '/$smart', '/$smart/both', '/$smart/a']) {
+    for (const path of ['', '/both', '/a', '/$smart', '/$smart/both', '/$smart/a', '/$browse', '/$browse/both']) {
       clients[root + path] = await hub.connect(root + path);
     }
   }
@@ -136,6 +136,14 @@ test('a disabled tool is refused on every route, in sessions that are already op
   for (const [path, client] of Object.entries(clients)) {
     for (const name of ['a-pid', 'pid']) await expect(call(client, name)).rejects.toThrow('Unknown tool');
     expect((await namesOf(client)).join()).not.toContain('pid');
+    if (path.includes('$browse')) {
+      for (const toolName of ['a-pid', 'pid', 'PID', 'mcp__a__pid']) {
+        for (const tool of ['call_tool', 'get_tool']) {
+          expect(await call(client, tool, { serverName: 'a', toolName })).toContain('Unknown tool');
+        }
+      }
+      expect(await call(client, 'list_tools', { serverName: 'a' })).not.toContain('"pid"');
+    }
     if (!path.includes('$smart')) continue;
     for (const target of [{ toolName: 'a-pid' }, { toolName: 'pid' }, { toolName: 'pid', serverName: 'a' }]) {
       expect(await call(client, 'call_tool', target)).toContain('Unknown tool');

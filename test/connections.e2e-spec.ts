@@ -1,15 +1,17 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { SessionsService } from '@toolway/mcp-transport';
 import { ReplayBuffer } from '../libs/mcp-transport/src/sessions/replay-buffer.ts';
 import { CONFORMANCE_FIXTURE } from './support/conformance.ts';
-import { bearer, call, fixture, namesOf, offering, startHub, stopHubs } from './support/hub.ts';
-import { until } from './support/upstreams.ts';
+import { bearer, call, countsOf, fixture, namesOf, offering, startHub, stopHubs } from './support/hub.ts';
+import { cleanUp, FIXTURE, serve, until } from './support/upstreams.ts';
 import { exchange, message, notification, openSession, openStream, post, toolCall } from './support/wire.ts';
 
 const WATCHED = 'test://watched-resource';
 const config = {
   mcpServers: {
     a: fixture(),
+    asker: fixture(),
     patient: { ...fixture(), options: { timeout: 1500, maxTotalTimeout: 3000 } },
     sample: { command: process.execPath, args: [CONFORMANCE_FIXTURE, '--stdio', '--era', 'legacy'] },
   },
@@ -28,7 +30,10 @@ beforeAll(async () => {
   key = bearer(hub.key);
   await hub.ready();
 });
-afterAll(stopHubs);
+afterAll(async () => {
+  await stopHubs();
+  await cleanUp();
+});
 
 describe('a dropped stream', () => {
   async function dropped(session) {
@@ -125,6 +130,33 @@ test('a question is answered only by its own session, and is withdrawn with its 
   await asked.post(notification('notifications/cancelled', { requestId: 1 }));
   await until(() => stream.isClosed);
   expect(stream.messages.slice(1)).toMatchObject([{ method: 'notifications/cancelled', params: { requestId: id } }]);
+});
+
+test('a question that found no stream is not left open for one that resumes', async () => {
+  const session = await openSession(url, key, '2025-11-25', { elicitation: {} });
+  const first = await session.listen();
+  await until(() => first.events.length > 0);
+  first.close();
+  await until(() => ![...hub.app.get(SessionsService).all].at(-1).isBusy);
+  const asking = toolCall('asker-ask', { method: 'elicitation/create' });
+  expect((await session.post(asking, { accept: 'application/json' })).text).toContain('no stream open');
+  const second = await session.listen({ 'last-event-id': first.events.at(-1).id });
+  await until(() => second.events.at(-1)?.data === '');
+  expect(second.messages.map(({ method }) => method)).toEqual(['elicitation/create', 'notifications/cancelled']);
+});
+
+test('an HTTP server that restarts gets a new session, and the next call succeeds once', async () => {
+  const first = await serve(FIXTURE, '--http');
+  await hub.apply({ mcpServers: { ...config.mcpServers, remote: { type: 'streamable-http', url: first.url } } });
+  await hub.ready();
+  const client = await hub.connect();
+  const pid = await call(client, 'remote-pid');
+  await first.stop();
+  await serve(FIXTURE, '--http', '--port', new URL(first.url).port);
+  await hub.ready();
+  expect(await call(client, 'remote-pid')).not.toBe(pid);
+  expect((await countsOf(client, 'remote')).calls.pid).toBe(1);
+  await hub.apply(config);
 });
 
 test('a client from before 2025-06-18 gets no content type that it lacks', async () => {

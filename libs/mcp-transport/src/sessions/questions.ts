@@ -47,7 +47,8 @@ export class Questions {
       const timer = setTimeout(withdraw, timeoutMs, late);
       signal.onCancel = withdraw;
       this.open.set(id, settle);
-      if (!send(requestText(id, method, params))) settle(unanswered('The client has no stream open for a question.'));
+      // It may have been kept for a stream that resumes, which must then find it withdrawn.
+      if (!send(requestText(id, method, params))) withdraw('The client has no stream open for a question.');
     });
   }
 
