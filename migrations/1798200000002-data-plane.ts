@@ -33,6 +33,7 @@ export class DataPlane1798200000002 implements MigrationInterface {
         endpoint text NOT NULL,
         server_id uuid,
         server_name text,
+        instance_id text,
         kind text NOT NULL,
         name text NOT NULL
       );

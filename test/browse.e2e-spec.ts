@@ -80,7 +80,7 @@ test('a disabled tool is not read as its sibling', async () => {
 test('a tag that no instance has runs nothing', async () => {
   const tagged = (env) => call(client, 'call_tool', { toolName: 'read-file', requestOptions: { tags: { env } } });
   expect(await tagged('prod')).toBe('fixture:read-file');
-  expect(await tagged('dev')).toContain('No instance of "my files" has those tags');
+  expect(await tagged('dev')).toContain('No instance of "my files" has the tags env=dev');
 });
 
 test('hub:// resources describe servers, and lead to theirs', async () => {
@@ -108,7 +108,9 @@ test('a scoped key finds no trace of another server', async () => {
   const scoped = await hub.connect('/mcp/$browse', bearer('key-for-files'));
   expect(Object.keys(await json('list_servers', {}, scoped))).toEqual(['my files']);
   expect(await json('search_tools', { query: 'echo' }, scoped)).toEqual({});
-  expect(await call(scoped, 'list_tools', { serverName: 'all' })).toBe('Error: Unknown server: "all". Servers: my files.');
+  expect(await call(scoped, 'list_tools', { serverName: 'all' })).toBe(
+    'Error: Unknown server: "all". Servers: my files.',
+  );
   for (const uri of ['hub://servers/all', 'hub://servers/all/0/resource/dynamic/text/7']) {
     await expect(read(uri, scoped)).rejects.toThrow('not found');
   }

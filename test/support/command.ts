@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { until } from './upstreams.ts';
 
@@ -35,7 +36,10 @@ export function toolway(args: string[], { cwd, variables = {} }) {
 
 export function isAlive(pid: number): boolean {
   try {
-    return process.kill(pid, 0);
+    // An orphan that has ended stays a zombie until init collects it, and a container's init may never.
+    return (
+      process.kill(pid, 0) && !(process.platform === 'linux' && /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8')))
+    );
   } catch {
     return false;
   }

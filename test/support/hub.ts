@@ -103,7 +103,7 @@ export async function startHub({
       const servers = hub.app.get(ServersService).current;
       const awaited = servers.filter(({ name, enabled }) => (names.length > 0 ? names.includes(name) : enabled));
       const isReady = ({ id }) =>
-        hub.app.get(Supervisor).ready(id) &&
+        hub.app.get(Supervisor).lead(id) &&
         ALL_KINDS.every((kind) => hub.app.get(CatalogService).unreadSince(id, kind) === undefined);
       await until(() => awaited.every(isReady), patienceMs);
     },

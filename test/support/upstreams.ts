@@ -71,12 +71,15 @@ export async function open(connection, { variables = {}, ...options } = {}) {
 
   const output = [];
   const notifications = [];
+  const health = [];
   const upstream = context.get(Connector).open(connection, {
     hub: { id: HUB_ID, credentialHeader: () => 'Authorization' },
     memory: {},
     startTimeoutMs: 30_000,
     maxMessageBytes: 64 * 2 ** 20,
     install: { npmRegistry: '', pythonIndexUrl: '' },
+    probeTimes: () => ({ intervalMs: 60_000, timeoutMs: 1000 }),
+    onHealth: (found) => health.push(found),
     onNotification: ({ method }) => notifications.push(method),
     onOutput: (line) => output.push(line),
     ...options,
@@ -86,7 +89,7 @@ export async function open(connection, { variables = {}, ...options } = {}) {
   const call = (name, args = {}, more = {}) =>
     upstream.request('tools/call', JSON.stringify({ name, arguments: args }), { timeoutMs: 30_000, ...more });
   const text = async (...args) => (await call(...args)).value.content[0].text;
-  return { upstream, output, notifications, call, text, json: async (name) => JSON.parse(await text(name)) };
+  return { upstream, output, notifications, health, call, text, json: async (name) => JSON.parse(await text(name)) };
 }
 
 export async function connect(connection, options) {
@@ -96,8 +99,7 @@ export async function connect(connection, options) {
 
 /** Why a connection does not become ready. */
 export async function failureOf(connection, options) {
-  const { upstream } = await open(connection, options);
-  return upstream.ready.then(
+  return connect(connection, options).then(
     () => Promise.reject(new Error('It became ready.')),
     ({ message }) => message,
   );

@@ -8,6 +8,7 @@ import { Inbox, SessionKeeper } from '@toolway/mcp-transport';
 import { Indexing } from '@toolway/search';
 import { SettingsService } from '@toolway/settings';
 import { Supervisor } from '@toolway/supervision';
+import { ProcessLedger } from '@toolway/upstreams';
 
 /** The order in which the parts of the hub start and stop. */
 @Injectable()
@@ -19,6 +20,7 @@ export class LifeCycle {
     private readonly changes: ChangesService,
     private readonly settings: SettingsService,
     private readonly catalog: CatalogService,
+    private readonly ledger: ProcessLedger,
     private readonly supervisor: Supervisor,
     private readonly indexing: Indexing,
     private readonly inbox: Inbox,
@@ -29,6 +31,8 @@ export class LifeCycle {
 
   /** Reads what is stored. No server is launched yet, so a start that fails after this leaves no child. */
   async load(): Promise<void> {
+    // What a killed hub has left may hold ports and locks that the servers need.
+    await this.ledger.open();
     await this.changes.start();
     await this.catalog.start();
   }

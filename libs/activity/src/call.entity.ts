@@ -42,6 +42,9 @@ export class CallEntity {
   @Column('text', { name: 'server_name', nullable: true })
   serverName!: string | null;
 
+  @Column('text', { name: 'instance_id', nullable: true })
+  instanceId!: string | null;
+
   @Column('text')
   kind!: 'tool' | 'prompt' | 'resource' | 'completion';
 

@@ -9,6 +9,8 @@ export interface Call {
   readonly principal: Principal;
   readonly endpoint: string;
   readonly server: { readonly id: string; readonly name: string } | undefined;
+  /** The instance that it reached. */
+  readonly instanceId: string | undefined;
   readonly kind: CallEntity['kind'];
   readonly name: string;
 }

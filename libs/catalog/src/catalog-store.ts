@@ -31,7 +31,7 @@ function read(text: string): Offer {
   const lists = mapLists(stored.lists, ({ items, problems }, kind) => {
     return { items: items.map((item) => storedItem(kind, item)), problems };
   });
-  return { ...stored, instructions: stored.instructions, lists };
+  return { ...stored, instructions: stored.instructions, readFrom: stored.readFrom, lists };
 }
 
 /** Keeps the catalog across restarts. It writes in the background, so lists never wait for the database. */

@@ -6,10 +6,11 @@ import { SettingsModule } from '@toolway/settings';
 import { SupervisionModule } from '@toolway/supervision';
 import { CatalogStore } from './catalog-store.ts';
 import { CatalogService } from './catalog.service.ts';
+import { LaunchPrints } from './launch-prints.ts';
 
 @Module({
   imports: [ChangesModule, GroupsModule, ServersModule, SettingsModule, SupervisionModule],
-  providers: [CatalogService, CatalogStore],
+  providers: [CatalogService, CatalogStore, LaunchPrints],
   exports: [CatalogService],
 })
 export class CatalogModule {}

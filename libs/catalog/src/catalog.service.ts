@@ -11,6 +11,7 @@ import { HubIdentity, Supervisor } from '@toolway/supervision';
 import type { Handshake, Upstream } from '@toolway/upstreams';
 import { CatalogStore } from './catalog-store.ts';
 import { ALL_KINDS, KINDS, type Kind } from './kinds.ts';
+import { LaunchPrints } from './launch-prints.ts';
 import { ListReader } from './list-reader.ts';
 import { NameBook } from './name-book.ts';
 import { isSameListing, type Listing, type Offer } from './offer.ts';
@@ -28,7 +29,9 @@ export class CatalogService {
   readonly events = new EventEmitter<{ changed: []; read: [serverId: string, kind: Kind] }>();
   private offers = new Map<string, Offer>();
   private readonly changedOffers = new Map<string, Offer>();
-  private readonly readers = new Map<string, Map<Kind, ListReader>>();
+  private readonly readers = new Map<string, { upstream: Upstream; byKind: Map<Kind, ListReader> }>();
+  /** Servers that run on demand, and whose stored offer is missing or may be out of date. */
+  private readonly unread = new Set<string>();
   private names: NameBook | undefined;
   private catalog: Catalog | undefined;
 
@@ -39,13 +42,17 @@ export class CatalogService {
     private readonly groups: GroupsService,
     private readonly settings: SettingsService,
     private readonly store: CatalogStore,
+    private readonly prints: LaunchPrints,
     private readonly identity: HubIdentity,
     private readonly logger: Logger,
   ) {
     changes.events.on('reloaded', () => this.invalidate());
-    supervisor.events.on('ready', (serverId, upstream, handshake) => this.follow(serverId, upstream, handshake));
+    supervisor.events.on('reconciled', () => {
+      for (const { id } of servers.current) this.review(id);
+    });
+    supervisor.events.on('lead', (serverId, upstream, handshake) => this.follow(serverId, upstream, handshake));
     supervisor.events.on('notification', (serverId, { method }) => {
-      for (const [kind, reader] of this.readers.get(serverId) ?? []) {
+      for (const [kind, reader] of this.readers.get(serverId)?.byKind ?? []) {
         if (method === `notifications/${KINDS[kind].capability}/list_changed`) reader.refresh();
       }
     });
@@ -68,7 +75,8 @@ export class CatalogService {
 
   /** When a server was started, if this list of it has yet to be read for the first time since. */
   unreadSince(serverId: string, kind: Kind): number | undefined {
-    const isUnread = this.supervisor.ready(serverId) ? this.readers.get(serverId)?.get(kind)?.isUnread : true;
+    if (this.supervisor.poolOf(serverId)?.server.startOnDemand && !this.unread.has(serverId)) return undefined;
+    const isUnread = this.supervisor.lead(serverId) ? this.readers.get(serverId)?.byKind.get(kind)?.isUnread : true;
     return isUnread ? this.supervisor.firstRunSince(serverId) : undefined;
   }
 
@@ -80,17 +88,40 @@ export class CatalogService {
     const lists = Object.fromEntries(
       Object.entries(before?.lists ?? {}).filter(([kind]) => kinds.includes(kind as Kind)),
     );
-    const offer = { capabilities, serverInfo, instructions, lists };
+    const offer = { capabilities, serverInfo, instructions, readFrom: before?.readFrom, lists };
     if (!isDeepStrictEqual(before, offer)) this.put(serverId, offer);
 
     const readers = new Map(kinds.map((kind) => [kind, this.readerOf(serverId, upstream, kind)]));
-    for (const reader of this.readers.get(serverId)?.values() ?? []) reader.stop();
-    this.readers.set(serverId, readers);
+    for (const reader of this.readers.get(serverId)?.byKind.values() ?? []) reader.stop();
+    const isFollowed = this.readers.get(serverId)?.upstream === upstream;
+    this.readers.set(serverId, { upstream, byKind: readers });
     for (const reader of readers.values()) reader.refresh();
+    this.review(serverId);
+    if (isFollowed) return;
     void upstream.closed.then(() => {
-      for (const reader of readers.values()) reader.stop();
-      if (this.readers.get(serverId) === readers) this.readers.delete(serverId);
+      const followed = this.readers.get(serverId);
+      if (followed?.upstream !== upstream) return;
+      for (const reader of followed.byKind.values()) reader.stop();
+      this.readers.delete(serverId);
     });
+  }
+
+  /** Keeps a server that runs on demand awake until its offer has been read from its present definition. */
+  private review(serverId: string): void {
+    const server = this.supervisor.poolOf(serverId)?.server;
+    const print = server?.enabled ? this.prints.of(server) : undefined;
+    const offer = this.offers.get(serverId);
+    const { upstream, byKind } = this.readers.get(serverId) ?? {};
+    const isRead =
+      byKind &&
+      upstream === this.supervisor.lead(serverId) &&
+      [...byKind.values()].every((reader) => reader.hasSucceeded);
+    if (isRead && offer && offer.readFrom !== print) this.put(serverId, { ...offer, readFrom: print });
+    const isUnread =
+      print !== undefined && server?.startOnDemand === true && this.offers.get(serverId)?.readFrom !== print;
+    if (isUnread) this.unread.add(serverId);
+    else this.unread.delete(serverId);
+    this.supervisor.setHeld(serverId, this, isUnread);
   }
 
   private readerOf(serverId: string, upstream: Upstream, kind: Kind): ListReader {
@@ -101,6 +132,7 @@ export class CatalogService {
       previous: () => this.offers.get(serverId)?.lists[kind],
       onRead: (listing) => {
         this.update(serverId, kind, listing);
+        this.review(serverId);
         this.events.emit('read', serverId, kind);
       },
     });
@@ -129,7 +161,7 @@ export class CatalogService {
   private assemble(): Catalog {
     const servers = this.servers.current;
     const ids = new Set(servers.map(({ id }) => id));
-    for (const id of this.offers.keys()) if (!ids.has(id)) this.offers.delete(id);
+    for (const known of [this.offers, this.unread]) for (const id of known.keys()) if (!ids.has(id)) known.delete(id);
 
     const offers = new Map(this.offers);
     const { nameSeparator: separator, maxNameLength: maxLength } = this.settings.current;

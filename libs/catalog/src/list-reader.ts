@@ -40,6 +40,10 @@ export class ListReader {
     private readonly handlers: ListHandlers,
   ) {}
 
+  get hasSucceeded(): boolean {
+    return !this.isUnread && this.failures === 0;
+  }
+
   refresh(): void {
     if (this.state === 'busy') this.state = 'stale';
     else if (this.state === 'idle') void this.read();

@@ -37,6 +37,8 @@ export interface Offer {
   readonly capabilities: JsonObject;
   readonly serverInfo: JsonObject;
   readonly instructions: string | undefined;
+  /** The launch print of the definition from which every list has been read. */
+  readonly readFrom?: string | undefined;
   readonly lists: Readonly<Partial<Record<Kind, Listing>>>;
 }
 

@@ -97,6 +97,7 @@ function planServers({ declared, previous, stored, findings }: Inputs): Plan['se
         return {
           ...merged,
           connection: isReplaced ? next.connection : merged.connection,
+          instances: isReplaced ? next.instances : merged.instances,
           tools: Object.fromEntries(tools),
         };
       },

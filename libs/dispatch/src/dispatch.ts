@@ -1,15 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import type { Outcome } from '@toolway/activity';
-import { isModern, membersOf, type JsonObject, type Payload, type Reply } from '@toolway/protocol';
-import { Supervisor } from '@toolway/supervision';
-import type { Upstream } from '@toolway/upstreams';
+import { isModern, membersOf, RpcCode, RpcError, type JsonObject, type Payload, type Reply } from '@toolway/protocol';
+import { Supervisor, type Lease } from '@toolway/supervision';
 import { ViewsService, type View } from '@toolway/view';
 import { Bridge } from './bridge/bridge.ts';
-import type { Exchange } from './bridge/exchange.ts';
+import type { Exchange, Place } from './bridge/exchange.ts';
 import type { Context } from './context.ts';
 import { clipped, describeTimeout, describeTotalTimeout, timeoutOf } from './errors.ts';
 import { forwardedParams, progressOf } from './forwarded-params.ts';
 import { checkMirrors } from './mirrors.ts';
+import { demandOf, noInstance } from './placement.ts';
 import { outcomeOfError, outcomeOfReply, Recorder } from './recorder.ts';
 import { Links } from './resources/links.ts';
 import { Router } from './router.ts';
@@ -31,27 +31,53 @@ export class Dispatch {
   async call(context: Context, target: Target, params: Payload): Promise<Reply> {
     const began = performance.now();
     let route: Route | undefined;
+    let lease: Lease | undefined;
+    let instanceId: string | undefined;
     let outcome: Outcome = 'error';
     try {
       // After any wait the view is asked again, since access may have changed meanwhile.
       for (;;) {
         const view = this.views.of(context.endpoint, context.principal);
         route = this.router.find(context, target, view);
-        const upstream = route && this.supervisor.ready(route.server.id);
-        if (!route) await this.router.awaitName(context, target, view, began);
-        else if (!upstream) await this.router.awaitServer(context, route.server, timeoutOf(view, route.server), began);
-        else {
-          const reply = await this.bridge.carry(exchangeOf(context, target, params, { view, route, upstream, began }));
-          outcome = outcomeOfReply(reply);
-          return this.links.published(context, view, route.server, reply);
+        if (!route) {
+          await this.router.awaitName(context, target, view, began);
+          continue;
         }
+        const earlier = this.bridge.earlierRoundOf(context, params);
+        // A parked call is still running, if need be on an instance that is being drained.
+        const place = earlier?.parked ?? (lease = this.lease(context, target, view, route, earlier?.instanceId));
+        if (!place) {
+          await this.router.awaitServer(context, route.server, timeoutOf(view, route.server), began);
+          continue;
+        }
+        ({ instanceId } = place);
+        const reply = await this.bridge.carry(exchangeOf(context, target, params, { view, route, place, began }));
+        outcome = outcomeOfReply(reply);
+        return this.links.published(context, view, route.server, reply);
       }
     } catch (error) {
       outcome = outcomeOfError(error);
       throw error;
     } finally {
-      this.recorder.record(context, useOf(target).noun, route?.server, nameIn(target, route), began, outcome);
+      lease?.release();
+      const name = nameIn(target, route);
+      this.recorder.record(
+        context,
+        { kind: useOf(target).noun, server: route?.server, instanceId, name },
+        began,
+        outcome,
+      );
     }
+  }
+
+  /** Nothing when an instance is on its way. */
+  private lease(context: Context, target: Target, view: View, route: Route, pinnedId?: string): Lease | undefined {
+    // A client that has gone must not have a process started for it.
+    if (context.signal.reason !== undefined) throw new RpcError(RpcCode.Cancelled, context.signal.reason);
+    const found = this.supervisor.lease(route.server.id, demandOf(context, target, view, route, pinnedId));
+    if (found === 'coming') return undefined;
+    if (typeof found === 'string') throw noInstance(context, target, view, route, found);
+    return found;
   }
 }
 
@@ -62,7 +88,7 @@ function exchangeOf(
   context: Context,
   target: Target,
   params: Payload,
-  { view, route, upstream, began }: { view: View; route: Route; upstream: Upstream; began: number },
+  { view, route, place, began }: { view: View; route: Route; place: Place; began: number },
 ): Exchange {
   const { server } = route;
   const inputSchema = target.kind === 'tools' ? (route.item?.value.inputSchema as JsonObject) : undefined;
@@ -74,7 +100,8 @@ function exchangeOf(
   return {
     context,
     route,
-    upstream,
+    upstream: place.upstream,
+    instanceId: place.instanceId,
     method: useOf(target).method,
     given: params,
     options: {

@@ -1,7 +1,7 @@
 import { KINDS } from '@toolway/catalog';
 import { isModern, RpcCode, RpcError } from '@toolway/protocol';
 import type { Server } from '@toolway/servers';
-import type { InstanceStatus } from '@toolway/supervision';
+import { isFailing, type State } from '@toolway/supervision';
 import { qualified, type Entry, type View } from '@toolway/view';
 import type { Context } from './context.ts';
 import type { Target } from './target.ts';
@@ -46,10 +46,17 @@ export function unknownResource({ revision }: Context, view: View, uri: string):
   return new RpcError(isModern(revision) ? RpcCode.InvalidParams : RpcCode.ResourceNotFound, message, { uri: shown });
 }
 
-/** The cause is left out, since it may name paths and hosts. */
-export function unavailable(server: Server, { state }: InstanceStatus): RpcError {
-  const why = state === 'needs-value' ? 'lacks a value that an admin must supply' : 'is not running';
-  return new RpcError(RpcCode.ServerUnavailable, `The server "${server.name}" ${why}. The hub's log has the cause.`);
+const WHY_UNAVAILABLE: Partial<Record<State, string>> = {
+  'needs-value': 'lacks a value that an admin must supply',
+  stopped: 'has been stopped',
+  disabled: 'has no enabled instance',
+};
+
+/** The cause is left out, since it may name paths and hosts. `which` narrows the server to some of its instances. */
+export function unavailable(server: Server, state: State, which = ''): RpcError {
+  const why = WHY_UNAVAILABLE[state] ?? 'is not running';
+  const more = isFailing(state) ? " The hub's log has the cause." : '';
+  return new RpcError(RpcCode.ServerUnavailable, `The server "${server.name}"${which} ${why}.${more}`);
 }
 
 export const timeoutOf = (view: View, server: Server): number =>

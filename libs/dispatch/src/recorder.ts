@@ -31,11 +31,27 @@ export class Recorder {
   ) {}
 
   /** `began` is on the clock of `performance.now()`. */
-  record(context: Context, kind: Call['kind'], server: Call['server'], name: string, began: number, outcome: Outcome) {
+  record(
+    context: Context,
+    what: Pick<Call, 'kind' | 'server' | 'instanceId' | 'name'>,
+    began: number,
+    outcome: Outcome,
+  ) {
+    const { kind, server, instanceId, name } = what;
     const { principal, endpoint, session } = context;
     const durationMs = performance.now() - began;
     const at = Date.now() - Math.round(durationMs);
-    this.callLog.record({ at, durationMs, outcome, principal, endpoint: endpoint.path, server, kind, name });
+    this.callLog.record({
+      at,
+      durationMs,
+      outcome,
+      principal,
+      endpoint: endpoint.path,
+      server,
+      instanceId,
+      kind,
+      name,
+    });
     if (!server) return;
     if (session) session.calls++;
     if (this.logger.isLevelEnabled('debug')) {

@@ -64,15 +64,15 @@ export class Router {
     }
     // A server that has never run has no known items, and "unknown" would send the caller looking for a slip.
     const down = owners.find((server) => !view.offerOf(server));
-    if (down && owners.length === 1) throw unavailable(down, this.supervisor.statusOf(down.id));
+    if (down && owners.length === 1) throw unavailable(down, this.supervisor.stateOf(down.id));
     throw kind === 'resources'
       ? unknownResource(context, view, name)
       : new UnknownNameError(target, candidates, awaited);
   }
 
+  /** Waits until an instance of the server may have become ready. */
   async awaitServer(context: Context, server: Server, timeoutMs: number, began: number): Promise<void> {
-    if (!this.supervisor.isComing(server.id)) throw unavailable(server, this.supervisor.statusOf(server.id));
-    if (await this.supervisor.settled(server.id, began + timeoutMs - performance.now(), context.signal)) return;
+    if (await this.supervisor.changed(server.id, began + timeoutMs - performance.now(), context.signal)) return;
     throw new RpcError(RpcCode.TimedOut, describeTimeout(server, timeoutMs, 'start'));
   }
 }

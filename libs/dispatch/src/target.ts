@@ -1,11 +1,14 @@
 import type { Item, NamedKind } from '@toolway/catalog';
-import type { Server } from '@toolway/servers';
+import type { Server, Tags } from '@toolway/servers';
 
 /** What a caller asks for, by name or URI. */
 export interface Target {
   readonly kind: NamedKind | 'resources';
   readonly name: string;
   readonly serverName?: string | undefined;
+  /** What its instance must have, or which that must be. */
+  readonly tags?: Tags | undefined;
+  readonly instanceId?: string;
   /** The request completes an argument of the prompt or template, instead of using it. */
   readonly isCompletion?: true;
   /** It was named inside a meta-tool's arguments, so the request's headers say nothing of it. */

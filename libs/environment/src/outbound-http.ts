@@ -3,7 +3,7 @@ import { Agent, EnvHttpProxyAgent, request, type Dispatcher } from 'undici';
 import { Environment } from './environment.ts';
 
 export interface OutboundRequest {
-  method: 'GET' | 'POST' | 'DELETE';
+  method: 'GET' | 'POST' | 'DELETE' | 'OPTIONS';
   headers: Record<string, string>;
   body?: string;
   /** The only limit on a request once it is connected, since calls may be long and streams idle. */

@@ -1,4 +1,4 @@
-import { descriptionSchema, labelSchema, nameSchema } from '@toolway/servers';
+import { descriptionSchema, labelSchema, nameSchema, tagsSchema } from '@toolway/servers';
 import { modeSchema } from '@toolway/settings';
 import { z } from 'zod';
 
@@ -13,6 +13,8 @@ const memberSchema = z.object({
   prompts: selectorSchema,
   /** URIs and URI templates. */
   resources: selectorSchema,
+  /** Calls through this group, or by a grant of it, go only to instances that have these. */
+  tags: tagsSchema,
   /** Listed beside the meta-tools, in the modes `smart` and `browse`. */
   pinnedTools: z.array(z.string()).default([]),
 });

@@ -8,7 +8,7 @@ const MAX_ABANDONED = 1000;
 /** Requests of the hub's own that run nothing on a client's behalf. */
 const NEUTRAL = /^(?:initialize|ping|server\/discover|subscriptions\/listen|.*\/list)$/;
 
-const isNeutral = ({ options, method }: Pending): boolean => !options.caller && NEUTRAL.test(method);
+export const isNeutral = ({ options, method }: Pending): boolean => !options.caller && NEUTRAL.test(method);
 
 interface Answered {
   client: object | undefined;

@@ -1,4 +1,4 @@
-import { Attribution } from './attribution.ts';
+import { Attribution, isNeutral } from './attribution.ts';
 import { membersOf, toJsonText, withMembers, type JsonText } from './json-text.ts';
 import {
   notificationText,
@@ -30,6 +30,8 @@ export interface PeerHandlers {
 
 /** Our side of a JSON-RPC conversation with a server: it owns the request ids, progress tokens and time limits. */
 export class Peer {
+  /** How many messages have come. */
+  heard = 0;
   private readonly pending = new Map<number, Pending>();
   private readonly attribution = new Attribution(this.pending);
   private readonly questions = new ServerQuestions(this.attribution, (text, headers) => this.tell(text, headers));
@@ -40,6 +42,15 @@ export class Peer {
 
   get inFlight(): number {
     return this.pending.size;
+  }
+
+  /** How many of those run something, unlike a list, a probe or a stream of changes. */
+  get calls(): number {
+    return this.awaited.filter((pending) => !isNeutral(pending)).length;
+  }
+
+  get awaited(): Pending[] {
+    return [...this.pending.values()];
   }
 
   /** The id that the next request will have. */
@@ -78,7 +89,8 @@ export class Peer {
     const isProtocol = Array.isArray(parsed)
       ? parsed.map((one) => this.handle(one, origin)).includes(true)
       : this.handle(parsed, origin);
-    if (!isProtocol) this.handlers.onNoise(text);
+    if (isProtocol) this.heard++;
+    else this.handlers.onNoise(text);
   }
 
   /** Whether a request still waits for its reply. */

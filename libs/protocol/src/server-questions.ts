@@ -13,7 +13,7 @@ const REFUSALS = {
   nobody: 'No client has a call under way, so there is nobody to ask.',
   several:
     'Several clients are calling this server, so the hub cannot tell whom to ask. ' +
-    'Set "maxConcurrency: 1" on the server, so that it runs one call at a time.',
+    'Give the server "isolation: session", so that each client has its own, or "maxConcurrency: 1".',
   ended:
     'A call of another client was given up moments ago and may still be running, so the hub cannot tell whom to ask, ' +
     'even with "maxConcurrency: 1". Try again in a few seconds.',

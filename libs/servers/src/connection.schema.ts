@@ -6,6 +6,26 @@ const variableName = z.string().regex(/^[^=\0]+$/, 'is not a variable name');
 const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'is not a header name');
 const headerValue = z.string().regex(/^[^\0\r\n]*$/, 'must be one line');
 
+export const argsSchema = z.array(text).default([]);
+export const envSchema = z.record(variableName, text).default({});
+export const headersSchema = z.record(headerName, headerValue).default({});
+
+export const isWebAddress = (url: string): boolean => /^https?:\/\//i.test(url) && URL.canParse(url);
+export const urlSchema = z.string().refine(
+  // A variable may stand for any part of the address, so that one can be checked only at launch.
+  (url) => /\$[{A-Za-z_]/.test(url) || isWebAddress(url),
+  'must be an http:// or https:// address',
+);
+
+const program = z.object({
+  command: text.min(1, 'must not be empty'),
+  args: argsSchema,
+  env: envSchema,
+  cwd: text.optional(),
+  /** Variables of the hub to pass on beyond the standard ones: their names, or `true` for all but its own. */
+  inheritEnv: z.union([z.boolean(), z.array(variableName)]).default(false),
+});
+
 const shared = {
   /** The era in which the server is spoken to. `auto` finds out. */
   protocol: z.enum(['auto', 'legacy', 'modern']).default('auto'),
@@ -18,27 +38,16 @@ const shared = {
   maxConcurrency: z.int('must be a whole number').min(1, 'must be at least 1').optional(),
 };
 
-const stdioConnection = z.object({
-  type: z.literal('stdio'),
-  command: text.min(1, 'must not be empty'),
-  args: z.array(text).default([]),
-  env: z.record(variableName, text).default({}),
-  cwd: text.optional(),
-  /** Variables of the hub to pass on beyond the standard ones: their names, or `true` for all but its own. */
-  inheritEnv: z.union([z.boolean(), z.array(variableName)]).default(false),
-  ...shared,
-});
+const stdioConnection = z.object({ type: z.literal('stdio'), ...program.shape, ...shared });
 
 const remoteConnection = z
   .object({
     /** `auto` tries Streamable HTTP, then SSE. */
     type: z.enum(['streamable-http', 'sse', 'auto']),
-    url: z.string().refine(
-      // A variable may stand for any part of the address, so that one can be checked only at launch.
-      (url) => /\$[{A-Za-z_]/.test(url) || (/^https?:\/\//i.test(url) && URL.canParse(url)),
-      'must be an http:// or https:// address',
-    ),
-    headers: z.record(headerName, headerValue).default({}),
+    url: urlSchema,
+    headers: headersSchema,
+    /** What the hub starts before it connects. With `readyPatterns`, it also waits for a line that holds one of them. */
+    managedProcess: program.extend({ readyPatterns: z.array(text.min(1, 'must not be empty')).default([]) }).optional(),
     /** Headers of a client's request that are copied to the server. The hub's own never are. */
     passthroughHeaders: z.array(headerName).default([]),
     enableKeepAlive: z.boolean().default(false),
@@ -54,5 +63,10 @@ const remoteConnection = z
 export const connectionSchema = z.discriminatedUnion('type', [stdioConnection, remoteConnection]);
 
 export type Connection = z.output<typeof connectionSchema>;
+export type Program = z.output<typeof program>;
 export type StdioConnection = z.output<typeof stdioConnection>;
 export type RemoteConnection = z.output<typeof remoteConnection>;
+
+/** What the hub runs for a connection, if anything. */
+export const programOf = (connection: Connection): Program | undefined =>
+  connection.type === 'stdio' ? connection : connection.managedProcess;

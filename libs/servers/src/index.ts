@@ -1,4 +1,6 @@
 export * from './connection.schema.ts';
+export { connectionOf, instancesOf, instanceTags, type InstanceDefinition } from './instance.schema.ts';
+export * from './names.schema.ts';
 export { ServerEntity } from './server.entity.ts';
 export * from './server.schema.ts';
 export { ServersModule } from './servers.module.ts';

@@ -23,6 +23,25 @@ export class ServerEntity {
   @Column('text')
   connection!: string;
 
+  /** JSON, sealed likewise. */
+  @Column('text')
+  instances!: string;
+
+  @Column('text', { name: 'instance_selection_strategy' })
+  instanceSelectionStrategy!: Server['instanceSelectionStrategy'];
+
+  @Column('boolean', { name: 'start_on_demand' })
+  startOnDemand!: boolean;
+
+  @Column('integer', { name: 'idle_timeout_ms' })
+  idleTimeoutMs!: number;
+
+  @Column('text')
+  isolation!: Server['isolation'];
+
+  @Column('integer', { name: 'max_isolated' })
+  maxIsolated!: number;
+
   @Column('json')
   options!: Server['options'];
 

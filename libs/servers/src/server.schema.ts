@@ -1,23 +1,8 @@
 import { milliseconds } from '@toolway/settings';
 import { z } from 'zod';
 import { connectionSchema } from './connection.schema.ts';
-
-/** One line of text that names something. */
-export const labelSchema = z
-  .string()
-  .min(1, 'must not be empty')
-  .max(200, 'must be at most 200 characters')
-  .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'must not contain control characters');
-
-/** The name of a server or group, which is also its place in an endpoint's path. */
-export const nameSchema = labelSchema
-  .refine((name) => !name.startsWith('$'), 'must not start with "$", which is reserved')
-  .refine((name) => name === name.trim(), 'must not start or end with a space');
-
-export const descriptionSchema = z
-  .string()
-  .regex(/^[^\0\p{Cs}]*$/u, 'must be text with no NUL character')
-  .default('');
+import { instancesSchema, strayFields } from './instance.schema.ts';
+import { descriptionSchema, nameSchema, tagsSchema } from './names.schema.ts';
 
 const overrideSchema = z.object({
   enabled: z.boolean().default(true),
@@ -29,13 +14,23 @@ const overrideSchema = z.object({
   alsoMatches: z.string().optional(),
 });
 
-export const serverSchema = z.object({
-  id: z.uuid(),
+export const STRATEGIES = ['least-busy', 'round-robin', 'random', 'tag-match-unique'] as const;
+export type Strategy = (typeof STRATEGIES)[number];
+
+const fields = z.object({
   name: nameSchema,
   description: descriptionSchema,
   enabled: z.boolean().default(true),
-  tags: z.record(z.string(), z.string()).default({}),
+  tags: tagsSchema,
   connection: connectionSchema,
+  instances: instancesSchema,
+  instanceSelectionStrategy: z.enum(STRATEGIES, `must be one of ${STRATEGIES.join(', ')}`).default('least-busy'),
+  /** It runs only from a call until it has been idle for `idleTimeoutMs`. */
+  startOnDemand: z.boolean().default(false),
+  idleTimeoutMs: milliseconds.default(300_000),
+  /** `session` gives each client a process or connection of its own, and `maxIsolated` caps their number. */
+  isolation: z.enum(['shared', 'session'], 'must be shared or session').default('shared'),
+  maxIsolated: z.int('must be a whole number').min(1, 'must be at least 1').max(10_000).default(20),
   options: z
     .object({
       /** For each call; by default the setting `calls.timeoutMs`. */
@@ -56,6 +51,19 @@ export const serverSchema = z.object({
   /** Listed beside the meta-tools wherever the server is, in the modes `smart` and `browse`. */
   pinnedTools: z.array(z.string()).default([]),
 });
+
+function checkInstances({ connection, instances }: z.output<typeof fields>, context: z.RefinementCtx): void {
+  const message = `is only for a server that has ${connection.type === 'stdio' ? 'a "url"' : 'a process'}`;
+  for (const [index, instance] of instances.entries()) {
+    for (const field of strayFields(connection, instance)) {
+      context.addIssue({ code: 'custom', path: ['instances', index, field], message });
+    }
+  }
+}
+
+/** A definition before it has an id. */
+export const serverFieldsSchema = fields.superRefine(checkInstances);
+export const serverSchema = z.object({ id: z.uuid(), ...fields.shape }).superRefine(checkInstances);
 
 export type Server = z.output<typeof serverSchema>;
 export type ServerInput = z.input<typeof serverSchema>;

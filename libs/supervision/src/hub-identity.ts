@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { Injectable } from '@nestjs/common';
 import { Secrets } from '@toolway/database';
 
@@ -6,6 +7,8 @@ import { Secrets } from '@toolway/database';
 export class HubIdentity {
   /** The same on every replica. */
   readonly id: string;
+  /** This one among the replicas. */
+  readonly replica = `${hostname()}:${process.pid}`;
 
   constructor(secrets: Secrets) {
     this.id = secrets.deriveKey('hub id').toString('hex', 0, 8);

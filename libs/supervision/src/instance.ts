@@ -1,105 +1,240 @@
-import { describeError } from '@toolway/environment';
-import type { Handshake, Upstream } from '@toolway/upstreams';
+import type { Notification } from '@toolway/protocol';
+import type { EraMemory, Failure, Health, Upstream } from '@toolway/upstreams';
 import { backOffMs } from './back-off.ts';
+import { Failures } from './failures.ts';
+import { InstanceLog } from './instance-log.ts';
+import type { Plan } from './plan.ts';
+import { Run } from './run.ts';
+import type { Runner } from './runner.ts';
+import { checkTransition, isFailing, type Resting, type State } from './states.ts';
 
-/** A run this long ends a series of failures. */
-const STABLE_MS = 30_000;
+/** How often an instance that is past its idle time but still needed is looked at again. */
+const DOZE_AGAIN_MS = 500;
 
-export interface InstanceStatus {
-  readonly state: 'starting' | 'ready' | 'backing-off' | 'needs-value' | 'stopped';
-  /** Why it is not running, with the remedy. It is for admins, and may name paths and hosts. */
-  readonly cause?: string;
-  /** When it became ready, while it is. */
-  readonly readyAt?: number;
+export interface InstanceOwner {
+  /** Whether something other than a call keeps it awake. */
+  isHeld(instance: Instance): boolean;
+  /** Its state is new, or its phase is. */
+  onChange(instance: Instance, from: State): void;
+  onNotification(instance: Instance, notification: Notification): void;
+  onOutput(instance: Instance, line: string): void;
 }
 
-export interface InstanceHost {
-  /** Throws if the definition lacks a value. */
-  open(): Upstream;
-  onReady(upstream: Upstream, handshake: Handshake): void;
-  onStatus(status: InstanceStatus): void;
-}
-
-/** A running copy of a server, started again whenever it ends. */
+/** One copy of a server. Whatever happens to it changes what is wanted of it, and `advance` moves it toward that. */
 export class Instance {
-  status: InstanceStatus = { state: 'starting' };
-  /** When its first attempt began, on the clock of `performance.now()`. */
-  readonly createdAt = performance.now();
-  private upstream: Upstream | undefined;
-  private failures = 0;
-  private hasEnded = false;
-  private readyAt: number | undefined;
-  private retry: NodeJS.Timeout | undefined;
-  private closing: Promise<unknown>;
+  state: State = 'stopped';
+  /** The run that is starting, serving or being ended. */
+  run: Run | undefined;
+  failures = new Failures();
+  /** A probe is overdue. */
+  isSilent = false;
+  isRetired = false;
+  restarts = 0;
+  readyAt: number | undefined;
+  retryAt: number | undefined;
+  /** These two are on the clock of `performance.now()`. */
+  usedAt = -Infinity;
+  definedAt = performance.now();
+  private memory: EraMemory = {};
+  private hasBeenReady = false;
+  private isStopped = false;
+  private isAwake = false;
+  private isOutdated = false;
+  private vacated = Promise.resolve();
+  private retryTimer: NodeJS.Timeout | undefined;
+  private idleTimer: NodeJS.Timeout | undefined;
 
-  /** `predecessor` ends before this starts, since both may want the same port or lock. */
   constructor(
-    private readonly host: InstanceHost,
-    predecessor: Promise<void> | undefined,
-  ) {
-    this.closing = predecessor ?? Promise.resolve();
-    void this.start();
-  }
+    public plan: Plan,
+    private readonly runner: Runner,
+    private readonly owner: InstanceOwner,
+    /** The one client that it serves, if it is an isolated copy. */
+    readonly client?: string,
+    readonly log = new InstanceLog(),
+  ) {}
 
+  /** The connection to call now, if there is one. */
   get ready(): Upstream | undefined {
-    return this.status.state === 'ready' ? this.upstream : undefined;
+    return this.state === 'ready' ? this.run?.upstream : undefined;
   }
 
-  /** It is on its first attempt, or is the connection that this attempt made. */
-  get isFirstRun(): boolean {
-    return !this.hasEnded && (this.status.state === 'starting' || this.status.state === 'ready');
+  /** A call would wake it. */
+  get isAsleep(): boolean {
+    return this.reasonToRest() === 'idle';
   }
 
-  /** Whether a call does well to wait: an attempt is under way, or the first after a crash is about to be. */
+  /** Whether a call does well to wait: it is about to be ready, to be replaced, or to come back from a crash. */
   get isComing(): boolean {
-    const { state } = this.status;
-    return state === 'starting' || (state === 'backing-off' && this.failures === 1 && this.readyAt !== undefined);
+    if (this.state === 'backing-off') return this.failures.count === 1 && this.failures.wasCrash;
+    return this.state === 'stopping' ? !this.reasonToRest() : this.state === 'starting' || this.state === 'unhealthy';
   }
 
-  async stop(): Promise<void> {
-    clearTimeout(this.retry);
-    this.enter({ state: 'stopped' });
-    await Promise.all([this.closing, this.upstream?.close()]);
+  /** It is on its first attempt since it was defined, or is what that attempt made. */
+  get isFirstRun(): boolean {
+    return !this.failures.last && (this.state === 'ready' || this.isComing);
   }
 
-  private async start(): Promise<void> {
-    await this.closing;
-    if (this.isStopped()) return;
-    this.readyAt = undefined;
-    try {
-      this.upstream = this.host.open();
-    } catch (error) {
-      this.enter({ state: 'needs-value', cause: describeError(error) });
-      return;
+  /** Only a plan that its run cannot serve restarts it. */
+  define(plan: Plan): void {
+    if (plan.launch !== this.plan.launch) {
+      this.memory = {};
+      this.hasBeenReady = false;
+      this.renew();
     }
-    const { upstream } = this;
-    this.enter({ state: 'starting', cause: this.status.cause });
-
-    const handshake = await upstream.ready.catch(() => undefined);
-    if (handshake && !this.isStopped()) {
-      this.readyAt = performance.now();
-      this.host.onReady(upstream, handshake);
-      this.enter({ state: 'ready', readyAt: Date.now() });
+    if (plan.enabled !== this.plan.enabled) {
+      this.isStopped = false;
+      this.renew();
     }
-    const cause = await upstream.closed;
-    this.closing = upstream.close();
-    if (!this.isStopped()) this.backOff(cause);
+    this.plan = plan;
+    this.advance();
+    this.watchIdleness();
   }
 
-  private backOff(cause: string): void {
-    const wasStable = this.readyAt !== undefined && performance.now() - this.readyAt > STABLE_MS;
-    this.failures = wasStable ? 1 : this.failures + 1;
-    this.hasEnded = true;
-    this.retry = setTimeout(() => void this.start(), backOffMs(this.failures));
-    this.enter({ state: 'backing-off', cause });
+  /** Starts it now, if it is stopped, asleep or waiting to try again. */
+  start(): void {
+    this.isStopped = false;
+    if (isFailing(this.state)) this.renew();
+    this.use();
   }
 
-  private isStopped(): boolean {
-    return this.status.state === 'stopped';
+  restart(force = false): void {
+    if (this.run) this.restarts++;
+    this.renew();
+    this.start();
+    if (force) void this.run?.end(true);
   }
 
-  private enter(status: InstanceStatus): void {
-    this.status = status;
-    this.host.onStatus(status);
+  /** It stays so until it is started. */
+  stop(force = false): void {
+    this.isStopped = true;
+    this.advance();
+    if (force) void this.run?.end(true);
+  }
+
+  retire(): void {
+    this.isRetired = true;
+    this.advance();
+  }
+
+  /** For a call that is about to wait for it. */
+  use(): void {
+    this.usedAt = performance.now();
+    this.wake();
+    this.run?.hurry();
+  }
+
+  wake(): void {
+    this.isAwake = true;
+    this.advance();
+  }
+
+  private renew(): void {
+    this.isOutdated = true;
+    this.failures = new Failures();
+    this.definedAt = performance.now();
+  }
+
+  private reasonToRest(): Resting | undefined {
+    if (this.isRetired) return 'stopped';
+    if (!this.plan.enabled) return 'disabled';
+    if (this.isStopped) return 'stopped';
+    return this.isAwake || this.plan.idleMs === undefined ? undefined : 'idle';
+  }
+
+  private advance(): void {
+    const rest = this.reasonToRest();
+    if (rest) this.isAwake = false;
+    const mustChange = rest !== undefined || this.isOutdated;
+    if (this.run) {
+      if (mustChange && this.state !== 'stopping') this.end(this.run);
+    } else if (rest) {
+      if (rest !== this.state) this.enter(rest);
+    } else if (mustChange || !isFailing(this.state)) this.begin();
+  }
+
+  private begin(): void {
+    const isCurrent = (): boolean => this.run === run && this.state !== 'stopping';
+    const hooks = {
+      memory: this.memory,
+      onHealth: (health: Health) => isCurrent() && this.takeHealth(health),
+      onNotification: (notification: Notification) => this.owner.onNotification(this, notification),
+      onOutput: (line: string) => this.owner.onOutput(this, line),
+    };
+    const owner = {
+      hooks,
+      onPhase: () => this.owner.onChange(this, this.state),
+      onReady: () => this.becomeReady(),
+      onFailure: (failure: Failure) => this.fail(run, failure),
+    };
+    const run: Run = (this.run = new Run(this.plan, this.runner, owner, this.vacated, !this.hasBeenReady));
+    this.isOutdated = this.isSilent = false;
+    this.isAwake = true;
+    this.enter('starting');
+  }
+
+  private becomeReady(): void {
+    this.hasBeenReady = true;
+    this.readyAt = Date.now();
+    this.failures.noteReady();
+    this.enter('ready');
+  }
+
+  private takeHealth(health: Health): void {
+    this.isSilent = health !== 'well';
+    if (this.state === 'ready' && health === 'unhealthy') this.enter('unhealthy');
+    else if (this.state === 'unhealthy' && health === 'well') this.enter('ready');
+  }
+
+  private end(run: Run): void {
+    const ended = run.end();
+    this.failures.noteEnd();
+    // A connection holds no port or lock, so its successor need not wait for its calls.
+    void (run.hasProcess ? ended : Promise.resolve()).then(() => {
+      this.run = undefined;
+      this.advance();
+    });
+    this.enter('stopping');
+  }
+
+  private fail(run: Run, failure: Failure): void {
+    this.run = undefined;
+    if (run.hasProcess) this.vacated = run.end();
+    this.failures.note(failure);
+    // Variables are read at the hub's start, so another try would end the same way.
+    if (failure.code === 'missing_value') return this.enter('needs-value');
+    this.enter(this.failures.isLoop ? 'failed' : 'backing-off', backOffMs(this.failures.count));
+  }
+
+  private retry(): void {
+    const { isComing } = this;
+    this.restarts++;
+    this.begin();
+    if (isComing) this.run?.hurry();
+  }
+
+  private enter(state: State, retryMs?: number): void {
+    const from = this.state;
+    checkTransition(from, state);
+    this.state = state;
+    if (state !== 'ready' && state !== 'unhealthy') this.readyAt = undefined;
+    clearTimeout(this.retryTimer);
+    this.retryAt = retryMs === undefined ? undefined : Date.now() + Math.round(retryMs);
+    if (retryMs !== undefined) this.retryTimer = setTimeout(() => this.retry(), retryMs);
+    this.watchIdleness();
+    this.owner.onChange(this, from);
+  }
+
+  private watchIdleness(): void {
+    clearTimeout(this.idleTimer);
+    const { idleMs } = this.plan;
+    if (idleMs === undefined || !this.isAwake) return;
+    const leftMs = (): number => this.usedAt + idleMs - performance.now();
+    const doze = (): void => {
+      const isNeeded = this.isComing || this.run?.isBusy || this.owner.isHeld(this);
+      if (isNeeded || leftMs() > 0) return this.watchIdleness();
+      this.isAwake = false;
+      this.advance();
+    };
+    this.idleTimer = setTimeout(doze, Math.max(leftMs(), Math.min(idleMs, DOZE_AGAIN_MS)));
   }
 }

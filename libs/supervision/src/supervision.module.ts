@@ -3,12 +3,19 @@ import { ChangesModule } from '@toolway/changes';
 import { ServersModule } from '@toolway/servers';
 import { SettingsModule } from '@toolway/settings';
 import { UpstreamsModule } from '@toolway/upstreams';
+import { ControlsService } from './controls.service.ts';
 import { HubIdentity } from './hub-identity.ts';
+import { Journal } from './journal.ts';
+import { ReportsService } from './reports.service.ts';
+import { Runner } from './runner.ts';
 import { Supervisor } from './supervisor.ts';
+import { UsageSampler } from './usage-sampler.ts';
+
+const EXPORTED = [ControlsService, HubIdentity, Journal, ReportsService, Supervisor];
 
 @Module({
   imports: [ChangesModule, ServersModule, SettingsModule, UpstreamsModule],
-  providers: [HubIdentity, Supervisor],
-  exports: [HubIdentity, Supervisor],
+  providers: [...EXPORTED, Runner, UsageSampler],
+  exports: [...EXPORTED, UpstreamsModule],
 })
 export class SupervisionModule {}

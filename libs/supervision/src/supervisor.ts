@@ -1,149 +1,160 @@
 import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { ChangesService } from '@toolway/changes';
-import { Logger } from '@toolway/environment';
 import { Waiters, type CancelSignal, type Notification } from '@toolway/protocol';
-import { ServersService, type Server } from '@toolway/servers';
-import { SettingsService } from '@toolway/settings';
-import { Connector, type EraMemory, type Handshake, type Upstream } from '@toolway/upstreams';
-import { HubIdentity } from './hub-identity.ts';
-import { Instance, type InstanceStatus } from './instance.ts';
+import { ServersService } from '@toolway/servers';
+import type { Handshake, Upstream } from '@toolway/upstreams';
+import type { Demand, Lease, Shortfall } from './demand.ts';
+import type { Instance } from './instance.ts';
+import { Journal } from './journal.ts';
+import { Pool, type PoolOwner } from './pool.ts';
+import type { Run } from './run.ts';
+import { Runner } from './runner.ts';
+import type { State } from './states.ts';
+import { UsageSampler } from './usage-sampler.ts';
 
-const STOPPED: InstanceStatus = { state: 'stopped' };
-
-interface Supervised {
-  server: Server;
-  readonly instance: Instance;
-  lastCause?: string | undefined;
+/** A connection that is ready, and the client that has it to itself, if one does. */
+export interface Connected {
+  readonly upstream: Upstream;
+  readonly client: string | undefined;
 }
 
 interface SupervisorEvents {
-  ready: [serverId: string, upstream: Upstream, handshake: Handshake];
-  notification: [serverId: string, notification: Notification];
-  status: [serverId: string, status: InstanceStatus];
+  /** The definitions have been taken up. */
+  reconciled: [];
+  connected: [serverId: string, connected: Connected];
+  /** This connection now speaks for the server. */
+  lead: [serverId: string, upstream: Upstream, handshake: Handshake];
+  notification: [serverId: string, notification: Notification, client: string | undefined];
+  status: [serverId: string];
 }
 
-/** Keeps one instance running for each enabled server. */
+/** Keeps the instances of every server as their definitions say, and hands them to calls. */
 @Injectable()
 export class Supervisor {
   readonly events = new EventEmitter<SupervisorEvents>();
-  private readonly supervised = new Map<string, Supervised>();
-  private readonly stopping = new Map<string, Promise<void>>();
+  private readonly pools = new Map<string, Pool>();
+  private isolatedPools: Pool[] = [];
   private readonly waiters = new Waiters();
+  private readonly poolOwner: PoolOwner = {
+    onChange: (instance, from) => this.announce(instance, from),
+    onLead: ({ plan, run }) => {
+      if (run?.upstream && run.handshake) this.events.emit('lead', plan.server.id, run.upstream, run.handshake);
+    },
+    onNotification: ({ plan, client }, sent) => this.events.emit('notification', plan.server.id, sent, client),
+    onOutput: (instance, line) => this.journal.noteOutput(instance, line),
+  };
 
   constructor(
     private readonly changes: ChangesService,
     private readonly servers: ServersService,
-    private readonly settings: SettingsService,
-    private readonly connector: Connector,
-    private readonly identity: HubIdentity,
-    private readonly logger: Logger,
+    private readonly runner: Runner,
+    private readonly sampler: UsageSampler,
+    private readonly journal: Journal,
   ) {}
 
-  /** Starts every server at once, and from then on follows their definitions. */
   start(): void {
     this.changes.events.on('reloaded', this.reconcile);
     this.reconcile();
+    this.sampler.start(() => this.runsByInstance());
   }
 
+  /** Resolves when no process is left. */
   async stop(): Promise<void> {
     this.changes.events.off('reloaded', this.reconcile);
-    for (const id of this.supervised.keys()) this.retire(id);
-    await Promise.all(this.stopping.values());
+    this.sampler.stop();
+    for (const pool of this.pools.values()) pool.retire();
+    await this.runner.shutDown();
   }
 
-  statusOf(serverId: string): InstanceStatus {
-    return this.supervised.get(serverId)?.instance.status ?? STOPPED;
+  poolOf(serverId: string): Pool | undefined {
+    return this.pools.get(serverId);
   }
 
-  /** When the server was started, while it is on the first attempt since then or running from it. */
+  stateOf(serverId: string): State {
+    return this.pools.get(serverId)?.state ?? 'stopped';
+  }
+
+  /** As clients are told it. One that sleeps is up, and one that is merely being tried again is down. */
+  availabilityOf(serverId: string): 'up' | 'starting' | 'down' {
+    const instances = this.pools.get(serverId)?.instances ?? [];
+    if (instances.some(({ ready, isAsleep }) => ready ?? isAsleep)) return 'up';
+    return instances.some(({ isComing, failures }) => isComing && failures.count === 0) ? 'starting' : 'down';
+  }
+
+  /** The connection that speaks for the server now, if there is one. */
+  lead(serverId: string): Upstream | undefined {
+    return this.pools.get(serverId)?.lead?.ready;
+  }
+
+  connectionsOf(serverId: string): Connected[] {
+    const pool = this.pools.get(serverId);
+    return [...(pool?.instances ?? []), ...(pool?.isolation.copies ?? [])].flatMap(({ run, readyAt, client }) =>
+      run?.upstream && readyAt !== undefined ? { upstream: run.upstream, client } : [],
+    );
+  }
+
+  /** When the server was defined, while an instance is on its first attempt since then or running from it. */
   firstRunSince(serverId: string): number | undefined {
-    const instance = this.supervised.get(serverId)?.instance;
-    return instance?.isFirstRun ? instance.createdAt : undefined;
+    return this.pools.get(serverId)?.instances.find(({ isFirstRun }) => isFirstRun)?.definedAt;
   }
 
-  /** The connection to call now, if there is one. */
-  ready(serverId: string): Upstream | undefined {
-    return this.supervised.get(serverId)?.instance.ready;
+  /** Wakes or starts an instance if that is what the call needs. A lease must be released. */
+  lease(serverId: string, demand: Demand): Lease | Shortfall {
+    return this.pools.get(serverId)?.lease(demand) ?? 'stopped';
   }
 
-  isComing(serverId: string): boolean {
-    return this.supervised.get(serverId)?.instance.isComing ?? false;
+  /** Waits until a lease is worth asking for again. Resolves with whether that came in time. */
+  changed(serverId: string, timeoutMs: number, signal: CancelSignal): Promise<boolean> {
+    const versionNow = (): number | undefined => this.pools.get(serverId)?.version;
+    const version = versionNow();
+    return this.waiters.until(() => versionNow() !== version, timeoutMs, signal);
   }
 
-  /** Waits until the server is ready or has failed to be. Resolves with whether that came in time. */
-  settled(serverId: string, timeoutMs: number, signal: CancelSignal): Promise<boolean> {
-    return this.waiters.until(() => !this.isComing(serverId), timeoutMs, signal);
+  /** A server that runs on demand is kept awake while anything holds it. */
+  setHeld(serverId: string, holder: object, isHeld: boolean): void {
+    this.pools.get(serverId)?.setHeld(holder, isHeld);
+  }
+
+  /** Ends the copies that a client had to itself. */
+  release(client: string): void {
+    for (const { isolation } of this.isolatedPools) isolation.release(client);
   }
 
   private readonly reconcile = (): void => {
-    const wanted = new Map(this.servers.current.filter(({ enabled }) => enabled).map((server) => [server.id, server]));
-    for (const [id, entry] of this.supervised) {
-      const server = wanted.get(id);
-      if (server && JSON.stringify(server.connection) === JSON.stringify(entry.server.connection))
-        entry.server = server;
-      else this.retire(id);
+    const wanted = new Map(this.servers.current.map((server) => [server.id, server]));
+    for (const [id, pool] of this.pools) {
+      if (wanted.has(id)) continue;
+      this.pools.delete(id);
+      pool.retire();
     }
-    for (const server of wanted.values()) if (!this.supervised.has(server.id)) this.supervise(server);
+    for (const server of wanted.values()) {
+      const pool = this.pools.get(server.id) ?? new Pool(server, this.runner, this.poolOwner);
+      this.pools.set(server.id, pool);
+      pool.define(server);
+    }
+    this.isolatedPools = [...this.pools.values()].filter(({ server }) => server.isolation === 'session');
+    this.events.emit('reconciled');
     this.waiters.wake();
   };
 
-  private supervise(server: Server): void {
-    // It lasts as long as the connection's definition does.
-    const memory: EraMemory = {};
-    const entry: Supervised = {
-      server,
-      instance: new Instance(
-        {
-          open: () => this.open(entry.server, memory),
-          onReady: (upstream, handshake) => this.events.emit('ready', server.id, upstream, handshake),
-          onStatus: (status) => this.report(entry, status),
-        },
-        this.stopping.get(server.id),
-      ),
-    };
-    this.supervised.set(server.id, entry);
-  }
-
-  private retire(id: string): void {
-    const entry = this.supervised.get(id);
-    if (!entry) return;
-    this.supervised.delete(id);
-    const stopped = entry.instance.stop().then(() => {
-      if (this.stopping.get(id) === stopped) this.stopping.delete(id);
-    });
-    this.stopping.set(id, stopped);
-  }
-
-  private open({ id, name, connection, options }: Server, memory: EraMemory): Upstream {
-    const settings = this.settings.current;
-    return this.connector.open(connection, {
-      hub: { id: this.identity.id, credentialHeader: () => this.settings.current['routing.bearerAuthHeaderName'] },
-      memory,
-      startTimeoutMs: options.startTimeout,
-      maxMessageBytes: settings['limits.upstreamMessageBytes'],
-      install: { npmRegistry: settings['install.npmRegistry'], pythonIndexUrl: settings['install.pythonIndexUrl'] },
-      onNotification: (notification) => this.events.emit('notification', id, notification),
-      onOutput: (line) => this.logger.debug({ server: name, line }, 'Server output'),
-    });
-  }
-
-  private report(entry: Supervised, status: InstanceStatus): void {
-    const { state, cause } = status;
-    const facts = { server: entry.server.name, state };
-    if (state === 'backing-off' || state === 'needs-value') {
-      // A server that fails for ever in the same way would fill the log. Times and pids in its output make no new way.
-      const gist = cause?.replace(/\d+/g, '');
-      this.logger[gist === entry.lastCause ? 'debug' : 'warn']({ ...facts, cause }, 'Server is down');
-      entry.lastCause = gist;
-    } else if (state === 'ready') {
-      this.logger.info({ ...facts, pid: entry.instance.ready?.pid }, 'Server is ready');
-      entry.lastCause = undefined;
-    } else {
-      this.logger.debug(facts, 'Server changed state');
+  private announce(instance: Instance, from: State): void {
+    const { ready: upstream, client, plan } = instance;
+    this.journal.noteChange(instance, from);
+    if (upstream && from === 'starting') {
+      this.events.emit('connected', plan.server.id, { upstream, client });
+      // By now it has the children that it needs, and the ledger should know them.
+      if (upstream.pid !== undefined) void this.sampler.sample(instance);
     }
-    this.events.emit('status', entry.server.id, status);
-    // A server that is being replaced has its successor only after `reconcile`, which wakes the waiters itself.
-    if (state !== 'stopped') this.waiters.wake();
+    this.events.emit('status', plan.server.id);
+    this.waiters.wake();
+  }
+
+  private *runsByInstance(): Generator<readonly [Instance, Run[]]> {
+    for (const { instances, isolation } of this.pools.values()) {
+      for (const instance of instances) {
+        yield [instance, [instance, ...isolation.copiesOf(instance)].flatMap(({ run }) => run ?? [])];
+      }
+    }
   }
 }

@@ -2,7 +2,7 @@ import type { CallHeaders, JsonText, RequestOptions } from '@toolway/protocol';
 import type { Remote } from './remote.ts';
 import { SseTransport } from './sse.transport.ts';
 import { StreamableHttpTransport } from './streamable-http.transport.ts';
-import { causeOf, TransportError, type Transport, type TransportHost } from './transport.ts';
+import { failureOf, TransportError, type Transport, type TransportHost } from './transport.ts';
 import type { Handshake } from './upstream.ts';
 
 const isRefusal = (error: unknown): error is TransportError =>
@@ -31,7 +31,7 @@ export class AutoTransport implements Transport {
       void refused.close();
       return this.chosen.connect().catch((second: unknown) => {
         if (isRefusal(second) && second.status === first.status) throw first;
-        throw new Error(`As Streamable HTTP: ${first.detail} As SSE: ${causeOf(second)}`);
+        throw failureOf(second).after(`As Streamable HTTP: ${first.detail.reason} As SSE:`);
       });
     }
   }

@@ -55,7 +55,7 @@ describe.each(['legacy', 'modern'])('toward a %s server', (protocol) => {
     const { headersOf, output } = await start({ passthroughHeaders: ['X-Token'] });
     await expect(headersOf({ 'x-token': 'Bearer expired1' })).rejects.toThrow('HTTP 401');
     expect((await headersOf({ 'x-token': 'good' }))['x-token']).toBe('good');
-    expect(output).toEqual([expect.stringMatching(/It said: No \*\*\*$/)]);
+    expect(output).toEqual([expect.stringMatching(/It said: "No \*\*\*"/)]);
   });
 
   test('keep-alive asks again and again, and ends the connection when the answers stop', async () => {
@@ -63,6 +63,6 @@ describe.each(['legacy', 'modern'])('toward a %s server', (protocol) => {
     const method = protocol === 'modern' ? 'server/discover' : 'ping';
     await until(() => requests.filter(({ message }) => message.method === method).length > 3);
     state.isDeaf = true;
-    expect(await upstream.closed).toContain('stopped answering');
+    expect((await upstream.closed).message).toContain('stopped answering');
   });
 });

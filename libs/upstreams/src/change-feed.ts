@@ -49,10 +49,6 @@ export class ChangeFeed {
 
   constructor(private readonly emit: (notification: Notification) => void) {}
 
-  get openStreams(): number {
-    return this.byId.size;
-  }
-
   async start(links: typeof this.links, capabilities: JsonObject): Promise<void> {
     this.links = links;
     this.capabilities = capabilities;

@@ -1,5 +1,5 @@
 import { isInheritable, type Variables } from '@toolway/environment';
-import type { StdioConnection } from '@toolway/servers';
+import type { Program } from '@toolway/servers';
 import type { OpenOptions } from './upstream.ts';
 
 const anyOf = (...lists: string[]): RegExp => new RegExp(`^(${lists.join(' ').replaceAll(' ', '|')})$`, 'i');
@@ -38,7 +38,7 @@ const identityOf = (name: string): string =>
 
 /** A child's variables: its own, over the mirrors, over what it inherits. */
 export function childEnvironment(
-  { env, inheritEnv }: StdioConnection,
+  { env, inheritEnv }: Program,
   variables: Variables,
   install: OpenOptions['install'],
 ): Record<string, string> {

@@ -3,13 +3,21 @@ import { unescape } from 'node:querystring';
 import { pathToFileURL } from 'node:url';
 import { Injectable } from '@nestjs/common';
 import { Environment, isHubVariable, OutboundHttp } from '@toolway/environment';
-import type { Connection, RemoteConnection, StdioConnection } from '@toolway/servers';
+import {
+  isWebAddress,
+  type Connection,
+  type Program,
+  type RemoteConnection,
+  type StdioConnection,
+} from '@toolway/servers';
 import { mayPass } from './call-headers.ts';
 import { childEnvironment } from './child-environment.ts';
 import { ClientRole } from './client-role.ts';
+import { Failure } from './failure.ts';
 import { reachRemote } from './http-era.ts';
 import { LinkedUpstream, type LinkOpener } from './linked-upstream.ts';
-import { ProcessLauncher } from './process-launcher.ts';
+import { ManagedProcess } from './managed-process.ts';
+import { ProcessLauncher, type Command } from './process-launcher.ts';
 import { Remote } from './remote.ts';
 import { createMask } from './secrets.ts';
 import { reachProcess } from './stdio-era.ts';
@@ -25,23 +33,14 @@ export class Connector {
     private readonly http: OutboundHttp,
   ) {}
 
-  /** Starts connecting. Throws `MissingValueError` at once; every other failure arrives through the upstream. */
+  /** Starts connecting. Throws a `Failure` at once if a value is missing; every other failure arrives through the upstream. */
   open(connection: Connection, options: OpenOptions): Upstream {
     const { resolved, used } = resolveVariables(connection, this.environment.variables);
     return resolved.type === 'stdio' ? this.launch(resolved, used, options) : this.dial(resolved, used, options);
   }
 
   private launch(connection: StdioConnection, used: Record<string, string>, options: OpenOptions): Upstream {
-    const { variables, cwd } = this.environment;
-    const command = {
-      command: this.expandHome(connection.command),
-      args: connection.args,
-      cwd: resolve(cwd, this.expandHome(connection.cwd ?? '')),
-      env: childEnvironment(connection, variables, options.install),
-    };
-    for (const name of Array.isArray(connection.inheritEnv) ? connection.inheritEnv.filter(isHubVariable) : []) {
-      queueMicrotask(() => options.onOutput(`${name} is not inherited: the hub's own variables never reach a server.`));
-    }
+    const command = this.commandOf(connection, options);
     const mask = createMask(connection, { ...used, ...command.env });
     const reach = (links: LinkOpener): Promise<void> =>
       reachProcess(links, (host) => new StdioTransport(host, this.launcher, command), connection, options.memory);
@@ -49,12 +48,33 @@ export class Connector {
   }
 
   private dial(connection: RemoteConnection, used: Record<string, string>, options: OpenOptions): Upstream {
-    for (const name of connection.passthroughHeaders.filter((one) => !mayPass(one.toLowerCase(), options.hub))) {
+    const { url, passthroughHeaders, managedProcess: program } = connection;
+    if (!isWebAddress(url)) {
+      const reason = 'With its variables filled in, "url" is not an http:// or https:// address.';
+      throw new Failure('missing_value', reason, 'Correct it, or those variables.');
+    }
+    for (const name of passthroughHeaders.filter((one) => !mayPass(one.toLowerCase(), options.hub))) {
       queueMicrotask(() => options.onOutput(`${name} is not passed through: a client means that header for the hub.`));
     }
+    const plan = program && { ...program, command: this.commandOf(program, options), url: new URL(url) };
+    const mask = createMask(connection, { ...used, ...plan?.command.env });
+    const managed = plan && new ManagedProcess(plan, this.launcher, this.http, options, mask);
     const reach = (links: LinkOpener): Promise<void> =>
       reachRemote(links, (host) => new Remote(host, this.http, connection, options.hub), connection, options.memory);
-    return new LinkedUpstream(reach, connection, options, this.roleFor(connection), createMask(connection, used));
+    return new LinkedUpstream(reach, connection, options, this.roleFor(connection), mask, managed);
+  }
+
+  private commandOf(program: Program, options: OpenOptions): Command {
+    const { variables, cwd } = this.environment;
+    for (const name of Array.isArray(program.inheritEnv) ? program.inheritEnv.filter(isHubVariable) : []) {
+      queueMicrotask(() => options.onOutput(`${name} is not inherited: the hub's own variables never reach a server.`));
+    }
+    return {
+      command: this.expandHome(program.command),
+      args: program.args,
+      cwd: resolve(cwd, this.expandHome(program.cwd ?? '')),
+      env: childEnvironment(program, variables, options.install),
+    };
   }
 
   private roleFor(connection: Connection): ClientRole {

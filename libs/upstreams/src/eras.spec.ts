@@ -156,7 +156,7 @@ describe('a remote server', () => {
     const { call, upstream } = await connect(connection, { memory });
     state.era = next;
     await call('a').catch(() => undefined);
-    expect(await upstream.closed).toContain(`no longer takes requests of the ${era} era`);
+    expect((await upstream.closed).message).toContain(`no longer takes requests of the ${era} era`);
     expect((await connect(connection, { memory })).upstream.eraFor()).toBe(next);
   });
 

@@ -25,13 +25,13 @@ export class RevisionMismatch extends GreetingRefused {
     const revisions = [spoken].flat().filter((one) => typeof one === 'string');
     super(
       `The server ${revisions.length > 0 ? `speaks MCP revision ${revisions.join(', ')}` : 'names no revision'}, ` +
-        `and Toolway speaks ${REVISIONS.join(', ')}. Update the server or Toolway, whichever is older.`,
+        `and Toolway speaks ${REVISIONS.join(', ')}.`,
     );
   }
 }
 
 const objectIn = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
-const wordsOf = ({ value, text }: Reply): string => (typeof value.message === 'string' ? value.message : text);
+const wordsOf = ({ value, text }: Reply): string => `"${typeof value.message === 'string' ? value.message : text}".`;
 
 const handshakeOf = (revision: Revision, result: JsonObject, serverInfo: unknown): Handshake => ({
   revision,
@@ -65,7 +65,5 @@ export function readDiscovery(reply: Reply): Handshake {
     }
     if (!spoken.some(isLegacyRevision)) throw new RevisionMismatch(spoken);
   }
-  throw new GreetingRefused(
-    `The server does not take MCP revision ${MODERN_REVISION}; check "protocol". It said: ${wordsOf(reply)}`,
-  );
+  throw new GreetingRefused(`The server does not take MCP revision ${MODERN_REVISION}. It said: ${wordsOf(reply)}`);
 }

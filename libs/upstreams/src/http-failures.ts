@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { describeError } from '@toolway/environment';
+import { connectionLost, Failure } from './failure.ts';
 import { TransportError } from './transport.ts';
 
 const NOT_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
@@ -18,35 +19,42 @@ const REMEDIES: Record<number, string> = {
 };
 
 /** Why no connection could be made; undefined for an error on a connection that was made. */
-export function describeUnreachable(error: unknown, { host }: URL): string | undefined {
+export function unreachable(error: unknown, { host }: URL): Failure | undefined {
   const { code, syscall } = error as NodeJS.ErrnoException;
   const reason = describeError(error).trim();
   if (NOT_CONNECTED.test(code ?? '') || syscall === 'connect' || error instanceof AggregateError) {
     const what = code === 'ECONNREFUSED' ? `connection refused (${reason})` : reason;
-    return `Cannot reach ${host}: ${what}. Check that the server is running and that "url" is right.`;
+    return new Failure(
+      'unreachable',
+      `Cannot reach ${host}: ${what}.`,
+      'Check that the server is running and that "url" is right.',
+    );
   }
   if (UNTRUSTED.test(code ?? '')) {
-    return `The TLS certificate of ${host} is not accepted: ${reason}. For a private CA, name its file in NODE_EXTRA_CA_CERTS.`;
+    const remedy = 'For a private CA, name its file in NODE_EXTRA_CA_CERTS.';
+    return new Failure('tls', `The TLS certificate of ${host} is not accepted: ${reason}.`, remedy);
   }
-  if (NO_TLS.test(code ?? '')) return `TLS with ${host} failed (${String(code)}). Check that it serves https.`;
-  return undefined;
+  if (!NO_TLS.test(code ?? '')) return undefined;
+  return new Failure('tls', `TLS with ${host} failed (${String(code)}).`, 'Check that it serves https.');
 }
 
 export function statusError(status: number, body: string): TransportError {
   const summary = `The server answered HTTP ${`${status} ${STATUS_CODES[status] ?? ''}`.trim()}.`;
   // A web page says nothing that its status does not.
-  const quote = /^\s*(<|$)/.test(body) ? undefined : `It said: ${body.trim().replace(/\s+/g, ' ')}`;
-  return new TransportError(summary, [summary, REMEDIES[status], quote].filter(Boolean).join(' '), status);
+  const quote = /^\s*(<|$)/.test(body) ? '' : ` It said: "${body.trim().replace(/\s+/g, ' ')}".`;
+  const remedy = REMEDIES[status] ?? "Check the server's own log.";
+  const code = remedy === CHECK_CREDENTIALS ? 'unauthorized' : 'http_error';
+  return new TransportError(summary, new Failure(code, summary + quote, remedy), status);
 }
 
 export const brokenError = (error: unknown): TransportError =>
   new TransportError(
     'The connection to the server broke before it answered.',
-    `The request to the server failed: ${describeError(error)}.`,
+    connectionLost(`The request to the server failed: ${describeError(error)}.`),
   );
 
 export const notMcpError = (type: string): TransportError =>
   new TransportError(
     'The server ended its response without a reply.',
-    `The server's response (${type || 'no content type'}) held no MCP reply. ${CHECK_ADDRESS}`,
+    new Failure('protocol', `The server's response (${type || 'no content type'}) held no MCP reply.`, CHECK_ADDRESS),
   );

@@ -90,7 +90,7 @@ export class HttpSession {
   }
 
   private address(): URL {
-    return this.url ?? this.remote.address();
+    return this.url ?? this.remote.url;
   }
 
   private headers(headers: Record<string, string>): Record<string, string> {

@@ -1,7 +1,9 @@
 export { VIA_HEADER } from './call-headers.ts';
 export { Connector } from './connector.ts';
+export { Failure, FAILURE_CODES, type FailureCode } from './failure.ts';
 export { listAll, type WholeList } from './list-all.ts';
 export { ProcessLauncher } from './process-launcher.ts';
-export type { Era, EraMemory, Handshake, OpenOptions, Upstream } from './upstream.ts';
+export { ProcessLedger } from './process-ledger.ts';
+export { failureOf } from './transport.ts';
+export type { Era, EraMemory, Handshake, Health, OpenOptions, Upstream } from './upstream.ts';
 export { UpstreamsModule } from './upstreams.module.ts';
-export { MissingValueError } from './variables.ts';

@@ -1,6 +1,8 @@
+import type { ChildProcess } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { parse } from 'node:path';
 import { describeError } from '@toolway/environment';
+import { Failure } from './failure.ts';
 import type { Command } from './process-launcher.ts';
 
 const UV = 'Install uv (https://docs.astral.sh/uv/)';
@@ -15,21 +17,46 @@ function isDirectory(path: string): boolean {
   }
 }
 
-/** Why a command did not start, and what to do about it. */
-export function describeLaunchFailure(error: unknown, { command, args, cwd }: Command): string {
+/** Why a command did not start. */
+export function launchFailure(error: unknown, { command, args, cwd }: Command): Failure {
+  const failed = (reason: string, remedy: string): Failure => new Failure('launch_failed', reason, remedy);
   // The system reports a missing directory with the same code as a missing command.
-  if (!isDirectory(cwd)) return `The working directory ${cwd} does not exist. Create it, or correct "cwd".`;
+  if (!isDirectory(cwd)) return failed(`The working directory ${cwd} does not exist.`, 'Create it, or correct "cwd".');
   const { code } = error as NodeJS.ErrnoException;
-  if (code === 'EACCES') return `The command "${command}" may not be run. Make it executable for the hub's user.`;
-  if (code !== 'ENOENT') return `The command "${command}" could not be started: ${describeError(error)}`;
+  if (code === 'EACCES') {
+    return failed(`The command "${command}" may not be run.`, "Make it executable for the hub's user.");
+  }
+  if (code !== 'ENOENT') {
+    const reason = `The command "${command}" could not be started: ${describeError(error)}.`;
+    return failed(reason, "Check the definition, and the machine's limits on processes and open files.");
+  }
   if (args.length === 0 && /^[\w.-]+\s/.test(command)) {
     // The rest may hold secrets.
-    return `The command "${command.replace(/\s.*/s, ' …')}" was not found. Put the program in "command" and the rest in "args".`;
+    const reason = `The command "${command.replace(/\s.*/s, ' …')}" was not found.`;
+    return new Failure('command_not_found', reason, 'Put the program in "command" and the rest in "args".');
   }
-  const install = INSTALL.get(parse(command).name) ?? 'Install it';
-  return `The command "${command}" was not found. ${install} and put it on the hub's PATH, or give its full path.`;
+  const remedy = `${INSTALL.get(parse(command).name) ?? 'Install it'} and put it on the hub's PATH, or give its full path.`;
+  return new Failure('command_not_found', `The command "${command}" was not found.`, remedy);
 }
 
-/** What to do about a launcher's last output, where it does not say so itself. Empty, or a sentence after a space. */
-export const remedyFor = (output: string): string =>
-  output.includes('no YES option') ? ' npm is set to install nothing unasked: put "-y" first in "args".' : '';
+/** Why a process that had started is of no more use. */
+export function exitFailure({ signalCode, exitCode }: ChildProcess): Failure {
+  const remedy = 'Run its command by hand to see what it needs.';
+  if (signalCode) {
+    const outOfMemory = 'If nobody killed it, the machine may have run out of memory.';
+    return new Failure(
+      'exited',
+      `The process was ended by ${signalCode}.`,
+      signalCode === 'SIGKILL' ? outOfMemory : remedy,
+    );
+  }
+  if (exitCode !== null) return new Failure('exited', `The process exited with code ${exitCode}.`, remedy);
+  return new Failure('exited', 'The process closed its standard input or output.', remedy);
+}
+
+export const slowStart = (what: string, timeoutMs: number, check: string): Failure =>
+  new Failure(
+    'start_timeout',
+    `The server did not ${what} within ${timeoutMs} ms.`,
+    `Check ${check}, or give it more time in "options.startTimeout".`,
+  );

@@ -13,16 +13,12 @@ import {
 } from '@toolway/protocol';
 import type { ClientRole } from './client-role.ts';
 import { legacyRequest, modernRequest } from './era-params.ts';
-import { remedyFor } from './launch-failure.ts';
+import { closedByHub, type Failure } from './failure.ts';
+import { slowStart } from './launch-failure.ts';
+import { OutputTail } from './output-tail.ts';
 import type { Mask } from './secrets.ts';
-import { causeOf, type Transport, type TransportHost } from './transport.ts';
+import { causeOf, failureOf, type Transport, type TransportHost } from './transport.ts';
 import type { Era, Handshake, OpenOptions } from './upstream.ts';
-
-export const CLOSED_BY_HUB = 'The hub closed the connection.';
-
-const STDERR_TAIL_LINES = 12;
-const STDERR_TAIL_LENGTH = 1500;
-const STACK_FRAME = /^\s+at /;
 
 /** What the links to one server share. */
 export interface LinkOwner {
@@ -43,14 +39,14 @@ export type Greeting = (link: Link) => Promise<Handshake>;
 /** One conversation with a server, over one transport and in one era. */
 export class Link {
   readonly ready: Promise<Handshake>;
-  readonly closed: Promise<string>;
+  readonly closed: Promise<Failure>;
   readonly peer: Peer;
   era: Era = 'legacy';
   /** The server's side ended it, rather than the hub. */
   wasCutOff = false;
   private readonly transport: Transport;
-  private readonly stderrTail: string[] = [];
-  private resolveClosed!: (cause: string) => void;
+  private readonly stderrTail: OutputTail;
+  private resolveClosed!: (failure: Failure) => void;
   private closing: Promise<void> | undefined;
 
   constructor(
@@ -59,6 +55,7 @@ export class Link {
     greet: Greeting,
   ) {
     this.closed = new Promise((resolve) => (this.resolveClosed = resolve));
+    this.stderrTail = new OutputTail(owner.mask);
     this.peer = new Peer({
       send: (text, requestId, headers) => this.transport.send(text, requestId, headers),
       onAbandon: (requestId) => this.transport.release?.(requestId),
@@ -76,14 +73,14 @@ export class Link {
       receive: (text, origin) => this.peer.receive(text, origin),
       awaits: (requestId) => this.peer.awaits(requestId),
       fail: (requestId, error) => this.peer.fail(requestId, error),
-      stderr: (line) => this.keepStderr(this.output(line)),
+      stderr: (line) => this.stderrTail.keep(this.output(line)),
       warn: (line) => this.output(line),
       sessionLost: () => this.peer.withdrawQuestions('The server has lost the session in which it asked.'),
       sessionRenewed: () => owner.onRenewed(this),
       doubtEra: () => owner.onDoubt(this),
-      lose: (cause) => {
+      lose: (failure) => {
         this.wasCutOff ||= !this.closing;
-        this.lose(cause);
+        this.lose(failure);
       },
     });
     this.ready = this.start();
@@ -106,7 +103,14 @@ export class Link {
   /** Sends a request of the greeting as it is. The time to start in covers it. */
   greetWith(method: string, params: JsonText): Promise<Reply> {
     const timeoutMs = this.owner.options.startTimeoutMs;
-    return this.send(method, params, { timeoutMs, describeTimeout: () => this.describeSlowStart() });
+    return this.send(method, params, { timeoutMs, describeTimeout: () => this.slowStart().reason });
+  }
+
+  /** Stops waiting for a request of the hub's own, without a word to the server. */
+  forget(requestId: number): void {
+    if (!this.peer.awaits(requestId)) return;
+    this.peer.fail(requestId, closedByHub());
+    this.transport.release?.(requestId);
   }
 
   output(line: string): string {
@@ -116,16 +120,12 @@ export class Link {
   }
 
   /** Ends the link for a fault. */
-  lose(cause: string): void {
-    const tail = this.stderrTail.join('\n').slice(-STDERR_TAIL_LENGTH);
-    void this.end(
-      this.owner.mask(cause) + remedyFor(tail) + (tail && ` Its last output:\n${tail}`),
-      'The connection to the server was lost before it answered.',
-    );
+  lose(failure: Failure): void {
+    void this.end(this.stderrTail.explain(failure), 'The connection to the server was lost before it answered.');
   }
 
   close(): Promise<void> {
-    return this.end(CLOSED_BY_HUB, 'The server was stopped before it answered.');
+    return this.end(closedByHub(), 'The server was stopped before it answered.');
   }
 
   private send(method: string, params: JsonText, options: RequestOptions): Promise<Reply> {
@@ -133,11 +133,10 @@ export class Link {
   }
 
   private start(): Promise<Handshake> {
-    const timer = setTimeout(() => this.lose(this.describeSlowStart()), this.owner.options.startTimeoutMs);
+    const timer = setTimeout(() => this.lose(this.slowStart()), this.owner.options.startTimeoutMs);
     return new Promise<Handshake>((resolve, reject) => {
-      let failure: unknown;
-      this.transport.connect().then(resolve, (error: unknown) => this.lose(causeOf((failure = error))));
-      void this.closed.then((cause) => reject(new Error(cause, { cause: failure })));
+      this.transport.connect().then(resolve, (error: unknown) => this.lose(failureOf(error)));
+      void this.closed.then(reject);
     }).finally(() => clearTimeout(timer));
   }
 
@@ -158,21 +157,14 @@ export class Link {
     else this.owner.onNotification(notification, this);
   }
 
-  private describeSlowStart(): string {
-    return (
-      `The server did not finish the MCP handshake within ${this.owner.options.startTimeoutMs} ms. ` +
-      'Check that it is an MCP server of this transport type, or give it more time to start.'
-    );
+  private slowStart(): Failure {
+    const check = 'that it is an MCP server of this transport type';
+    return slowStart('finish the MCP handshake', this.owner.options.startTimeoutMs, check);
   }
 
-  private keepStderr(line: string): void {
-    if (!line || STACK_FRAME.test(line)) return;
-    if (this.stderrTail.push(line) > STDERR_TAIL_LINES) this.stderrTail.shift();
-  }
-
-  private end(cause: string, toClients: string): Promise<void> {
+  private end(failure: Failure, toClients: string): Promise<void> {
     if (this.closing) return this.closing;
-    this.resolveClosed(cause);
+    this.resolveClosed(failure);
     this.peer.close(new RpcError(RpcCode.ServerUnavailable, toClients));
     this.closing = this.transport.close().catch((error: unknown) => {
       this.output(`The server could not be stopped cleanly: ${causeOf(error)}`);

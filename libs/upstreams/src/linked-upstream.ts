@@ -12,11 +12,13 @@ import { CallSlots } from './call-slots.ts';
 import { ChangeFeed } from './change-feed.ts';
 import type { ClientRole } from './client-role.ts';
 import { combined } from './dual-era.ts';
-import { CLOSED_BY_HUB, Link, type CreateTransport, type Greeting, type LinkOwner } from './link.ts';
+import { closedByHub, type Failure } from './failure.ts';
+import { Link, type CreateTransport, type Greeting, type LinkOwner } from './link.ts';
 import { Liveness } from './liveness.ts';
+import type { ManagedProcess } from './managed-process.ts';
 import type { Mask } from './secrets.ts';
-import { causeOf } from './transport.ts';
-import type { Era, Handshake, OpenOptions, Upstream } from './upstream.ts';
+import { causeOf, failureOf } from './transport.ts';
+import type { Era, Handshake, OpenOptions, ProbeTimes, Upstream } from './upstream.ts';
 
 /** What the search for a server's eras works with. */
 export interface LinkOpener {
@@ -29,7 +31,7 @@ export interface LinkOpener {
 /** A server, reached by one link or, over HTTP, by one for each era. */
 export class LinkedUpstream implements Upstream {
   readonly ready: Promise<Handshake>;
-  readonly closed: Promise<string>;
+  readonly closed: Promise<Failure>;
   private readonly opened: Link[] = [];
   private readonly adopted = new Map<Link, Handshake>();
   private legacy: Link | undefined;
@@ -39,20 +41,21 @@ export class LinkedUpstream implements Upstream {
   private readonly slots: CallSlots | undefined;
   private readonly feed: ChangeFeed;
   private readonly liveness: Liveness;
-  private resolveClosed!: (cause: string) => void;
+  private resolveClosed!: (failure: Failure) => void;
   private closing: Promise<void> | undefined;
 
   constructor(
     reach: (links: LinkOpener) => Promise<void>,
     private readonly connection: Connection,
-    options: OpenOptions,
+    private readonly options: OpenOptions,
     role: ClientRole,
     readonly mask: Mask,
+    private readonly managed?: ManagedProcess,
   ) {
     this.closed = new Promise((resolve) => (this.resolveClosed = resolve));
     this.slots = connection.maxConcurrency === undefined ? undefined : new CallSlots(connection.maxConcurrency);
     this.feed = new ChangeFeed(options.onNotification);
-    this.liveness = new Liveness(() => this.inFlight > 0);
+    this.liveness = new Liveness(() => this.probeTimes(), options.onHealth);
     const owner: LinkOwner = {
       options,
       mask,
@@ -60,25 +63,26 @@ export class LinkedUpstream implements Upstream {
       onNotification: (notification, link) => this.feed.hear(notification, link),
       onRenewed: (link) => this.feed.renew(link),
       onDoubt: (link) => {
-        if (this.adopted.has(link)) void this.liveness.check(link);
+        if (this.adopted.has(link)) void this.liveness.examine();
       },
     };
-    const reached = reach({ open: (...how) => this.open(owner, ...how), adopt: (link) => this.adopt(link) });
+    const links: LinkOpener = { open: (...how) => this.open(owner, ...how), adopt: (link) => this.adopt(link) };
+    const reached = managed ? managed.start().then(() => reach(links)) : reach(links);
+    void managed?.ended.then((failure) => this.lose(failure));
     this.ready = new Promise((resolve, reject) => {
-      reached.then(() => this.begin()).then(resolve, (error: unknown) => this.end(causeOf(error)));
-      void this.closed.then((cause) => reject(new Error(cause)));
+      reached.then(() => this.begin()).then(resolve, (error: unknown) => this.end(failureOf(error)));
+      void this.closed.then(reject);
     });
     // An owner may watch `closed` alone.
     this.ready.catch(() => undefined);
   }
 
   get pid(): number | undefined {
-    return this.opened.at(-1)?.pid;
+    return (this.managed ?? this.opened.at(-1))?.pid;
   }
 
   get inFlight(): number {
-    const sent = (this.legacy?.peer.inFlight ?? 0) + (this.modern?.peer.inFlight ?? 0);
-    return sent - this.feed.openStreams + (this.slots?.waiting ?? 0);
+    return (this.legacy?.peer.calls ?? 0) + (this.modern?.peer.calls ?? 0) + (this.slots?.waiting ?? 0);
   }
 
   get checksHeaders(): boolean {
@@ -106,7 +110,7 @@ export class LinkedUpstream implements Upstream {
   }
 
   close(): Promise<void> {
-    return this.end(CLOSED_BY_HUB);
+    return this.end(closedByHub());
   }
 
   private linkFor(caller: Caller | undefined): Link | undefined {
@@ -115,7 +119,7 @@ export class LinkedUpstream implements Upstream {
   }
 
   private open(owner: LinkOwner, createTransport: CreateTransport, greet: Greeting): Link {
-    if (this.closing) throw new Error(CLOSED_BY_HUB);
+    if (this.closing) throw closedByHub();
     const link = new Link(owner, createTransport, greet);
     this.opened.push(link);
     return link;
@@ -124,32 +128,41 @@ export class LinkedUpstream implements Upstream {
   private async adopt(link: Link): Promise<void> {
     this.adopted.set(link, await link.ready);
     this[link.era] = link;
-    void link.closed.then((cause) => {
-      for (const other of this.opened) other.lose(cause);
-      return this.end(cause);
-    });
+    if (!this.closing) this.liveness.watch(link);
+    void link.closed.then((failure) => this.lose(failure));
   }
 
   private async begin(): Promise<Handshake> {
     const [primary, secondary] = [this.modern, this.legacy].filter((link) => link !== undefined);
     const handshake = primary && this.adopted.get(primary);
-    if (!handshake || this.closing) throw new Error(CLOSED_BY_HUB);
+    if (!handshake || this.closing) throw closedByHub();
     this.primary = primary;
-    if (this.connection.type !== 'stdio' && this.connection.enableKeepAlive) {
-      this.liveness.keepAlive(this.adopted, this.connection.keepAliveInterval);
-    }
     const other = secondary && this.adopted.get(secondary);
     const whole = other ? combined(handshake, other) : handshake;
     await this.feed.start({ legacy: this.legacy, modern: this.modern }, whole.capabilities);
     return whole;
   }
 
-  private end(cause: string): Promise<void> {
+  private probeTimes(): ProbeTimes {
+    const { connection } = this;
+    const times = this.options.probeTimes();
+    const hasOwn = connection.type !== 'stdio' && connection.enableKeepAlive;
+    return hasOwn ? { ...times, intervalMs: connection.keepAliveInterval } : times;
+  }
+
+  private lose(failure: Failure): void {
+    for (const link of this.opened) link.lose(failure);
+    void this.end(failure);
+  }
+
+  private end(failure: Failure): Promise<void> {
     if (this.closing) return this.closing;
-    this.resolveClosed(cause);
+    this.resolveClosed(this.managed?.tail.explain(failure) ?? failure);
     this.feed.stop();
     this.liveness.stop();
-    this.closing = Promise.all(this.opened.map((link) => link.close())).then(() => undefined);
+    this.closing = Promise.all(this.opened.map((link) => link.close()))
+      .then(() => this.managed?.stop())
+      .catch((error: unknown) => this.options.onOutput(`The server could not be stopped cleanly: ${causeOf(error)}`));
     return this.closing;
   }
 }

@@ -1,47 +1,112 @@
 import { RpcCode, RpcError } from '@toolway/protocol';
+import { Failure } from './failure.ts';
 import { GreetingRefused, readDiscovery } from './handshake.ts';
 import type { Link } from './link.ts';
 import { causeOf, TransportError } from './transport.ts';
+import type { Health, ProbeTimes } from './upstream.ts';
+import { within } from './within.ts';
 
-const CHECK_MS = 10_000;
-const MIN_CHECK_MS = 1000;
+/** A probe is never cancelled, since a busy server would find one cancellation for each. */
+const NO_LIMIT = { timeoutMs: 2 ** 31 - 1 };
+const MISSES_UNTIL_HUNG = 3;
 
 const isOfAnotherEra = (error: unknown): boolean =>
   error instanceof GreetingRefused || (error instanceof TransportError && [400, 404, 405].includes(error.status ?? 0));
 
-/** Asks a remote server whether it is still there, and still of its era. A link that fails is ended, to be made anew. */
+/** The modern era has no ping. */
+const pingOf = (link: Link): string => (link.era === 'modern' ? 'server/discover' : 'ping');
+
+/** Asks a server whether it is still there, and still of its era. Its links are ended if not, to be made anew. */
 export class Liveness {
-  private readonly checking = new Set<Link>();
+  private links: readonly Link[] = [];
+  private probes: [Link, id: number][] = [];
+  private isExamining = false;
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly isBusy: () => boolean) {}
+  constructor(
+    private readonly times: () => ProbeTimes,
+    private readonly report: (health: Health) => void,
+  ) {}
 
-  keepAlive(links: ReadonlyMap<Link, unknown>, intervalMs: number): void {
-    this.timer = setInterval(() => {
-      for (const link of links.keys()) void this.check(link, Math.max(intervalMs, MIN_CHECK_MS));
-    }, intervalMs);
+  watch(link: Link): void {
+    this.links = [...this.links, link];
+    if (!this.timer) this.schedule();
   }
 
   stop(): void {
-    clearInterval(this.timer);
+    this.links = [];
+    clearTimeout(this.timer);
   }
 
-  async check(link: Link, timeoutMs = CHECK_MS): Promise<void> {
-    if (this.checking.has(link)) return;
-    this.checking.add(link);
+  async examine(): Promise<void> {
+    if (this.isExamining || this.links.length === 0) return;
+    this.isExamining = true;
+    clearTimeout(this.timer);
+    const { timeoutMs } = this.times();
+    const answers = await this.answers(timeoutMs);
+    for (const [link, id] of this.probes.splice(0)) link.forget(id);
+    this.isExamining = false;
+    if (this.links.length === 0) return;
+    if (answers) {
+      this.report('well');
+      return this.schedule();
+    }
+    const reason = `The server stopped answering: it had no call to work on, and left ${MISSES_UNTIL_HUNG} probes of ${timeoutMs} ms unanswered.`;
+    const remedy =
+      'Look in its log for what it was doing. If it is only slow, raise the setting servers.probeTimeoutMs.';
+    this.links[0]?.lose(new Failure('hung', reason, remedy));
+  }
+
+  private schedule(): void {
+    this.timer = setTimeout(() => void this.examine(), this.times().intervalMs).unref();
+  }
+
+  private async answers(timeoutMs: number): Promise<boolean> {
+    const heard = (): number => this.links.reduce((sum, { peer }) => sum + peer.heard, 0);
+    const before = heard();
+    let sign: Promise<unknown> = Promise.all(this.links.map((link) => this.probe(link, pingOf(link))));
+    let isAtWork: (() => boolean) | undefined;
+    for (let misses = 0; this.links.length > 0;) {
+      if ((await within(timeoutMs, sign)) || heard() !== before) return true;
+      // A server may be deaf while it works, and that work has a limit of its own. Later calls are no excuse, or a hung
+      // server would always have one.
+      isAtWork ??= this.workNow();
+      if (!isAtWork()) {
+        if (++misses === MISSES_UNTIL_HUNG) return false;
+        // Some small servers ignore a ping.
+        sign = Promise.race([sign, ...this.links.map((link) => this.probe(link, 'tools/list'))]);
+      }
+      this.report(misses > 1 ? 'unhealthy' : 'silent');
+    }
+    return false;
+  }
+
+  /** Returns a function that tells whether any of the calls and lists that are open now still is. */
+  private workNow(): () => boolean {
+    const work = this.links.flatMap(({ peer }) =>
+      peer.awaited.flatMap(({ id, method, options }) =>
+        options.caller || method.endsWith('/list') ? { peer, id } : [],
+      ),
+    );
+    return () => work.some(({ peer, id }) => peer.awaits(id));
+  }
+
+  /** Resolves at a sign of life, which a refusal is too, and otherwise never. */
+  private async probe(link: Link, method: string): Promise<true> {
+    this.probes.push([link, link.peer.nextId]);
     try {
-      // The modern era has no ping. In the legacy one any reply is a sign of life, unless it refuses the era.
-      const reply = await link.request(link.era === 'modern' ? 'server/discover' : 'ping', '{}', { timeoutMs });
-      if (link.era === 'modern' && reply.value.code !== RpcCode.InternalError) readDiscovery(reply);
+      const reply = await link.request(method, '{}', NO_LIMIT);
+      if (method === 'server/discover' && reply.value.code !== RpcCode.InternalError) readDiscovery(reply);
       if (reply.value.code === RpcCode.UnsupportedRevision) throw new GreetingRefused(reply.text);
+      return true;
     } catch (error) {
-      // A server may be deaf while it works on a call, and that call has a limit of its own.
-      const isSilent = error instanceof RpcError && error.code === RpcCode.TimedOut;
-      if (link.era === 'modern' ? isOfAnotherEra(error) : error instanceof GreetingRefused) {
-        link.lose(`The server no longer takes requests of the ${link.era} era. ${causeOf(error)}`);
-      } else if (isSilent && !this.isBusy()) link.lose(`The server stopped answering. ${causeOf(error)}`);
-    } finally {
-      this.checking.delete(link);
+      if (method === 'server/discover' ? isOfAnotherEra(error) : error instanceof GreetingRefused) {
+        const reason = `The server no longer takes requests of the ${link.era} era. ${causeOf(error)}`;
+        link.lose(new Failure('protocol', reason, 'Its era is found anew, unless "protocol" pins one.'));
+      }
+      const isRefusal = error instanceof TransportError && (error.status ?? 500) < 500;
+      const isGarbled = error instanceof RpcError && error.code === RpcCode.InternalError;
+      return isRefusal || isGarbled || new Promise(() => undefined);
     }
   }
 }

@@ -21,7 +21,7 @@ export class ModernHttpTransport implements Transport {
   ) {}
 
   async connect(): Promise<Handshake> {
-    this.remote.address();
+    this.remote.url;
     return this.host.greet();
   }
 
@@ -47,7 +47,7 @@ export class ModernHttpTransport implements Transport {
   private async call(body: JsonText, headers: CallHeaders, id: number, controller: AbortController): Promise<void> {
     const { host, remote } = this;
     const { signal } = controller;
-    const response = await remote.fetch(this.url ?? remote.address(), { method: 'POST', headers, body, signal });
+    const response = await remote.fetch(this.url ?? remote.url, { method: 'POST', headers, body, signal });
     if (response.ok) {
       // Saves every later request its redirect.
       this.url ??= response.url;

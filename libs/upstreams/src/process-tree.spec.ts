@@ -6,7 +6,7 @@ afterEach(cleanUp);
 const posix = process.platform === 'win32' ? test.skip : test;
 const linux = process.platform === 'linux' ? test : test.skip;
 
-const alive = async (...pids) => (await readProcessTable()).map(({ pid }) => pid).filter((pid) => pids.includes(pid));
+const alive = async (...pids) => [...(await readProcessTable()).byPid.keys()].filter((pid) => pids.includes(pid));
 
 async function pidsIn(output, count) {
   const pids = () => output.flatMap((line) => (line.startsWith('pid ') ? Number(line.slice(4)) : []));
@@ -44,7 +44,7 @@ posix('what a crashed server leaves behind is ended, though it holds the pipes o
   const { upstream, output, call } = await connect(stdio('sh', ['-c', line, process.execPath, FIXTURE]));
   const [pid] = await pidsIn(output, 1);
   await expect(call('crash')).rejects.toThrow('was lost');
-  expect(await upstream.closed).toContain('exited with code 1');
+  expect((await upstream.closed).message).toContain('exited with code 1');
   await until(async () => (await alive(pid)).length === 0);
 });
 

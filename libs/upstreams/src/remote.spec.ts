@@ -11,7 +11,7 @@ describe.each(['streamable-http', 'sse', 'auto'])('a failure to connect by %s', 
       Authorization: 'Bearer hunter22',
     });
     expect(await failureOf(connection)).toBe(
-      'The server answered HTTP 401 Unauthorized. Check the credentials in "headers". It said: No *** for /s/***/mcp?key=***',
+      'The server answered HTTP 401 Unauthorized. It said: "No *** for /s/***/mcp?key=***". Check the credentials in "headers".',
     );
     // One for each era that the transport has.
     expect(requests).toHaveLength(type === 'sse' ? 1 : 2);
@@ -95,5 +95,5 @@ test('the end of an SSE stream closes the connection', async () => {
   const { url, stop } = await serve(FIXTURE, '--sse');
   const { upstream } = await connect(remote('sse', url));
   await stop();
-  expect(await upstream.closed).toContain('event stream');
+  expect((await upstream.closed).message).toContain('event stream');
 });

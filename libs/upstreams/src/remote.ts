@@ -4,7 +4,8 @@ import { RpcError, type CallHeaders, type RequestOptions } from '@toolway/protoc
 import type { RemoteConnection } from '@toolway/servers';
 import { relayedHeaders, VIA_HEADER } from './call-headers.ts';
 import { EVENT_STREAM } from './event-stream.ts';
-import { brokenError, describeUnreachable, statusError } from './http-failures.ts';
+import { Failure } from './failure.ts';
+import { brokenError, statusError, unreachable } from './http-failures.ts';
 import { causeOf, TransportError, type TransportHost } from './transport.ts';
 import type { Hub } from './upstream.ts';
 
@@ -53,10 +54,10 @@ const isProbe = (headers: CallHeaders | undefined): boolean => headers?.['mcp-me
 
 /** The HTTP side of one connection: its address and credentials, and the owner of every request under way. */
 export class Remote {
+  readonly url: URL;
   private readonly calls = new Map<number, AbortController>();
   private readonly notices = new Set<AbortController>();
   private readonly headers: Record<string, string> = { 'user-agent': `toolway/${VERSION}` };
-  private readonly url: URL | undefined;
   private readonly passthrough: string[];
 
   constructor(
@@ -66,8 +67,8 @@ export class Remote {
     private readonly hub: Hub,
   ) {
     this.passthrough = passthroughHeaders.map((name) => name.toLowerCase());
-    if (/^https?:\/\//i.test(url) && URL.canParse(url)) this.url = new URL(url);
-    if (this.url?.username || this.url?.password) {
+    this.url = new URL(url);
+    if (this.url.username || this.url.password) {
       const credentials = unescape(`${this.url.username}:${this.url.password}`);
       this.headers.authorization = `Basic ${Buffer.from(credentials).toString('base64')}`;
     }
@@ -79,19 +80,13 @@ export class Remote {
     return caller && relayedHeaders(caller, this.passthrough, this.hub);
   }
 
-  /** Throws if the variables in it made it no address. */
-  address(): URL {
-    if (!this.url) throw new Error('With its variables filled in, "url" is not an http:// or https:// address.');
-    return this.url;
-  }
-
   /** Makes a request and follows its redirects. A server that is unreachable or refuses us ends the connection. */
   async fetch(url: URL, request: OutboundRequest): Promise<RemoteResponse> {
     const options = { ...request, headers: { ...this.headers, ...request.headers } };
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       const response = await this.http.request(url, options).catch((error: unknown) => {
-        const cause = request.signal.aborted ? undefined : describeUnreachable(error, url);
-        if (cause) this.host.lose(cause);
+        const failure = request.signal.aborted ? undefined : unreachable(error, url);
+        if (failure) this.host.lose(failure);
         throw brokenError(error);
       });
       const { statusCode, headers, body } = response;
@@ -112,12 +107,17 @@ export class Remote {
       if (target.origin !== url.origin || (request.method !== 'GET' && statusCode !== 307 && statusCode !== 308)) {
         throw new TransportError(
           'The server answered with a redirect that the hub does not follow.',
-          `The server redirects (HTTP ${statusCode}) to ${target.origin}${target.pathname}. If you trust that address, put it in "url".`,
+          new Failure(
+            'http_error',
+            `The server redirects (HTTP ${statusCode}) to ${target.origin}${target.pathname}.`,
+            'If you trust that address, put it in "url".',
+          ),
         );
       }
       url = target;
     }
-    throw new TransportError('The server redirects in a loop.', 'The server redirects in a loop. Check "url".');
+    const loop = 'The server redirects in a loop.';
+    throw new TransportError(loop, new Failure('http_error', loop, 'Check "url".'));
   }
 
   /** Runs the exchange that carries a message. If it throws, a request fails with that error. */

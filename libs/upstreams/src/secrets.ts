@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { stripVTControlCharacters } from 'node:util';
-import type { Connection } from '@toolway/servers';
+import { programOf, type Connection, type Program } from '@toolway/servers';
 import { isStandardVariable } from './child-environment.ts';
 
 /** Makes text from or about a server fit to show: no secret, no colour codes, and a bounded length. */
@@ -18,17 +18,18 @@ const URL_CREDENTIALS = /(?<=:\/\/)[^\s/@]+(?=@)/g;
 const isSecret = (name: string, value: string): boolean =>
   SECRET_NAME.test(name) ? value.length >= 4 : value.length >= 8 && !isStandardVariable(name);
 
-function namedValues(connection: Connection): [string, string][] {
-  if (connection.type !== 'stdio') {
-    const headers = Object.entries(connection.headers);
-    // A server that quotes a token leaves out its scheme.
-    return [...headers, ...headers.map(([name, value]): [string, string] => [name, value.replace(/^\w+ /, '')])];
-  }
-  const flags = connection.args.flatMap((arg, index): [string, string][] => {
+function valuesInHeaders(headers: Record<string, string>): [string, string][] {
+  const given = Object.entries(headers);
+  // A server that quotes a token leaves out its scheme.
+  return [...given, ...given.map(([name, value]): [string, string] => [name, value.replace(/^\w+ /, '')])];
+}
+
+function valuesInProgram({ args, env }: Program): [string, string][] {
+  const flags = args.flatMap((arg, index): [string, string][] => {
     const [, name = '', value] = /^(-[\w-]+|[\w-]+(?=[=:]))(?:[=:] ?(?:Bearer )?(.*))?$/s.exec(arg) ?? [];
-    return SECRET_NAME.test(name) ? [[name, value ?? connection.args[index + 1] ?? '']] : [];
+    return SECRET_NAME.test(name) ? [[name, value ?? args[index + 1] ?? '']] : [];
   });
-  return [...Object.entries(connection.env), ...flags];
+  return [...Object.entries(env), ...flags];
 }
 
 function valuesInUrl(text: string): [string, string][] {
@@ -40,11 +41,14 @@ function valuesInUrl(text: string): [string, string][] {
 
 /** The mask for a resolved definition and the variables that it was given. */
 export function createMask(connection: Connection, variables: Record<string, string>): Mask {
-  const named = [...namedValues(connection), ...Object.entries(variables)];
-  const texts = [
-    ...named.map(([, value]) => value),
-    ...(connection.type === 'stdio' ? connection.args : [connection.url]),
+  const program = programOf(connection);
+  const remote = connection.type === 'stdio' ? undefined : connection;
+  const named = [
+    ...valuesInHeaders(remote?.headers ?? {}),
+    ...(program ? valuesInProgram(program) : []),
+    ...Object.entries(variables),
   ];
+  const texts = [...named.map(([, value]) => value), ...(program?.args ?? []), remote?.url ?? ''];
   const forms = [...named, ...texts.flatMap(valuesInUrl)]
     // Output comes line by line, so each line of a value such as a private key is a secret of its own.
     .flatMap(([name, value]) => value.split(/\r?\n/).filter((line) => isSecret(name, line)))

@@ -1,6 +1,7 @@
 import { describeError } from '@toolway/environment';
 import type { CallHeaders, JsonText, RequestOptions } from '@toolway/protocol';
 import { EVENT_STREAM, holdsMessage, readEvents } from './event-stream.ts';
+import { connectionLost } from './failure.ts';
 import { notMcpError } from './http-failures.ts';
 import { reportOversized } from './oversized.ts';
 import { discard, expectOk, type Remote, type RemoteResponse } from './remote.ts';
@@ -20,7 +21,7 @@ export class SseTransport implements Transport {
   async connect(): Promise<Handshake> {
     const { remote, stream } = this;
     const headers = { accept: EVENT_STREAM };
-    const response = await remote.fetch(remote.address(), { method: 'GET', headers, signal: stream.signal });
+    const response = await remote.fetch(remote.url, { method: 'GET', headers, signal: stream.signal });
     await expectOk(response);
     if (response.type !== EVENT_STREAM) throw notMcpError(response.type);
 
@@ -66,9 +67,9 @@ export class SseTransport implements Transport {
         },
         onOverflow: (head, tail) => reportOversized(host, head, tail),
       });
-      host.lose('The server ended its event stream.');
+      host.lose(connectionLost('The server ended its event stream.'));
     } catch (error) {
-      host.lose(`The server's event stream broke: ${describeError(error)}`);
+      host.lose(connectionLost(`The server's event stream broke: ${describeError(error)}.`));
     }
   }
 
@@ -76,7 +77,8 @@ export class SseTransport implements Transport {
     if (!this.endpoint) throw new Error('the server has not yet said where to send messages');
     const headers = { ...relayed, 'content-type': 'application/json' };
     const response = await this.remote.fetch(this.endpoint, { method: 'POST', headers, body, signal });
-    if (response.statusCode === 404) this.host.lose('The server no longer knows the session (HTTP 404).');
+    if (response.statusCode === 404)
+      this.host.lose(connectionLost('The server no longer knows the session (HTTP 404).'));
     await expectOk(response);
     await discard(response);
   }

@@ -107,7 +107,7 @@ describe('a failure to start', () => {
 
   test('gives the exit code and the last output', async () => {
     expect(await failureOf(fixture(['--exit-at-start', '2']))).toBe(
-      'The process exited with code 2. Its last output:\nfixture: told to exit at start',
+      'The process exited with code 2. Run its command by hand to see what it needs. Its last output:\nfixture: told to exit at start',
     );
   });
 
@@ -120,7 +120,7 @@ describe('a failure to start', () => {
     );
     server.args.push('--', '--token', 'abcd1234', '--verbose');
     expect(await failureOf(server, { variables: { GIVEN: 'sk-12345' } })).toBe(
-      'The process exited with code 3. Its last output:\nbad *** *** --token *** --verbose',
+      'The process exited with code 3. Run its command by hand to see what it needs. Its last output:\nbad *** *** --token *** --verbose',
     );
   });
 
@@ -137,13 +137,17 @@ test('a crash tells admins the cause, and clients only that the connection was l
   };
   await expect(call('crash')).rejects.toMatchObject(lost);
   await expect(call('pid')).rejects.toMatchObject(lost);
-  expect(await upstream.closed).toBe('The process exited with code 1. Its last output:\nfixture: crashing');
+  expect(await upstream.closed).toMatchObject({
+    code: 'exited',
+    reason: 'The process exited with code 1.',
+    output: 'fixture: crashing',
+  });
 });
 
 posix('a kill is reported by its signal', async () => {
   const { upstream } = await connect(fixture());
   process.kill(upstream.pid, 'SIGKILL');
-  expect(await upstream.closed).toBe('The process was ended by SIGKILL.');
+  expect((await upstream.closed).reason).toBe('The process was ended by SIGKILL.');
 });
 
 test('closing fails the calls in flight', async () => {

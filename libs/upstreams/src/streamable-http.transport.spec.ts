@@ -168,7 +168,7 @@ test('a server that has gone away closes the connection, with the cause', async 
   const { call, stop, upstream, url } = await start();
   await stop();
   let cause;
-  upstream.closed.then((found) => (cause = found));
+  upstream.closed.then((found) => (cause = found.message));
   // The first calls may still meet a pooled connection.
   await until(() => call('a').catch(() => cause));
   expect(cause).toContain(`Cannot reach ${new URL(url).host}: connection refused`);
@@ -178,5 +178,7 @@ test('a refused handshake gives the words of the server', async () => {
   const { url } = await listen(({ message: { id } }, response) =>
     response.end(JSON.stringify({ jsonrpc: '2.0', id, error: { code: 1, message: 'Closed today' } })),
   );
-  expect(await failureOf(remote('streamable-http', url))).toBe('The server refused to initialize: Closed today');
+  expect(await failureOf(remote('streamable-http', url))).toBe(
+    'The server refused to initialize: "Closed today". Check "type" and "protocol", or update the server.',
+  );
 });

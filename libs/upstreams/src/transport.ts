@@ -6,6 +6,7 @@ import {
   type JsonText,
   type RequestOptions,
 } from '@toolway/protocol';
+import { Failure } from './failure.ts';
 import type { Handshake } from './upstream.ts';
 
 export const INITIALIZED = notificationText('notifications/initialized');
@@ -41,14 +42,14 @@ export interface TransportHost {
   /** A request was refused as a server of the other era would refuse it. */
   doubtEra(): void;
   /** The connection is unusable. */
-  lose(cause: string): void;
+  lose(failure: Failure): void;
 }
 
 /** A failure told in two ways: `message` may reach any client, while `detail` may name hosts and quote the server. */
 export class TransportError extends RpcError {
   constructor(
     message: string,
-    readonly detail: string,
+    readonly detail: Failure,
     readonly status?: number,
   ) {
     super(RpcCode.ServerUnavailable, message);
@@ -56,6 +57,20 @@ export class TransportError extends RpcError {
 }
 
 export function causeOf(error: unknown): string {
-  if (error instanceof TransportError) return error.detail;
+  if (error instanceof TransportError) return error.detail.message;
   return error instanceof Error ? error.message : String(error);
+}
+
+/** What has no failure of its own is a server that does not speak as it should. */
+export function failureOf(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  const { code, reason, remedy } =
+    error instanceof TransportError
+      ? error.detail
+      : ({
+          code: 'protocol',
+          reason: causeOf(error),
+          remedy: 'Check "type" and "protocol", or update the server.',
+        } as const);
+  return new Failure(code, reason, remedy, { cause: error });
 }

@@ -1,5 +1,7 @@
 import type { Caller, JsonObject, JsonText, Notification, Reply, RequestOptions, Revision } from '@toolway/protocol';
 
+import type { Failure } from './failure.ts';
+
 export type Era = 'legacy' | 'modern';
 
 /** What connections to one definition have found out about its era. They keep it up to date. */
@@ -15,6 +17,14 @@ export interface Hub {
   credentialHeader: () => string;
 }
 
+/** `silent`: a probe is overdue, which a long call may explain. `unhealthy`: nothing explains it. */
+export type Health = 'well' | 'silent' | 'unhealthy';
+
+export interface ProbeTimes {
+  readonly intervalMs: number;
+  readonly timeoutMs: number;
+}
+
 export interface OpenOptions {
   hub: Hub;
   memory: EraMemory;
@@ -22,6 +32,10 @@ export interface OpenOptions {
   maxMessageBytes: number;
   /** Package mirrors. An empty one means the default. */
   install: { npmRegistry: string; pythonIndexUrl: string };
+  /** They are settings, and may change at any time. */
+  probeTimes: () => ProbeTimes;
+  /** The result of a probe, changed or not. A server that stays unhealthy is closed. */
+  onHealth: (health: Health) => void;
   /** One that belongs to no call, such as a list change. */
   onNotification: (notification: Notification) => void;
   /** A line of stderr, of noise on stdout, a log message with no owner, or a warning: bounded in length, with secrets masked. */
@@ -37,11 +51,12 @@ export interface Handshake {
 
 /** The hub's connection to a server, in one era or both. It is never reopened. */
 export interface Upstream {
-  /** Rejects with the cause and remedy, and the connection is then closed. */
+  /** Rejects with a `Failure`, and the connection is then closed. */
   readonly ready: Promise<Handshake>;
-  /** Resolves with the cause as soon as the connection is unusable. The cause is for admins, not for clients. */
-  readonly closed: Promise<string>;
+  /** Resolves as soon as the connection is unusable. */
+  readonly closed: Promise<Failure>;
   readonly pid: number | undefined;
+  /** Calls that are open or wait their turn. */
   readonly inFlight: number;
   /** It is reached over modern HTTP, where a tool's `x-mcp-header` marks must be valid. Known once `ready`. */
   readonly checksHeaders: boolean;

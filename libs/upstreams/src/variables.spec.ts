@@ -1,5 +1,5 @@
 import { cleanUp, open, remote, stdio } from '../../../test/support/upstreams.ts';
-import { MissingValueError, resolveVariables } from './variables.ts';
+import { resolveVariables } from './variables.ts';
 
 afterEach(cleanUp);
 
@@ -24,9 +24,11 @@ test.each([
 
 test('opening names every variable that has no value, once', async () => {
   const opening = open(stdio('${ONE}', ['${env:TWO}', '${ONE}', '${input:key}']), { variables });
-  await expect(opening).rejects.toBeInstanceOf(MissingValueError);
-  await expect(opening).rejects.toMatchObject({ variables: ['ONE', 'TWO', 'input:key'] });
-  await expect(opening).rejects.toThrow("ONE is not set: set it in the hub's environment");
+  await expect(opening).rejects.toMatchObject({
+    code: 'missing_value',
+    reason: "ONE is not set. TWO is not set. ${input:key} is an editor's prompt.",
+    remedy: expect.stringContaining("Set it in the hub's environment"),
+  });
 });
 
 test.each(['${JWT_SECRET}', '${env:JWT_SECRET}', '${JWT_SECRET:-x}', '$JWT_SECRET'])('%s is refused', (written) => {

@@ -1,20 +1,22 @@
 import { isHubVariable, type Variables } from '@toolway/environment';
-import type { Connection } from '@toolway/servers';
+import type { Connection, Program } from '@toolway/servers';
+import { Failure } from './failure.ts';
 
 const PLACEHOLDER = /\$\{(?:(input:[^{}]+)|(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?)\}/g;
 const BARE = /^\$([A-Za-z_]\w*)$/;
 
-function explain(name: string): string {
-  if (name.startsWith('input:')) return `\${${name}} is an editor's prompt: replace it with a value or a \${VARIABLE}.`;
-  if (isHubVariable(name)) return `${name} is the hub's own and is never given to a server: use another name.`;
-  return `${name} is not set: set it in the hub's environment, or write \${${name}:-default}.`;
+function explain(name: string): [reason: string, remedy: string] {
+  if (name.startsWith('input:')) {
+    return [`\${${name}} is an editor's prompt.`, 'Replace it with a value or a ${VARIABLE}.'];
+  }
+  if (isHubVariable(name)) return [`${name} is the hub's own and is never given to a server.`, 'Use another name.'];
+  return [`${name} is not set.`, "Set it in the hub's environment and restart the hub, or write ${NAME:-default}."];
 }
 
-/** A definition names variables that have no value. */
-export class MissingValueError extends Error {
-  constructor(readonly variables: string[]) {
-    super(variables.map(explain).join(' '));
-  }
+function missingValues(names: string[]): Failure {
+  const explained = names.map(explain);
+  const remedies = new Set(explained.map(([, remedy]) => remedy));
+  return new Failure('missing_value', explained.map(([reason]) => reason).join(' '), [...remedies].join(' '));
 }
 
 /** A definition with its placeholders replaced, and the variables that went into it. */
@@ -44,18 +46,25 @@ export function resolveVariables(
   const expandValues = (record: Record<string, string>): Record<string, string> =>
     Object.fromEntries(Object.entries(record).map(([name, value]) => [name, expand(value)]));
 
+  const expandProgram = <Given extends Program>(program: Given): Given => ({
+    ...program,
+    command: expand(program.command),
+    args: program.args.map(expand),
+    env: expandValues(program.env),
+    cwd: program.cwd && expand(program.cwd),
+  });
+
   const roots = connection.roots.map(expand);
   const resolved: Connection =
     connection.type === 'stdio'
-      ? {
+      ? { ...expandProgram(connection), roots }
+      : {
           ...connection,
-          command: expand(connection.command),
-          args: connection.args.map(expand),
-          env: expandValues(connection.env),
-          cwd: connection.cwd && expand(connection.cwd),
+          url: expand(connection.url),
+          headers: expandValues(connection.headers),
+          managedProcess: connection.managedProcess && expandProgram(connection.managedProcess),
           roots,
-        }
-      : { ...connection, url: expand(connection.url), headers: expandValues(connection.headers), roots };
-  if (missing.size > 0) throw new MissingValueError([...missing]);
+        };
+  if (missing.size > 0) throw missingValues([...missing]);
   return { resolved, used: Object.fromEntries(used) };
 }

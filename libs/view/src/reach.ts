@@ -25,6 +25,14 @@ export class Reach {
     return this.limits.every((limit) => limit.has(serverId));
   }
 
+  /** For each grant that reaches a server only through groups: the members that take it in, or this item of it. */
+  membersOf(serverId: string, item?: { kind: Kind; key: string }): Member[][] {
+    return this.limits.flatMap((limit) => {
+      const allowed = limit.get(serverId) ?? [];
+      return allowed === true ? [] : [allowed.filter((member) => !item || selects(member, item.kind, item.key))];
+    });
+  }
+
   hasItem(serverId: string, kind: Kind, key: string): boolean {
     return this.limits.every((limit) => {
       const allowed = limit.get(serverId) ?? [];

@@ -9,6 +9,8 @@ export interface Snapshot {
   /** By id, in order of name. */
   readonly servers: ReadonlyMap<string, Server>;
   readonly groups: ReadonlyMap<string, Group>;
+  /** The servers whose instances some group chooses by tags. */
+  readonly taggedServerIds: ReadonlySet<string>;
   readonly catalog: Catalog;
 }
 
@@ -18,10 +20,12 @@ export function snapshotOf(
   groups: readonly Group[],
   catalog: Catalog,
 ): Snapshot {
+  const tagged = groups.flatMap(({ members }) => members.filter(({ tags }) => Object.keys(tags).length > 0));
   return {
     settings,
     servers: new Map(servers.map((server) => [server.id, server])),
     groups: new Map(groups.map((group) => [group.id, group])),
+    taggedServerIds: new Set(tagged.map(({ serverId }) => serverId)),
     catalog,
   };
 }

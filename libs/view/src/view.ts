@@ -1,6 +1,6 @@
 import type { Principal } from '@toolway/access';
 import type { Kind, NamedKind, Offer } from '@toolway/catalog';
-import type { Server } from '@toolway/servers';
+import { hasTags, instancesOf, instanceTags, type Server, type Tags } from '@toolway/servers';
 import type { Mode } from '@toolway/settings';
 import { LRUCache } from 'lru-cache';
 import type { Endpoint } from './endpoint.ts';
@@ -18,6 +18,13 @@ const MAX_VIEWS = 16_384;
 export interface Unresolved {
   /** Those of its several meanings that the caller may see. */
   readonly candidates: readonly Entry[];
+}
+
+export interface VisibleInstance {
+  /** Its place among all the server's. */
+  readonly index: number;
+  readonly id: string;
+  readonly tags: Tags;
 }
 
 /** What a caller may see and use: the endpoint's scope ∩ the credential's grants ∩ what is enabled. */
@@ -78,6 +85,25 @@ export class View {
 
   offerOf(server: Server): Offer | undefined {
     return this.snapshot.catalog.offers.get(server.id);
+  }
+
+  /**
+   * By their tags, the instances on which the caller may use a server, or this item of it; nothing if on all. A group
+   * that fixes tags binds a key to that group on every endpoint.
+   */
+  instanceFilter(server: Server, item?: { kind: Kind; key: string }): ((tags: Tags) => boolean) | undefined {
+    if (!this.snapshot.taggedServerIds.has(server.id)) return undefined;
+    const own = this.scope.memberOf(server);
+    const limits = [...(own ? [[own]] : []), ...this.reach.membersOf(server.id, item)];
+    return (tags) => limits.every((members) => members.some((member) => hasTags(tags, Object.entries(member.tags))));
+  }
+
+  instancesOf(server: Server): VisibleInstance[] {
+    const allows = this.instanceFilter(server);
+    return instancesOf(server).flatMap((instance, index) => {
+      const tags = instanceTags(server, instance);
+      return instance.enabled && (allows?.(tags) ?? true) ? { index, id: instance.id, tags } : [];
+    });
   }
 
   /** What a server's names begin with here, before they are made legal. */

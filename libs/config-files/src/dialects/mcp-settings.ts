@@ -104,6 +104,7 @@ function readMembers(list: Item): DeclaredGroup['members'] {
           tools: readSelector(item.get('tools')),
           prompts: readSelector(item.get('prompts')),
           resources: readSelector(item.get('resources')),
+          tags: item.get('tags').isUnset ? undefined : item.get('tags').textsByName(),
           pinnedTools: item.get('pinnedTools').texts(),
         }
       : { server: item.requiredText() };

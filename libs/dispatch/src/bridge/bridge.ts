@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { isModern, membersOf, toJsonText, withMembers, type Reply } from '@toolway/protocol';
+import { isModern, membersOf, toJsonText, withMembers, type Payload, type Reply } from '@toolway/protocol';
 import { ViewsService } from '@toolway/view';
-import { needsInput, type Exchange } from './exchange.ts';
+import type { Context } from '../context.ts';
+import { needsInput, type Exchange, type Place } from './exchange.ts';
 import { checkPagesAccepted, legacyReply, modernReply } from './other-era.ts';
 import { Parking } from './parking.ts';
 import { checkQuestions } from './permitted.ts';
@@ -16,6 +17,13 @@ export class Bridge {
     private readonly parking: Parking,
     private readonly views: ViewsService,
   ) {}
+
+  /** Where a modern client's retry must go. */
+  earlierRoundOf({ revision }: Context, { value }: Payload): { instanceId: string; parked?: Place } | undefined {
+    if (value.requestState == null || !isModern(revision)) return undefined;
+    const { id, instanceId } = this.states.open(value.requestState);
+    return { instanceId, parked: this.parking.placeOf(id) };
+  }
 
   carry(exchange: Exchange): Promise<Reply> {
     const { context, upstream, method, params, options } = exchange;

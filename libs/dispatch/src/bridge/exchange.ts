@@ -3,11 +3,16 @@ import type { Upstream } from '@toolway/upstreams';
 import type { Context } from '../context.ts';
 import type { Route } from '../target.ts';
 
+/** Where a call runs. */
+export interface Place {
+  readonly upstream: Upstream;
+  readonly instanceId: string;
+}
+
 /** One request of a client, ready to go to its server. */
-export interface Exchange {
+export interface Exchange extends Place {
   readonly context: Context;
   readonly route: Route;
-  readonly upstream: Upstream;
   readonly method: string;
   /** The params as the client sent them. */
   readonly given: Payload;

@@ -14,7 +14,7 @@ import {
   type Payload,
   type Reply,
 } from '@toolway/protocol';
-import type { Exchange } from './exchange.ts';
+import type { Exchange, Place } from './exchange.ts';
 
 interface Question {
   readonly request: JsonText;
@@ -32,6 +32,7 @@ export class ParkedCall implements Caller {
   readonly capabilities: Caller['capabilities'];
   readonly logLevel: Caller['logLevel'];
   readonly headers: Caller['headers'];
+  readonly place: Place;
   private readonly reply: Promise<Reply>;
   private readonly questions = new Map<string, Question>();
   private refusal: RpcError | undefined;
@@ -40,7 +41,8 @@ export class ParkedCall implements Caller {
   /** The client's request that is open now. */
   private leg: { exchange: Exchange; wake(): void } | undefined;
 
-  constructor({ context, upstream, method, params, options }: Exchange) {
+  constructor({ context, upstream, instanceId, method, params, options }: Exchange) {
+    this.place = { upstream, instanceId };
     this.revision = context.revision;
     // The spec allows no `input_required` in answer to a completion.
     this.capabilities = method === 'completion/complete' ? {} : context.capabilities;

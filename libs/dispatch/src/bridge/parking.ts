@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { RpcCode, RpcError, toJsonText, type Reply } from '@toolway/protocol';
 import { SettingsService } from '@toolway/settings';
-import type { Exchange } from './exchange.ts';
+import type { Exchange, Place } from './exchange.ts';
 import { ParkedCall } from './parked-call.ts';
 import { RequestStates } from './request-states.ts';
 
@@ -17,6 +17,10 @@ export class Parking {
     private readonly states: RequestStates,
     private readonly settings: SettingsService,
   ) {}
+
+  placeOf(stateId: string): Place | undefined {
+    return this.parked.get(stateId)?.call.place;
+  }
 
   take(stateId: string): ParkedCall | undefined {
     const found = this.parked.get(stateId);

@@ -13,6 +13,7 @@ const MAX_REMEMBERED = 200_000;
 /** What a retry continues: a modern server's own state, or a call that is parked here under the state's id. */
 export interface RequestState {
   readonly id: string;
+  readonly instanceId: string;
   readonly inner?: JsonText | undefined;
 }
 
@@ -44,7 +45,13 @@ export class RequestStates {
 
   seal(exchange: Exchange, inner?: JsonText): { id: string; text: string } {
     const expiresAt = Date.now() + this.settings.current['calls.questionTimeoutMs'];
-    const sealed: Sealed = { id: randomUUID(), inner, digest: digestOf(exchange), expiresAt };
+    const sealed: Sealed = {
+      id: randomUUID(),
+      instanceId: exchange.instanceId,
+      inner,
+      digest: digestOf(exchange),
+      expiresAt,
+    };
     return { id: sealed.id, text: this.secrets.seal(JSON.stringify(sealed)) };
   }
 
@@ -60,7 +67,8 @@ export class RequestStates {
     return sealed;
   }
 
-  private open(state: unknown): Sealed {
+  /** It is not checked against any request. */
+  open(state: unknown): Sealed {
     try {
       return JSON.parse(this.secrets.open(state as string)) as Sealed;
     } catch {

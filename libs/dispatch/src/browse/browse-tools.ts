@@ -14,7 +14,7 @@ import { targetIn } from '../meta/tool-target.ts';
 import { Router } from '../router.ts';
 import { looseTarget } from './loose-target.ts';
 import { ServerDescriber } from './server-describer.ts';
-import { briefOf, indented, instancesOf, toolsOf } from './shapes.ts';
+import { briefOf, indented, toolsOf } from './shapes.ts';
 
 const PER_SERVER = { default: 5, max: 10 };
 /** Across servers, since a limit for each would bring the least fitting tools of every one. */
@@ -38,7 +38,7 @@ const serverIn = (view: View, args: Payload): Server => serverNamed(view, readAr
 export class BrowseTools {
   readonly tools: MetaTool[] = [
     this.answering('list_servers', 'List the connected servers, with their descriptions.', inputOf({}), (view) => {
-      const connected = view.servers.filter(({ id }) => this.supervisor.ready(id));
+      const connected = view.servers.filter(({ id }) => this.supervisor.availabilityOf(id) === 'up');
       return Object.fromEntries(connected.map((server) => [server.name, descriptionOf(view, server)]));
     }),
     this.answering(
@@ -86,7 +86,7 @@ export class BrowseTools {
       inputOf({ serverName: TEXT }, 'serverName'),
       (view, args) => {
         const server = serverIn(view, args);
-        return { serverName: server.name, instances: instancesOf(server) };
+        return { serverName: server.name, instances: view.instancesOf(server) };
       },
     ),
     this.answering(

@@ -8,10 +8,11 @@ import type { Context } from '../context.ts';
 import { Dispatch } from '../dispatch.ts';
 import { unknownResource } from '../errors.ts';
 import { descriptionOf } from '../meta/tool-finder.ts';
-import { briefOf, indented, instancesOf, toolsOf } from './shapes.ts';
+import { briefOf, indented, toolsOf } from './shapes.ts';
 
 const JSON_TYPE = 'application/json';
 const SCHEME = /^[a-z][\w+.-]*:(?:\/\/)?/i;
+const STATUSES = { up: 'online', starting: 'starting', down: 'offline' };
 const GUIDE = { uri: 'hub://use-guide', name: 'How to use this hub', mimeType: 'text/markdown' };
 const GUIDE_TEXT = `# How to use this hub
 
@@ -48,9 +49,12 @@ export class HubResources {
     const view = await this.arrivals.settledView(context, 'resources');
     const [, name, rest = ''] = /^hub:\/\/servers\/([^/]+)(?:\/(.*))?$/s.exec(uri) ?? [];
     const server = view.servers.find((one) => name === one.name || name === encodeURIComponent(one.name));
-    const own = server && rest.startsWith('0/') ? ownUri(view, server, rest.slice(2)) : undefined;
-    if (server && own)
-      return this.dispatch.call(context, { kind: 'resources', name: qualified(own, server.id) }, params);
+    const instance = server && view.instancesOf(server).find(({ index }) => rest.startsWith(`${index}/`));
+    const own = instance && ownUri(view, server, rest.slice(rest.indexOf('/') + 1));
+    if (own) {
+      const target = { kind: 'resources', name: qualified(own, server.id), instanceId: instance.id } as const;
+      return this.dispatch.call(context, target, params);
+    }
     const content = server && this.contentOf(view, server, rest);
     if (!content) throw unknownResource(context, view, uri);
     return resultOf({ contents: [{ uri, mimeType: JSON_TYPE, text: indented(content) }] });
@@ -58,19 +62,21 @@ export class HubResources {
 
   private contentOf(view: View, server: Server, part: string): object | undefined {
     const tools = toolsOf(view, server).map(briefOf);
-    const resources = resourcesOf(view, server).map(({ definition, item }) => {
-      return { ...definition, uri: `${uriOf(server)}/0/${item.key.replace(SCHEME, '')}` };
-    });
+    const resources = view.instancesOf(server).flatMap(({ index }) =>
+      resourcesOf(view, server).map(({ definition, item }) => {
+        return { ...definition, uri: `${uriOf(server)}/${index}/${item.key.replace(SCHEME, '')}` };
+      }),
+    );
     if (part !== '') return part === 'tools' ? tools : part === 'resources' ? resources : undefined;
-    const { state, readyAt } = this.supervisor.statusOf(server.id);
+    const readyAt = this.supervisor.poolOf(server.id)?.lead?.readyAt;
     return {
       name: server.name,
-      status: state === 'ready' ? 'online' : state === 'starting' ? 'starting' : 'offline',
+      status: STATUSES[this.supervisor.availabilityOf(server.id)],
       toolsCount: tools.length,
       tools: Object.fromEntries(tools.map(({ name, description }) => [name, description])),
       resourcesCount: resources.length,
-      tags: instancesOf(server).map(({ tags }) => tags),
-      // A connection that is lost is noticed at once, so one that is ready is alive now.
+      tags: view.instancesOf(server).map(({ tags }) => tags),
+      // An instance that is ready has passed its last probe.
       lastHeartbeat: readyAt === undefined ? 0 : Date.now(),
       uptime: readyAt === undefined ? 0 : Date.now() - readyAt,
       description: descriptionOf(view, server),

@@ -12,5 +12,3 @@ export const briefOf = ({ item, definition, server }: Entry) => ({
 
 export const toolsOf = (view: View, server: Server): Entry[] =>
   view.findable.filter((entry) => entry.server === server);
-
-export const instancesOf = ({ id, tags }: Server) => [{ index: 0, id, tags }];

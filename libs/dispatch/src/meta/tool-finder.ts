@@ -49,8 +49,8 @@ export class ToolFinder {
   /** Their tools may be missing from the results, or fail when called. The causes are for admins alone. */
   unavailableIn({ servers }: View): Record<string, 'starting' | 'down'> | undefined {
     const states = servers.flatMap(({ id, name }) => {
-      const { state, cause } = this.supervisor.statusOf(id);
-      return state === 'ready' ? [] : [[name, state === 'starting' && !cause ? 'starting' : 'down'] as const];
+      const availability = this.supervisor.availabilityOf(id);
+      return availability === 'up' ? [] : [[name, availability] as const];
     });
     return states.length > 0 ? Object.fromEntries(states.slice(0, MAX_NAMED_SERVERS)) : undefined;
   }

@@ -12,9 +12,10 @@ import {
   type Notification,
   type Reply,
 } from '@toolway/protocol';
-import { Supervisor } from '@toolway/supervision';
+import { Supervisor, type Connected } from '@toolway/supervision';
 import { ViewsService, type View } from '@toolway/view';
 import type { Context } from '../context.ts';
+import { clientOf } from '../placement.ts';
 import { Router } from '../router.ts';
 import { MAX_URI_LENGTH } from './links.ts';
 
@@ -31,12 +32,12 @@ export interface Subscriber {
 interface Topic {
   readonly serverId: string;
   readonly uri: string;
-  /** Each with the URI by which it knows the resource. */
-  readonly subscribers: Map<Subscriber, string>;
+  /** Each with the URI by which it knows the resource, and its name as a client of an isolated server. */
+  readonly subscribers: Map<Subscriber, { publicUri: string; client: string }>;
   accepted: Promise<Reply>;
 }
 
-/** Counts subscribers by server and URI, and subscribes again whenever a server comes back. */
+/** Counts subscribers by server and URI, and subscribes at each instance as it comes up. */
 @Injectable()
 export class Subscriptions {
   private readonly topics = new Map<string, Map<string, Topic>>();
@@ -48,11 +49,9 @@ export class Subscriptions {
     private readonly supervisor: Supervisor,
     private readonly logger: Logger,
   ) {
-    supervisor.events.on('notification', (serverId, notification) => this.relay(serverId, notification));
-    supervisor.events.on('ready', (serverId, upstream) => {
-      for (const topic of this.topics.get(serverId)?.values() ?? []) {
-        topic.accepted = upstream.subscribe(topic.uri).catch((error: unknown) => this.failure(error));
-      }
+    supervisor.events.on('notification', (...heard) => this.relay(...heard));
+    supervisor.events.on('connected', (serverId, connected) => {
+      for (const topic of this.topics.get(serverId)?.values() ?? []) this.subscribe(topic, connected);
     });
   }
 
@@ -76,7 +75,7 @@ export class Subscriptions {
       if (!isJsonObject(capability) || !capability.subscribe) {
         throw new RpcError(RpcCode.MethodNotFound, `The server "${route.server.name}" offers no subscriptions.`);
       }
-      const reply = await this.join(subscriber, uri, route.server.id, route.key).accepted;
+      const reply = await this.join(subscriber, clientOf(context), uri, route.server.id, route.key).accepted;
       if (reply.kind === 'error') this.remove(subscriber, uri);
       return reply.kind === 'error' ? reply : resultOf({});
     }
@@ -94,14 +93,15 @@ export class Subscriptions {
     const siblings = this.topics.get(topic.serverId);
     siblings?.delete(topic.uri);
     if (siblings?.size === 0) this.topics.delete(topic.serverId);
-    this.supervisor.ready(topic.serverId)?.unsubscribe(topic.uri);
+    this.supervisor.setHeld(topic.serverId, topic, false);
+    for (const { upstream } of this.supervisor.connectionsOf(topic.serverId)) upstream.unsubscribe(topic.uri);
   }
 
   removeAll(subscriber: Subscriber): void {
     for (const uri of this.urisOf(subscriber)) this.remove(subscriber, uri);
   }
 
-  private join(subscriber: Subscriber, publicUri: string, serverId: string, uri: string): Topic {
+  private join(subscriber: Subscriber, client: string, publicUri: string, serverId: string, uri: string): Topic {
     const before = this.held.get(subscriber)?.get(publicUri);
     if (before && (before.serverId !== serverId || before.uri !== uri)) this.remove(subscriber, publicUri);
     const own = this.held.get(subscriber) ?? new Map<string, Topic>();
@@ -109,16 +109,29 @@ export class Subscriptions {
       throw new RpcError(RpcCode.Refused, `A client may subscribe to ${MAX_SUBSCRIPTIONS} resources at most.`);
     }
     const siblings = this.topics.get(serverId) ?? new Map<string, Topic>();
-    let topic = siblings.get(uri);
-    if (!topic) {
-      // A server that is down is asked when it comes back.
-      const asked = this.supervisor.ready(serverId)?.subscribe(uri) ?? Promise.resolve(resultOf({}));
-      topic = { serverId, uri, subscribers: new Map(), accepted: asked.catch((error: unknown) => this.failure(error)) };
+    const isNew = !siblings.has(uri);
+    // A server that is down or asleep is asked when it comes up.
+    const topic: Topic = siblings.get(uri) ?? {
+      serverId,
+      uri,
+      subscribers: new Map(),
+      accepted: Promise.resolve(resultOf({})),
+    };
+    topic.subscribers.set(subscriber, { publicUri, client });
+    for (const connected of this.supervisor.connectionsOf(serverId)) {
+      if (isNew || connected.client === client) this.subscribe(topic, connected);
     }
-    topic.subscribers.set(subscriber, publicUri);
+    this.supervisor.setHeld(serverId, topic, true);
     this.topics.set(serverId, siblings.set(uri, topic));
     this.held.set(subscriber, own.set(publicUri, topic));
     return topic;
+  }
+
+  /** A client's own copy of a server hears only of that client's subscriptions. */
+  private subscribe(topic: Topic, { upstream, client }: Connected): void {
+    if (client !== undefined && ![...topic.subscribers.values()].some((one) => one.client === client)) return;
+    const accepted = upstream.subscribe(topic.uri).catch((error: unknown) => this.failure(error));
+    if (upstream === this.supervisor.lead(topic.serverId)) topic.accepted = accepted;
   }
 
   private failure(error: unknown): Reply {
@@ -127,14 +140,15 @@ export class Subscriptions {
   }
 
   /** An update may name a part of what was subscribed to. */
-  private relay(serverId: string, { method, params }: Notification): void {
+  private relay(serverId: string, { method, params }: Notification, onlyFor: string | undefined): void {
     const { uri } = params.value;
     if (method !== 'notifications/resources/updated' || typeof uri !== 'string') return;
     const told = new Set<Subscriber>();
     for (const topic of this.topics.get(serverId)?.values() ?? []) {
       const rest = uri.slice(topic.uri.length);
       if (!uri.startsWith(topic.uri) || !(/^([/?#]|$)/.test(rest) || topic.uri.endsWith('/'))) continue;
-      for (const [subscriber, publicUri] of topic.subscribers) {
+      for (const [subscriber, { publicUri, client }] of topic.subscribers) {
+        if ((onlyFor ?? client) !== client) continue;
         const view = subscriber.view();
         const server = view?.servers.find(({ id }) => id === serverId);
         if (told.has(subscriber) || !server || !view?.resources.on(server, uri)) continue;

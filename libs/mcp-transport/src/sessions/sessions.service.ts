@@ -4,6 +4,7 @@ import { Subscriptions } from '@toolway/dispatch';
 import { Logger } from '@toolway/environment';
 import type { JsonObject, Revision } from '@toolway/protocol';
 import { SettingsService } from '@toolway/settings';
+import { Supervisor } from '@toolway/supervision';
 import { Visits, type Visit } from '../visits.ts';
 import type { Wishes } from './session.entity.ts';
 import { SessionIds, type SessionOwner } from './session-ids.ts';
@@ -33,6 +34,7 @@ export class SessionsService {
     private readonly store: SessionStore,
     private readonly visits: Visits,
     private readonly subscriptions: Subscriptions,
+    private readonly supervisor: Supervisor,
     private readonly settings: SettingsService,
     private readonly logger: Logger,
   ) {}
@@ -95,6 +97,7 @@ export class SessionsService {
     this.sessions.delete(session.id);
     this.subscriptions.removeAll(session);
     session.close(reason);
+    this.supervisor.release(session.label);
     const { label, searches, calls } = session;
     this.logger.info({ session: label, reason, searches, calls }, 'Session closed');
   }

@@ -1,0 +1,55 @@
+import { isModern, RpcCode, RpcError } from '@toolway/protocol';
+import { hasTags } from '@toolway/servers';
+import type { Demand, Shortfall } from '@toolway/supervision';
+import type { View } from '@toolway/view';
+import type { Context } from './context.ts';
+import { invalidParams, unavailable } from './errors.ts';
+import { describeTags, tagsAskedBy } from './tags.ts';
+import type { Route, Target } from './target.ts';
+
+const MAX_NAMED_INSTANCES = 20;
+
+const sessionOf = ({ session, revision }: Context): string | undefined =>
+  isModern(revision) ? undefined : session?.label;
+
+/** Whose copy of an isolated server a request uses: its session's, or without one its key's. */
+export const clientOf = (context: Context): string => sessionOf(context) ?? context.principal.id;
+
+/** Which instances may take a call. `pinnedId` names the one on which an earlier round of it ran. */
+export function demandOf(context: Context, target: Target, view: View, route: Route, pinnedId?: string): Demand {
+  const allows = view.instanceFilter(route.server, { kind: target.kind, key: route.key });
+  const asked = tagsAskedBy(context, target.tags);
+  const instanceId = pinnedId ?? target.instanceId;
+  const isFree = !allows && asked.length === 0 && instanceId === undefined;
+  return {
+    accepts: isFree
+      ? undefined
+      : ({ id, tags }) => (instanceId ?? id) === id && hasTags(tags, asked) && (allows?.(tags) ?? true),
+    client: clientOf(context),
+    hasSession: sessionOf(context) !== undefined,
+  };
+}
+
+export function noInstance(
+  context: Context,
+  target: Target,
+  view: View,
+  { server }: Route,
+  why: Exclude<Shortfall, 'coming'>,
+): RpcError {
+  if (why === 'full') {
+    const message = `The server "${server.name}" gives each client a copy of its own, and all ${server.maxIsolated} are taken (the server's maxIsolated). Try again later.`;
+    return new RpcError(RpcCode.ServerUnavailable, message);
+  }
+  const asked = describeTags(tagsAskedBy(context, target.tags));
+  if (why !== 'unmatched' && why !== 'ambiguous') return unavailable(server, why, asked && ` with the tags ${asked}`);
+
+  const known = view.instancesOf(server).map(({ tags }) => describeTags(Object.entries(tags)) || 'no tags');
+  const choices = `Its instances have: ${known.slice(0, MAX_NAMED_INSTANCES).join('; ') || 'none that you may use'}.`;
+  if (why === 'unmatched') {
+    return invalidParams(`No instance of "${server.name}" ${asked ? `has the tags ${asked}` : 'fits'}. ${choices}`);
+  }
+  return invalidParams(
+    `Several instances of "${server.name}" fit. Choose one by its tags, in call_tool's requestOptions.tags or the header x-mcp-tags. ${choices}`,
+  );
+}

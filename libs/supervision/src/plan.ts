@@ -1,0 +1,41 @@
+import { connectionOf, instancesOf, instanceTags, type Connection, type Server, type Tags } from '@toolway/servers';
+
+/** What one instance is to be. */
+export interface Plan {
+  readonly server: Server;
+  readonly id: string;
+  readonly displayName: string | undefined;
+  readonly enabled: boolean;
+  /** Its own, over the server's. */
+  readonly tags: Tags;
+  readonly connection: Connection;
+  /** Equal for plans that one run can serve. It holds secrets. */
+  readonly launch: string;
+  /** Set for one that runs on demand. */
+  readonly idleMs: number | undefined;
+}
+
+export const plansOf = (server: Server): Plan[] =>
+  instancesOf(server).map((instance) => {
+    const connection = connectionOf(server.connection, instance);
+    return {
+      server,
+      id: instance.id,
+      displayName: instance.displayName,
+      enabled: server.enabled && instance.enabled,
+      tags: instanceTags(server, instance),
+      connection,
+      launch: JSON.stringify(connection),
+      idleMs: server.startOnDemand ? server.idleTimeoutMs : undefined,
+    };
+  });
+
+/** For one client's own copy. Of a managed process, which has only the one port, that is a connection. */
+export function isolatedPlan(plan: Plan, hasSession: boolean): Plan {
+  const { connection, server } = plan;
+  return {
+    ...plan,
+    connection: connection.type === 'stdio' ? connection : { ...connection, managedProcess: undefined },
+    idleMs: hasSession ? plan.idleMs : server.idleTimeoutMs,
+  };
+}

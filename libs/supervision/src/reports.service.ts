@@ -1,0 +1,81 @@
+import { Injectable } from '@nestjs/common';
+import type { Tags } from '@toolway/servers';
+import type { FailureCode } from '@toolway/upstreams';
+import { HubIdentity } from './hub-identity.ts';
+import type { LogLine } from './instance-log.ts';
+import type { Phase } from './run.ts';
+import type { State } from './states.ts';
+import { Supervisor } from './supervisor.ts';
+import { UsageSampler, type Usage } from './usage-sampler.ts';
+
+/** Times are in milliseconds since 1970. */
+export interface InstanceReport {
+  readonly id: string;
+  readonly displayName: string | undefined;
+  readonly replica: string;
+  readonly tags: Tags;
+  readonly state: State;
+  readonly phase: Phase | undefined;
+  readonly pid: number | undefined;
+  readonly readyAt: number | undefined;
+  readonly restarts: number;
+  readonly calls: number;
+  readonly isolatedCopies: number;
+  /** In a row, with no stable run since. */
+  readonly failures: number;
+  readonly isCrashLoop: boolean;
+  readonly retryAt: number | undefined;
+  /** Kept after it is running again. */
+  readonly lastFailure: { at: number; code: FailureCode; reason: string; remedy: string; output: string } | undefined;
+  /** Oldest first. */
+  readonly usage: readonly Usage[];
+}
+
+/** What admins may see of the instances on this replica. It names paths and hosts, and no secret. */
+@Injectable()
+export class ReportsService {
+  constructor(
+    private readonly supervisor: Supervisor,
+    private readonly sampler: UsageSampler,
+    private readonly identity: HubIdentity,
+  ) {}
+
+  instancesOf(serverId: string): InstanceReport[] {
+    const pool = this.supervisor.poolOf(serverId);
+    return (pool?.instances ?? []).map((instance) => {
+      const { plan, state, run, readyAt, restarts, retryAt, failures } = instance;
+      const copies = pool?.isolation.copiesOf(instance) ?? [];
+      const { at = 0, failure } = failures.last ?? {};
+      return {
+        id: plan.id,
+        displayName: plan.displayName,
+        replica: this.identity.replica,
+        tags: plan.tags,
+        state,
+        phase: state === 'starting' ? run?.phase : undefined,
+        pid: run?.upstream?.pid,
+        readyAt,
+        restarts,
+        calls: [instance, ...copies].reduce((sum, one) => sum + (one.run?.leases ?? 0), 0),
+        isolatedCopies: copies.length,
+        failures: failures.count,
+        isCrashLoop: failures.isLoop,
+        retryAt,
+        lastFailure: failure && {
+          at,
+          code: failure.code,
+          reason: failure.reason,
+          remedy: failure.remedy,
+          output: failure.output,
+        },
+        usage: this.sampler.historyOf(instance),
+      };
+    });
+  }
+
+  /** The lines after the one with this serial number. */
+  logOf(serverId: string, instanceId: string, after = 0): LogLine[] {
+    const instance = this.supervisor.poolOf(serverId)?.instances.find(({ plan }) => plan.id === instanceId);
+    return instance?.log.after(after) ?? [];
+  }
+}
