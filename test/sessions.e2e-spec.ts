@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { CatalogService } from '@toolway/catalog';
 import { SessionsService } from '@toolway/mcp-transport';
+import { DataSource } from 'typeorm';
 import { Heartbeat } from '../libs/mcp-transport/src/http/heartbeat.ts';
 import { bearer, countsOf, fixture, startHub, stopHubs } from './support/hub.ts';
 import { until } from './support/upstreams.ts';
@@ -229,5 +231,18 @@ test('a call that outlasts the grace period is told that the hub stopped', async
   const running = await openStream(url, { method: 'POST', headers, body: sleepWithProgress(50_000) });
   await hub.stop();
   expect((await running.find(({ error }) => error)).error.message).toContain('The hub stopped');
+  await start({ storage: hub.storage });
+});
+
+test('a stop does not wait for ever for a database that does not answer', async () => {
+  await hub.app.get(CatalogService).stop();
+  const blocker = hub.app.get(DataSource).createQueryRunner();
+  await blocker.startTransaction();
+  await blocker.query('LOCK TABLE calls, sessions');
+  await countsOf(observer, 'a');
+  await hub.stop();
+  expect(hub.log).toContainEqual(
+    expect.objectContaining({ msg: 'Calls went unrecorded: the database did not answer' }),
+  );
   await start({ storage: hub.storage });
 });

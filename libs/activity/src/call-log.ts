@@ -1,10 +1,12 @@
 import { Injectable } from '@nestjs/common';
+import { succeedsWithin } from '@toolway/database';
 import { describeError, Logger } from '@toolway/environment';
 import { DataSource } from 'typeorm';
 import type { Call } from './call.ts';
 import { insertCalls } from './insert-calls.ts';
 
 const FLUSH_MS = 500;
+const PATIENCE_MS = 5000;
 const BATCH_SIZE = 5000;
 /** About 30 MB, or half a minute at full speed. */
 const MAX_UNWRITTEN = 200_000;
@@ -29,14 +31,19 @@ export class CallLog {
     if (!this.timer) this.schedule();
   }
 
-  /** Resolves when all that was recorded is written, or the database has refused it for now. */
-  flush(): Promise<void> {
+  /** Writes all that was recorded, or says within a few seconds how much it could not. */
+  async flush(): Promise<void> {
+    if (await succeedsWithin(PATIENCE_MS, this.writeInTurn())) return;
+    this.logger.error({ calls: this.unwritten.length }, 'Calls went unrecorded: the database did not answer');
+  }
+
+  private writeInTurn(): Promise<void> {
     return (this.writing = this.writing.then(() => this.write()));
   }
 
   private schedule(): void {
     this.timer = setTimeout(() => {
-      void this.flush().then(() => {
+      void this.writeInTurn().then(() => {
         this.timer = undefined;
         if (this.unwritten.length > 0) this.schedule();
       });

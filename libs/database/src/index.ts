@@ -1,4 +1,5 @@
 export { DatabaseModule } from './database.module.ts';
 export { Database } from './database.ts';
+export { succeedsWithin } from './deadline.ts';
 export { openDatabase, type DatabaseOptions } from './open-database.ts';
 export { Secrets } from './secrets.ts';

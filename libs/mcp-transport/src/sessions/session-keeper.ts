@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
+import { succeedsWithin } from '@toolway/database';
 import { describeError, Logger } from '@toolway/environment';
 import { SessionStore, type SessionUpdate } from './session-store.ts';
 import { SessionsService } from './sessions.service.ts';
 
 const ROUND_MS = 10_000;
+const LAST_ROUND_MS = 5000;
 
 /** Releases idle sessions, and stores in batches how long the others last. */
 @Injectable()
@@ -27,8 +29,8 @@ export class SessionKeeper {
   /** Leaves every session for the next start, or another replica, to resume. */
   async stop(): Promise<void> {
     clearInterval(this.timer);
-    await this.round;
-    await this.keep(0);
+    const stored = Promise.resolve(this.round).then(() => this.keep(0));
+    await succeedsWithin(LAST_ROUND_MS, stored);
     for (const session of this.sessions.all) this.sessions.release(session, 'the hub is stopping');
   }
 
@@ -46,7 +48,7 @@ export class SessionKeeper {
     try {
       const ended = await this.store.extend(updates);
       for (const session of this.sessions.all) {
-        session.storedExpiry = updates.get(session.label)?.expiry ?? session.storedExpiry;
+        session.storedExpiry = Math.max(session.storedExpiry, updates.get(session.label)?.expiry ?? 0);
         if (ended.has(session.label)) this.sessions.release(session, 'the client ended it');
       }
       await this.store.removeExpired();
