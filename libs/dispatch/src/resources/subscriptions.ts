@@ -20,6 +20,10 @@ import { Router } from '../router.ts';
 import { MAX_URI_LENGTH } from './links.ts';
 
 export const MAX_SUBSCRIPTIONS = 1000;
+/** For all clients together. */
+const MAX_WEIGHT = 32 * 2 ** 20;
+
+const weightOf = (uri: string): number => uri.length + 200;
 
 /** A client that hears of changes to resources. */
 export interface Subscriber {
@@ -32,9 +36,11 @@ export interface Subscriber {
 interface Topic {
   readonly serverId: string;
   readonly uri: string;
-  /** Each with the URI by which it knows the resource, and its name as a client of an isolated server. */
-  readonly subscribers: Map<Subscriber, { publicUri: string; client: string }>;
+  /** Each with the URIs by which it knows the resource, and its name as a client of an isolated server. */
+  readonly subscribers: Map<Subscriber, { publicUris: Set<string>; client: string }>;
   accepted: Promise<Reply>;
+  /** The server has not been asked yet, or has refused, so the next subscriber asks. */
+  isToBeAsked: boolean;
 }
 
 /** Counts subscribers by server and URI, and subscribes at each instance as it comes up. */
@@ -42,6 +48,7 @@ interface Topic {
 export class Subscriptions {
   private readonly topics = new Map<string, Map<string, Topic>>();
   private readonly held = new Map<Subscriber, Map<string, Topic>>();
+  private weight = 0;
 
   constructor(
     private readonly views: ViewsService,
@@ -81,14 +88,22 @@ export class Subscriptions {
     }
   }
 
+  /** Resolves with those that were granted. */
+  async addAll(subscriber: Subscriber, context: Context, uris: readonly string[]): Promise<string[]> {
+    const replies = await Promise.all(uris.map((uri) => this.add(subscriber, context, uri).catch(() => undefined)));
+    return uris.filter((_, at) => replies[at]?.kind === 'result');
+  }
+
   remove(subscriber: Subscriber, uri: string): void {
     const own = this.held.get(subscriber);
     const topic = own?.get(uri);
     if (!own || !topic) return;
     own.delete(uri);
     if (own.size === 0) this.held.delete(subscriber);
-    if ([...own.values()].includes(topic)) return;
-    topic.subscribers.delete(subscriber);
+    this.weight -= weightOf(uri);
+    const publicUris = topic.subscribers.get(subscriber)?.publicUris;
+    publicUris?.delete(uri);
+    if (publicUris?.size === 0) topic.subscribers.delete(subscriber);
     if (topic.subscribers.size > 0) return;
     const siblings = this.topics.get(topic.serverId);
     siblings?.delete(topic.uri);
@@ -105,21 +120,22 @@ export class Subscriptions {
     const before = this.held.get(subscriber)?.get(publicUri);
     if (before && (before.serverId !== serverId || before.uri !== uri)) this.remove(subscriber, publicUri);
     const own = this.held.get(subscriber) ?? new Map<string, Topic>();
-    if (own.size >= MAX_SUBSCRIPTIONS && !own.has(publicUri)) {
-      throw new RpcError(RpcCode.Refused, `A client may subscribe to ${MAX_SUBSCRIPTIONS} resources at most.`);
-    }
+    if (!own.has(publicUri)) this.takeRoom(own.size, publicUri);
     const siblings = this.topics.get(serverId) ?? new Map<string, Topic>();
-    const isNew = !siblings.has(uri);
     // A server that is down or asleep is asked when it comes up.
     const topic: Topic = siblings.get(uri) ?? {
       serverId,
       uri,
       subscribers: new Map(),
       accepted: Promise.resolve(resultOf({})),
+      isToBeAsked: true,
     };
-    topic.subscribers.set(subscriber, { publicUri, client });
+    const publicUris = topic.subscribers.get(subscriber)?.publicUris ?? new Set();
+    topic.subscribers.set(subscriber, { publicUris: publicUris.add(publicUri), client });
+    const { isToBeAsked } = topic;
+    topic.isToBeAsked = false;
     for (const connected of this.supervisor.connectionsOf(serverId)) {
-      if (isNew || connected.client === client) this.subscribe(topic, connected);
+      if (isToBeAsked || connected.client === client) this.subscribe(topic, connected);
     }
     this.supervisor.setHeld(serverId, topic, true);
     this.topics.set(serverId, siblings.set(uri, topic));
@@ -127,11 +143,23 @@ export class Subscriptions {
     return topic;
   }
 
+  private takeRoom(heldByClient: number, publicUri: string): void {
+    if (heldByClient >= MAX_SUBSCRIPTIONS) {
+      throw new RpcError(RpcCode.Refused, `A client may subscribe to ${MAX_SUBSCRIPTIONS} resources at most.`);
+    }
+    if (this.weight + weightOf(publicUri) > MAX_WEIGHT) {
+      throw new RpcError(RpcCode.Refused, 'The hub holds as many subscriptions as it can. Try again later.');
+    }
+    this.weight += weightOf(publicUri);
+  }
+
   /** A client's own copy of a server hears only of that client's subscriptions. */
   private subscribe(topic: Topic, { upstream, client }: Connected): void {
     if (client !== undefined && ![...topic.subscribers.values()].some((one) => one.client === client)) return;
     const accepted = upstream.subscribe(topic.uri).catch((error: unknown) => this.failure(error));
-    if (upstream === this.supervisor.lead(topic.serverId)) topic.accepted = accepted;
+    if (upstream !== this.supervisor.lead(topic.serverId)) return;
+    topic.accepted = accepted;
+    void accepted.then(({ kind }) => (topic.isToBeAsked = kind === 'error'));
   }
 
   private failure(error: unknown): Reply {
@@ -142,19 +170,28 @@ export class Subscriptions {
   /** An update may name a part of what was subscribed to. */
   private relay(serverId: string, { method, params }: Notification, onlyFor: string | undefined): void {
     const { uri } = params.value;
-    if (method !== 'notifications/resources/updated' || typeof uri !== 'string') return;
+    if (method !== 'notifications/resources/updated' || typeof uri !== 'string' || uri.length > MAX_URI_LENGTH) return;
     const told = new Set<Subscriber>();
-    for (const topic of this.topics.get(serverId)?.values() ?? []) {
-      const rest = uri.slice(topic.uri.length);
-      if (!uri.startsWith(topic.uri) || !(/^([/?#]|$)/.test(rest) || topic.uri.endsWith('/'))) continue;
-      for (const [subscriber, { publicUri, client }] of topic.subscribers) {
+    for (const whole of wholesOf(uri)) {
+      for (const [subscriber, { publicUris, client }] of this.topics.get(serverId)?.get(whole)?.subscribers ?? []) {
         if ((onlyFor ?? client) !== client) continue;
         const view = subscriber.view();
         const server = view?.servers.find(({ id }) => id === serverId);
         if (told.has(subscriber) || !server || !view?.resources.on(server, uri)) continue;
         told.add(subscriber);
-        subscriber.push(method, withMembers(params.text, { uri: toJsonText(publicUri + rest) }));
+        for (const publicUri of publicUris) {
+          subscriber.push(method, withMembers(params.text, { uri: toJsonText(publicUri + uri.slice(whole.length)) }));
+        }
       }
     }
+  }
+}
+
+/** A URI, and those of which it names a part. */
+function* wholesOf(uri: string): Generator<string> {
+  yield uri;
+  for (const { 0: mark, index } of uri.matchAll(/[/?#]/g)) {
+    yield uri.slice(0, index);
+    if (mark === '/') yield uri.slice(0, index + 1);
   }
 }

@@ -6,6 +6,8 @@ export interface Accepted {
   readonly json: boolean;
   /** Only where the client names event streams: one that takes anything is most often a script that reads JSON. */
   readonly stream: boolean;
+  /** For an answer that can be nothing else. */
+  readonly toleratesStream: boolean;
 }
 
 const known = new LRUCache<string, Accepted>({
@@ -13,7 +15,8 @@ const known = new LRUCache<string, Accepted>({
   memoMethod: (accept) => {
     const types = new Negotiator({ headers: { accept } }).mediaTypes(['application/json', 'text/event-stream']);
     const json = types.includes('application/json');
-    return { json, stream: types.includes('text/event-stream') && (!json || /text\/event-stream/i.test(accept)) };
+    const toleratesStream = types.includes('text/event-stream');
+    return { json, toleratesStream, stream: toleratesStream && (!json || /text\/event-stream/i.test(accept)) };
   },
 });
 

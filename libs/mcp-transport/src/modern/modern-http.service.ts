@@ -78,7 +78,8 @@ export class ModernHttpService {
       const cause = `"notifications" must be a filter, with ${MAX_SUBSCRIPTIONS} resourceSubscriptions at most.`;
       throw new MalformedMessage(new RpcError(RpcCode.InvalidParams, cause), id);
     }
-    if (!accepted.stream) throw new HubError('not_acceptable', 'The Accept header must name text/event-stream.');
+    if (!accepted.toleratesStream)
+      throw new HubError('not_acceptable', 'The Accept header must allow text/event-stream.');
     const session = this.sessions.open(sender.visit, 'listen', MODERN_REVISION);
     session.subscriptionId = id;
     const request = this.inbox.requestOf(id, sender);
@@ -89,11 +90,7 @@ export class ModernHttpService {
     const view = session.view();
     const lists = ANNOUNCED.filter((list) => filter[`${list}ListChanged`] && view && capabilitiesOf(view)[list]);
     this.watcher.informed(session, lists);
-    const uris: string[] = [];
-    for (const uri of new Set(filter.resourceSubscriptions)) {
-      const added = await this.subscriptions.add(session, request, uri).catch(() => undefined);
-      if (added?.kind === 'result') uris.push(uri);
-    }
+    const uris = await this.subscriptions.addAll(session, request, [...new Set(filter.resourceSubscriptions)]);
     if (request.signal.reason !== undefined) {
       stream.end();
       return;

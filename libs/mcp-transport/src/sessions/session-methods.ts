@@ -54,6 +54,6 @@ export class SessionMethods {
   /** Gives a resumed session back what it had asked for, as far as it still may have it. */
   async restore(session: Session, { logLevel, subscriptions }: Wishes, context: Context): Promise<void> {
     session.logLevel = logLevel;
-    for (const uri of subscriptions) await this.subscriptions.add(session, context, uri).catch(() => undefined);
+    await this.subscriptions.addAll(session, context, subscriptions);
   }
 }
