@@ -62,7 +62,10 @@ test('a failure over wrong arguments brings the schema, and any other stays as i
   const { inputSchema } = JSON.parse(await call(client, 'describe_tool', { toolName: 'test-reply' })).tool;
   const fail = async (text) => {
     const result = { content: [{ type: 'text', text }], isError: true };
-    const { content } = await client.callTool({ name: 'call_tool', arguments: { toolName: 'reply', arguments: { result } } });
+    const { content } = await client.callTool({
+      name: 'call_tool',
+      arguments: { toolName: 'reply', arguments: { result } },
+    });
     return content.map((block) => block.text);
   };
   expect(await fail('Out of paper')).toEqual(['Out of paper']);
@@ -80,6 +83,15 @@ test('one server can be paged through, and searched alone', async () => {
   expect((await search({ serverName: 'weather', query: 'status', limit: 1 })).tools).toMatchObject([
     { name: 'weather-status' },
   ]);
+});
+
+test('the results of a query can be paged through', async () => {
+  const query = 'status';
+  const first = await search({ query, limit: 1 });
+  const rest = await search({ query, offset: first.metadata.nextOffset });
+  expect(first.metadata.nextOffset).toBe(1);
+  expect([...first.tools, ...rest.tools]).toEqual((await search({ query })).tools);
+  expect(rest.metadata.nextOffset).toBeUndefined();
 });
 
 test('progressiveDisclosure leaves schemas to describe_tool, and serverDescriptionMode describes servers', async () => {

@@ -1,7 +1,9 @@
 import { UNNAMED, type LexicalMatch } from './lexical/lexical-index.ts';
 
 /** What BM25F adds to the cosine, for each word that only one tool has. */
-const LEXICAL_WEIGHT = 0.22;
+const LEXICAL_WEIGHT = 0.3;
+/** What it adds besides for a query of one word, often a term that the model does not know. It fades with more words. */
+const KEYWORD_WEIGHT = 0.7;
 /** A tool with this share of the query's words fits, whatever the model thinks. */
 const CONVINCING_SHARE = 0.15;
 
@@ -14,13 +16,17 @@ export function fuse({ scores, attainable }: LexicalMatch, cosines: Float32Array
   if (!cosines.some((cosine) => cosine >= chance) && !scores.some((share) => share >= CONVINCING_SHARE)) {
     return new Float32Array(scores.length);
   }
-  const weight = LEXICAL_WEIGHT * attainable;
+  const keywordWeight = KEYWORD_WEIGHT / Math.max(attainable, 1) ** 2;
   return scores.map((share, tool) => {
     if (share > UNNAMED) return share;
-    const evidence = Math.max(cosines[tool] ?? 0, 0) + weight * share;
+    const byWords = LEXICAL_WEIGHT * lessChance(share * attainable) + keywordWeight * share;
+    const evidence = Math.max(cosines[tool] ?? 0, 0) + byWords;
     return (UNNAMED * evidence) / Math.sqrt(1 + evidence * evidence);
   });
 }
+
+/** One word in common is often chance, so it counts half. Many together count almost in full. */
+const lessChance = (words: number): number => (words * words) / (words + 1);
 
 /** The more tools there are, the nearer one of them lies to a request that none of them serves. */
 function chanceCosine(tools: number): number {

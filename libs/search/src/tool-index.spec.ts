@@ -24,6 +24,20 @@ describe('fusion', () => {
     expect(rank('letter', 0.8, 0.1)).toEqual([0, 1]);
   });
 
+  test('a word outweighs more meaning as the whole query than as one word of a sentence', () => {
+    expect(rank('letter', 0.5, 0.3)).toEqual([1, 0]);
+    expect(rank('pack an umbrella, as the letter says rain tomorrow', 0.5, 0.3)).toEqual([0, 1]);
+  });
+
+  test('two words of a sentence count for more than twice one', () => {
+    const lead = (words) => {
+      const [having, lacking] = index.score(`${words} during the long Easter holiday`, Float32Array.of(0.3, 0.3));
+      return having - lacking;
+    };
+    expect(lead('weather town')).toBeGreaterThan(0);
+    expect(lead('weather city')).toBeGreaterThan(2 * lead('weather town'));
+  });
+
   test('a name beats any cosine', () => {
     expect(rank('send', 1, -1)).toEqual([1, 0]);
   });

@@ -63,9 +63,8 @@ export class SearchToolsTool implements MetaTool {
     const end = offset + Math.min(Math.max(Math.floor(page.limit ?? DEFAULT_LIMIT), 1), MAX_LIMIT);
 
     const all = view.findable;
-    const found = query
-      ? await this.finder.find(context, view, query, server ? all.length : Math.min(end, all.length))
-      : undefined;
+    // One hit past the page shows whether there is another.
+    const found = query ? await this.finder.find(context, view, query, server ? all.length : end + 1) : undefined;
     const ranked: { entry: Entry; similarity?: number }[] = found?.hits ?? all.map((entry) => ({ entry }));
     const hits = ranked.filter(({ entry }) => !server || entry.server === server);
     const detail = isProgressive(view) ? 'brief' : 'full';

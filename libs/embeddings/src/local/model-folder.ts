@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { TextKind } from '../embedding-provider.ts';
 import { CONFIG, NO_WEIGHTS, SETTINGS_FILES, TOKENIZER, weightFiles } from './model-files.ts';
+import { poolingSchema, type Pooling } from './pooling.ts';
 
 /** A tool's purpose is stated early, and the cost of a text grows faster than its length. */
 const MAX_TOKENS = 128;
@@ -13,10 +14,6 @@ const RESERVED_POSITIONS = 2;
 const configSchema = z.looseObject({ max_position_embeddings: z.int().default(Infinity) });
 const lengthSchema = z.object({ max_seq_length: z.int().nullish() });
 const promptsSchema = z.object({ prompts: z.record(z.string(), z.string()).default({}) });
-const poolingSchema = z.object({
-  pooling_mode_cls_token: z.boolean().optional(),
-  pooling_mode_lasttoken: z.boolean().optional(),
-});
 const modulesSchema = z.array(
   z.object({ type: z.string().regex(/\.(Transformer|Pooling|Normalize)$/, 'only pooling may follow the encoder') }),
 );
@@ -27,8 +24,7 @@ export interface ModelFolder {
   /** The file of the weights, within the folder. */
   readonly weights: string;
   readonly maxTokens: number;
-  /** Which tokens' vectors make the text's. */
-  readonly pooling: 'first' | 'last' | 'mean';
+  readonly pooling: Pooling;
   readonly prefixes: Readonly<Record<TextKind, string>>;
 }
 
@@ -42,14 +38,13 @@ export function readModelFolder(path: string): ModelFolder {
 
   readJson(path, SETTINGS_FILES.modules, modulesSchema, []);
   const length = readJson(path, SETTINGS_FILES.length, lengthSchema).max_seq_length ?? Infinity;
-  const pooling = readJson(path, SETTINGS_FILES.pooling, poolingSchema);
   const { prompts } = readJson(path, SETTINGS_FILES.prompts, promptsSchema);
   return {
     path,
     config,
     weights,
     maxTokens: Math.min(MAX_TOKENS, length, config.max_position_embeddings - RESERVED_POSITIONS),
-    pooling: pooling.pooling_mode_cls_token ? 'first' : pooling.pooling_mode_lasttoken ? 'last' : 'mean',
+    pooling: readJson(path, SETTINGS_FILES.pooling, poolingSchema),
     prefixes: { query: prompts.query ?? '', document: prompts.document ?? prompts.passage ?? '' },
   };
 }

@@ -1,7 +1,8 @@
 import type { TextKind } from '../embedding-provider.ts';
 import { toUnitLength } from '../unit-length.ts';
 import { loadEncoder } from './encoder.ts';
-import { fingerprint, readModelFolder, type ModelFolder } from './model-folder.ts';
+import { fingerprint, readModelFolder } from './model-folder.ts';
+import { pool } from './pooling.ts';
 import { loadTokenizer } from './tokenizer.ts';
 
 export interface Model {
@@ -21,13 +22,4 @@ export async function loadModel(path: string): Promise<Model> {
   // A model that loads but cannot run should fail now, not in the first search.
   await embed('ready', 'query');
   return { fingerprint: await fingerprint(folder), embed };
-}
-
-function pool(states: Float32Array, tokens: number, pooling: ModelFolder['pooling']): Float32Array {
-  const width = states.length / tokens;
-  if (pooling === 'first') return states.subarray(0, width);
-  if (pooling === 'last') return states.subarray(-width);
-  const sum = new Float32Array(width);
-  states.forEach((value, cell) => (sum[cell % width] = (sum[cell % width] ?? 0) + value));
-  return sum;
 }
