@@ -27,5 +27,7 @@ export default {
     { ...shared, displayName: 'e2e', testMatch: ['<rootDir>/test/*.e2e-spec.ts'] },
     // Needs uv and the package registries, so `npm test` leaves it to `.ci/run`.
     { ...shared, displayName: 'interop', testMatch: ['<rootDir>/test/interop/*.e2e-spec.ts'] },
+    // Takes minutes, so it is left to `npm run verify`.
+    { ...shared, displayName: 'stress', testMatch: ['<rootDir>/test/stress/*.e2e-spec.ts'] },
   ],
 };

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const pathOf = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
-const ECHO_SERVER = pathOf('echo-server.ts');
+export const ECHO_SERVER = pathOf('echo-server.ts');
 
 /** A process under measurement, with the echo server behind it. */
 export interface Gateway {

@@ -1,18 +1,11 @@
 // `npm run bench`: what a call and a session cost. docs/performance.md gives the method. Fails if a target is missed.
 import { startFloor, startHub, type Gateway } from './gateways.ts';
 import { bytesPerSession, cpuPerCall, deliveryTime, median } from './measures.ts';
+import { report } from './report.ts';
 
 const SLICES = 21;
 
 const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
-
-function report(name: string, figure: number, target: number, detail = ''): void {
-  const isMet = figure <= target;
-  if (!isMet) process.exitCode = 1;
-  console.log(
-    `${name.padEnd(48)}${figure.toFixed(2).padStart(6)}  ${isMet ? 'within' : 'MISSES'} ${target}  ${detail}`,
-  );
-}
 
 function reportCost(name: string, costs: number[], base: number[], target: number): void {
   const typical = median(costs.map((cost, at) => cost / (base[at] ?? NaN))).toFixed(2);
