@@ -171,6 +171,23 @@ test('maxConcurrency holds for each instance', async () => {
   expect(await other).toBe(server.reports()[1].pid);
 });
 
+test('a call that waits its turn does not run if its tool is disabled meanwhile', async () => {
+  const { entry, echoes } = recorded();
+  const limited = { ...entry, maxConcurrency: 1, instances: [] };
+  const server = await run(limited);
+  const controller = new AbortController();
+  const long = client
+    .callTool({ name: 's-sleep', arguments: { ms: 30_000 } }, undefined, { signal: controller.signal })
+    .catch(() => {});
+  await until(() => server.report().calls === 1);
+  const refused = expect(call(client, 's-echo')).rejects.toThrow('was withdrawn while the call waited');
+  await until(() => server.report().calls === 2);
+  await run({ ...limited, tools: { echo: false } });
+  controller.abort();
+  await Promise.all([long, refused]);
+  expect(echoes()).toEqual([]);
+});
+
 describe.each(['legacy', 'modern'])('on a %s server', (protocol) => {
   const entry = { args: [SDK_FIXTURE, '--stdio'], protocol, instances: [{}, {}] };
   const ASKING = {

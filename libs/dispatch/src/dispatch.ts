@@ -6,7 +6,7 @@ import { ViewsService, type View } from '@toolway/view';
 import { Bridge } from './bridge/bridge.ts';
 import type { Exchange, Place } from './bridge/exchange.ts';
 import type { Context } from './context.ts';
-import { clipped, describeTimeout, describeTotalTimeout, timeoutOf } from './errors.ts';
+import { clipped, describeTimeout, describeTotalTimeout, invalidParams, timeoutOf } from './errors.ts';
 import { forwardedParams, progressOf } from './forwarded-params.ts';
 import { checkMirrors } from './mirrors.ts';
 import { demandOf, noInstance } from './placement.ts';
@@ -51,7 +51,10 @@ export class Dispatch {
           continue;
         }
         ({ instanceId } = place);
-        const reply = await this.bridge.carry(exchangeOf(context, target, params, { view, route, place, began }));
+        const recheck = this.recheckOf(context, target, route);
+        const reply = await this.bridge.carry(
+          exchangeOf(context, target, params, { view, route, place, began, recheck }),
+        );
         outcome = outcomeOfReply(reply);
         return this.links.published(context, view, route.server, reply);
       }
@@ -68,6 +71,14 @@ export class Dispatch {
         outcome,
       );
     }
+  }
+
+  private recheckOf(context: Context, target: Target, { server }: Route): () => void {
+    return () => {
+      const view = this.views.of(context.endpoint, context.principal);
+      if (this.router.find(context, target, view)?.server.id === server.id) return;
+      throw invalidParams(`"${clipped(target.name)}" was withdrawn while the call waited its turn.`);
+    };
   }
 
   /** Nothing when an instance is on its way. */
@@ -88,7 +99,13 @@ function exchangeOf(
   context: Context,
   target: Target,
   params: Payload,
-  { view, route, place, began }: { view: View; route: Route; place: Place; began: number },
+  {
+    view,
+    route,
+    place,
+    began,
+    recheck,
+  }: { view: View; route: Route; place: Place; began: number; recheck: () => void },
 ): Exchange {
   const { server } = route;
   const inputSchema = target.kind === 'tools' ? (route.item?.value.inputSchema as JsonObject) : undefined;
@@ -105,7 +122,9 @@ function exchangeOf(
     method: useOf(target).method,
     given: params,
     options: {
-      timeoutMs: timeoutMs - Math.floor(performance.now() - began),
+      timeoutMs,
+      waitedMs: Math.floor(performance.now() - began),
+      recheck,
       resetTimeoutOnProgress: server.options.resetTimeoutOnProgress,
       maxTotalMs: server.options.maxTotalTimeout,
       describeTimeout: (limit) =>

@@ -11,7 +11,7 @@ import {
   type Request,
   type Response,
 } from './messages.ts';
-import { timeoutMessage, type CallHeaders, type Pending, type RequestOptions } from './pending.ts';
+import { restartTimer, timeoutMessage, type CallHeaders, type Pending, type RequestOptions } from './pending.ts';
 import { RpcCode, RpcError } from './rpc-error.ts';
 import { ServerQuestions } from './server-questions.ts';
 
@@ -61,14 +61,29 @@ export class Peer {
   /** Resolves with the server's reply, be it a result or an error. Rejects when there will be none. */
   request(method: string, params: JsonText, options: RequestOptions, headers?: CallHeaders): Promise<Reply> {
     return new Promise((resolve, reject) => {
-      const { caller, progress, timeoutMs, maxTotalMs } = options;
+      const { caller, progress, timeoutMs, maxTotalMs, waitedMs = 0 } = options;
       if (this.closedBy) throw this.closedBy;
       if (caller?.signal.reason !== undefined) throw new RpcError(RpcCode.Cancelled, caller.signal.reason);
 
       const id = ++this.lastId;
-      const timer = setTimeout(() => this.expire(id, 'timeout'), timeoutMs);
-      const totalTimer = maxTotalMs === undefined ? undefined : setTimeout(() => this.expire(id, 'total'), maxTotalMs);
-      this.pending.set(id, { id, method, options, headers, timer, totalTimer, questions: 0, resolve, reject });
+      const onTimeout = (): void => this.expire(id, 'timeout');
+      const timer = setTimeout(onTimeout, Math.max(timeoutMs - waitedMs, 1));
+      const totalTimer =
+        maxTotalMs === undefined
+          ? undefined
+          : setTimeout(() => this.expire(id, 'total'), Math.max(maxTotalMs - waitedMs, 1));
+      this.pending.set(id, {
+        id,
+        method,
+        options,
+        headers,
+        timer,
+        onTimeout,
+        totalTimer,
+        questions: 0,
+        resolve,
+        reject,
+      });
       if (caller) caller.signal.onCancel = (reason) => this.abandon(id, new RpcError(RpcCode.Cancelled, reason));
 
       // Two clients may choose the same token, so the server is given the request's id instead.
@@ -197,7 +212,7 @@ export class Peer {
     const pending = this.pending.get(Number(token));
     if (!pending?.options.progress) return;
     const { caller, progress, resetTimeoutOnProgress } = pending.options;
-    if (resetTimeoutOnProgress) pending.timer.refresh();
+    if (resetTimeoutOnProgress) restartTimer(pending);
     caller?.notify(method, withMembers(params.text, { progressToken: progress.token }));
   }
 

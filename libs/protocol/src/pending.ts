@@ -8,6 +8,10 @@ export interface RequestOptions {
   resetTimeoutOnProgress?: boolean | undefined;
   /** A limit that neither progress nor a question extends. */
   maxTotalMs?: number | undefined;
+  /** What the call has spent of both limits before it is sent. */
+  waitedMs?: number;
+  /** Throws if a call that has had to wait its turn may no longer be sent. */
+  recheck?: () => void;
   /** The message of the error when the time is up. */
   describeTimeout?: (limit: 'timeout' | 'total') => string;
   /** Of the tool that is called, since it says which arguments go into headers. */
@@ -26,12 +30,19 @@ export interface Pending {
   readonly method: string;
   readonly options: RequestOptions;
   readonly headers: CallHeaders | undefined;
-  readonly timer: NodeJS.Timeout;
+  timer: NodeJS.Timeout;
+  readonly onTimeout: () => void;
   readonly totalTimer: NodeJS.Timeout | undefined;
   /** How many open questions may be this call's. */
   questions: number;
   readonly resolve: (reply: Reply) => void;
   readonly reject: (error: Error) => void;
+}
+
+/** Gives a request its whole timeout again. */
+export function restartTimer(pending: Pending): void {
+  clearTimeout(pending.timer);
+  pending.timer = setTimeout(pending.onTimeout, pending.options.timeoutMs);
 }
 
 export function timeoutMessage(method: string, options: RequestOptions, limit: 'timeout' | 'total'): string {

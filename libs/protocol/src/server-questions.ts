@@ -2,7 +2,7 @@ import type { Attribution } from './attribution.ts';
 import { CancelSignal, type Caller } from './caller.ts';
 import { isJsonObject, type JsonText } from './json-text.ts';
 import { errorOf, responseText, type Notification, type Reply, type Request } from './messages.ts';
-import type { CallHeaders, Pending } from './pending.ts';
+import { restartTimer, type CallHeaders, type Pending } from './pending.ts';
 import { RpcCode, RpcError } from './rpc-error.ts';
 
 const MAX_OPEN = 1000;
@@ -110,7 +110,7 @@ export class ServerQuestions {
   /** Whether it was still open. */
   private settle(question: Question): boolean {
     if (!this.open.delete(question)) return false;
-    for (const call of question.calls) if (--call.questions === 0) call.timer.refresh();
+    for (const call of question.calls) if (--call.questions === 0) restartTimer(call);
     return true;
   }
 

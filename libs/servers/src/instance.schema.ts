@@ -42,9 +42,10 @@ export const instanceTags = (server: { tags: Tags }, instance: InstanceDefinitio
 
 /** The fields of an instance that mean nothing for a connection of this kind. */
 export function strayFields(connection: Connection, { args, env, url, headers }: InstanceDefinition): string[] {
-  const stray =
-    connection.type === 'stdio' ? { url, headers } : connection.managedProcess === undefined ? { args, env } : {};
-  return Object.entries(stray).flatMap(([field, value]) => (Object.keys(value ?? {}).length > 0 ? field : []));
+  const given = (fields: Record<string, object | string | undefined>): string[] =>
+    Object.keys(fields).filter((field) => Object.keys(fields[field] ?? {}).length > 0);
+  if (connection.type === 'stdio') return given({ url, headers });
+  return connection.managedProcess ? [] : given({ args, env });
 }
 
 /** How to reach one instance. */

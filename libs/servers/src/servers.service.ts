@@ -16,11 +16,11 @@ export class ServersService extends DefinitionStore<Server, ServerInput, ServerE
       entity: ServerEntity,
       unique: { field: 'name', noun: 'name' },
       nameOf: (server) => server.name,
-      toRow: (server) => ({
-        ...server,
-        connection: secrets.seal(JSON.stringify(server.connection)),
-        instances: secrets.seal(JSON.stringify(server.instances)),
-      }),
+      toRow: ({ connection, instances, ...rest }) =>
+        Object.assign(new ServerEntity(), rest, {
+          connection: secrets.seal(JSON.stringify(connection)),
+          instances: secrets.seal(JSON.stringify(instances)),
+        }),
       fromRow: ({ connection, instances, ...rest }) => ({
         ...rest,
         connection: JSON.parse(secrets.open(connection)) as Server['connection'],

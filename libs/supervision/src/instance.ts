@@ -201,8 +201,8 @@ export class Instance {
     if (run.hasProcess) this.vacated = run.end();
     this.failures.note(failure);
     // Variables are read at the hub's start, so another try would end the same way.
-    if (failure.code === 'missing_value') return this.enter('needs-value');
-    this.enter(this.failures.isLoop ? 'failed' : 'backing-off', backOffMs(this.failures.count));
+    if (failure.code === 'missing_value') this.enter('needs-value');
+    else this.enter(this.failures.isLoop ? 'failed' : 'backing-off', backOffMs(this.failures.count));
   }
 
   private retry(): void {
@@ -231,9 +231,9 @@ export class Instance {
     const leftMs = (): number => this.usedAt + idleMs - performance.now();
     const doze = (): void => {
       const isNeeded = this.isComing || this.run?.isBusy || this.owner.isHeld(this);
-      if (isNeeded || leftMs() > 0) return this.watchIdleness();
-      this.isAwake = false;
-      this.advance();
+      this.isAwake = isNeeded || leftMs() > 0;
+      if (this.isAwake) this.watchIdleness();
+      else this.advance();
     };
     this.idleTimer = setTimeout(doze, Math.max(leftMs(), Math.min(idleMs, DOZE_AGAIN_MS)));
   }

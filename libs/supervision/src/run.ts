@@ -76,9 +76,9 @@ export class Run {
 
   private enqueue(): void {
     if (this.closing) return;
-    if (!this.hasProcess) return this.open();
-    this.turn = this.runner.pacer.enqueue(() => this.open());
-    if (this.isUrgent) this.turn.hurry();
+    if (this.hasProcess) this.turn = this.runner.pacer.enqueue(() => this.open());
+    else this.open();
+    if (this.isUrgent) this.turn?.hurry();
   }
 
   private open(): void {
@@ -87,7 +87,8 @@ export class Run {
     try {
       this.upstream = this.runner.open(this.plan, this.owner.hooks);
     } catch (error) {
-      return this.fail(failureOf(error));
+      this.fail(failureOf(error));
+      return;
     }
     const program = programOf(this.plan.connection);
     if (this.mayDownload && program && fetchesPackage(program)) {

@@ -13,11 +13,13 @@ export class CallSlots {
     return this.queue.size;
   }
 
-  /** `send` is given the options with the time that is left. */
+  /** `send` is given the options with the time that was spent waiting. */
   async run(method: string, options: RequestOptions, send: (left: RequestOptions) => Promise<Reply>): Promise<Reply> {
-    if (this.running < this.limit) this.running++;
-    else options = await this.wait(method, options);
+    const mustWait = this.running >= this.limit;
+    if (mustWait) options = await this.wait(method, options);
+    else this.running++;
     try {
+      if (mustWait) options.recheck?.();
       return await send(options);
     } finally {
       // The slot passes straight to the next in line, so that no newcomer takes it first.
@@ -29,14 +31,13 @@ export class CallSlots {
 
   private wait(method: string, options: RequestOptions): Promise<RequestOptions> {
     return new Promise((resolve, reject) => {
-      const { caller, timeoutMs, maxTotalMs } = options;
+      const { caller, timeoutMs, maxTotalMs, waitedMs = 0 } = options;
       if (caller?.signal.reason !== undefined) throw new RpcError(RpcCode.Cancelled, caller.signal.reason);
       if (this.queue.size >= MAX_WAITING) {
         const message = `The server is busy: ${MAX_WAITING} calls are waiting for it ("maxConcurrency" is ${this.limit}).`;
         throw new RpcError(RpcCode.ServerUnavailable, message);
       }
       const began = performance.now();
-      const describeTimeout = (limit: 'timeout' | 'total'): string => timeoutMessage(method, options, limit);
       const leave = (): void => {
         clearTimeout(timer);
         this.queue.delete(admit);
@@ -47,18 +48,15 @@ export class CallSlots {
       };
       const admit = (): void => {
         leave();
-        const left = (ms: number): number => Math.max(ms - (performance.now() - began), 1);
-        resolve({
-          ...options,
-          describeTimeout,
-          timeoutMs: left(timeoutMs),
-          maxTotalMs: maxTotalMs && left(maxTotalMs),
-        });
+        resolve({ ...options, waitedMs: waitedMs + performance.now() - began });
       };
       const firstMs = Math.min(timeoutMs, maxTotalMs ?? Infinity);
-      const timer = setTimeout(() => {
-        giveUp(RpcCode.TimedOut, describeTimeout(firstMs === timeoutMs ? 'timeout' : 'total'));
-      }, firstMs);
+      const timer = setTimeout(
+        () => {
+          giveUp(RpcCode.TimedOut, timeoutMessage(method, options, firstMs === timeoutMs ? 'timeout' : 'total'));
+        },
+        Math.max(firstMs - waitedMs, 1),
+      );
       this.queue.add(admit);
       if (caller) caller.signal.onCancel = (reason) => giveUp(RpcCode.Cancelled, reason);
     });

@@ -16,6 +16,13 @@ const isOfAnotherEra = (error: unknown): boolean =>
 /** The modern era has no ping. */
 const pingOf = (link: Link): string => (link.era === 'modern' ? 'server/discover' : 'ping');
 
+const hung = (timeoutMs: number): Failure =>
+  new Failure(
+    'hung',
+    `The server stopped answering: it had no call to work on, and left ${MISSES_UNTIL_HUNG} probes of ${timeoutMs} ms unanswered.`,
+    'Look in its log for what it was doing. If it is only slow, raise the setting servers.probeTimeoutMs.',
+  );
+
 /** Asks a server whether it is still there, and still of its era. Its links are ended if not, to be made anew. */
 export class Liveness {
   private links: readonly Link[] = [];
@@ -49,12 +56,8 @@ export class Liveness {
     if (this.links.length === 0) return;
     if (answers) {
       this.report('well');
-      return this.schedule();
-    }
-    const reason = `The server stopped answering: it had no call to work on, and left ${MISSES_UNTIL_HUNG} probes of ${timeoutMs} ms unanswered.`;
-    const remedy =
-      'Look in its log for what it was doing. If it is only slow, raise the setting servers.probeTimeoutMs.';
-    this.links[0]?.lose(new Failure('hung', reason, remedy));
+      this.schedule();
+    } else this.links[0]?.lose(hung(timeoutMs));
   }
 
   private schedule(): void {

@@ -20,8 +20,7 @@ export class ModernHttpTransport implements Transport {
     private readonly remote: Remote,
   ) {}
 
-  async connect(): Promise<Handshake> {
-    this.remote.url;
+  connect(): Promise<Handshake> {
     return this.host.greet();
   }
 

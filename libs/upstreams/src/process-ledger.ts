@@ -57,9 +57,11 @@ export class ProcessLedger {
     this.written = text;
     const path = this.pathOf(this.run);
     try {
-      if (text === undefined) return rmSync(path, { force: true });
-      writeFileSync(`${path}.new`, text);
-      renameSync(`${path}.new`, path);
+      if (text === undefined) rmSync(path, { force: true });
+      else {
+        writeFileSync(`${path}.new`, text);
+        renameSync(`${path}.new`, path);
+      }
     } catch (error) {
       this.logger.warn({ cause: describeError(error) }, "Cannot note the servers' processes");
     }

@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { cleanUp, connect, FIXTURE, fixture, open, script, stdio, until } from '../../../test/support/upstreams.ts';
-import { readProcessTable } from './process-table.ts';
+import { readProcessTable, readPs } from './process-table.ts';
 
 afterEach(cleanUp);
 
@@ -65,3 +66,18 @@ posix('a server that is closed or times out while it starts is ended', async () 
   await expect(late.ready).rejects.toThrow('within 50 ms');
   await until(async () => (await alive(closed.pid, late.pid)).length === 0);
 });
+
+(existsSync('/bin/ps') && process.platform === 'linux' ? test : test.skip)(
+  'ps, which macOS is read by, tells what /proc does',
+  async () => {
+    const { upstream } = await connect(fixture());
+    const [byProc, byPs] = [
+      (await readProcessTable()).byPid.get(upstream.pid),
+      (await readPs()).find(({ pid }) => pid === upstream.pid),
+    ];
+    expect(byPs).toMatchObject({ parent: process.pid, group: byProc.group });
+    expect(byPs.residentBytes / byProc.residentBytes).toBeCloseTo(1, 0);
+    expect(Math.abs(byPs.cpuMs - byProc.cpuMs)).toBeLessThanOrEqual(1000);
+    expect(byPs.started).toBeGreaterThan(Date.now() - 120_000);
+  },
+);

@@ -6,12 +6,11 @@ const KILL_GRACE_MS = 2000;
 const POLL_MS = 20;
 
 function signal(pid: number, name: NodeJS.Signals): void {
-  // Either may fail for a process that has just ended, or is not ours to end; the next reading shows which.
-  if (process.platform === 'win32') return treeKill(pid, name, () => undefined);
   try {
-    process.kill(pid, name);
+    if (process.platform === 'win32') treeKill(pid, name, () => undefined);
+    else process.kill(pid, name);
   } catch {
-    return;
+    // It has just ended, or is not ours to end; the next reading shows which.
   }
 }
 
@@ -52,7 +51,8 @@ export class ProcessTree {
   /** Signals each member once, and tells whether all ended in time. */
   private async signalAll(name: NodeJS.Signals, graceMs: number): Promise<boolean> {
     const signalled = new Set<number>();
-    for (const deadline = performance.now() + graceMs; ; await sleep(POLL_MS)) {
+    const deadline = performance.now() + graceMs;
+    for (;;) {
       const members = await this.membersIn(await readProcessTable());
       if (members.length === 0) return true;
       if (signalled.size > 0 && performance.now() > deadline) return false;
@@ -60,6 +60,7 @@ export class ProcessTree {
         if (!signalled.has(pid)) signal(pid, name);
         signalled.add(pid);
       }
+      await sleep(POLL_MS);
     }
   }
 }

@@ -5,7 +5,7 @@ import { statusError } from './http-failures.ts';
 import { errorReplyIn, HttpSession } from './http-session.ts';
 import { discard, expectOk, readRefusal, type Remote } from './remote.ts';
 import { eventHandlers, MIN_RETRY_MS, readReply, type Exchange, type StreamPosition } from './reply-reader.ts';
-import { causeOf, failureOf, INITIALIZED, type Transport, type TransportHost } from './transport.ts';
+import { failureOf, INITIALIZED, type Transport, type TransportHost } from './transport.ts';
 import type { Handshake } from './upstream.ts';
 
 const MAX_BACK_OFF_MS = 30_000;
@@ -57,7 +57,6 @@ export class StreamableHttpTransport implements Transport {
   }
 
   private async establish(session: HttpSession): Promise<Handshake> {
-    this.remote.url;
     const handshake = await this.host.greet();
     session.revision = handshake.revision;
     await this.remote.notice(({ signal }) => this.tell(session, INITIALIZED, signal));
