@@ -1,4 +1,3 @@
-import { validateHeaderValue } from 'node:http';
 import fc from 'fast-check';
 import { decodeHeader, encodeHeader, mirrorsOf } from './mirrored-headers.ts';
 
@@ -12,7 +11,7 @@ test('any text makes a legal header, and comes back the same', () => {
   );
   const property = fc.property(texts, (text) => {
     const value = encodeHeader(text);
-    validateHeaderValue('mcp-name', value);
+    expect(value).toMatch(/^[\t\x20-\x7e]*$/);
     expect(decodeHeader(value.trim())).toBe(text);
   });
   fc.assert(property, { seed: 1 });
