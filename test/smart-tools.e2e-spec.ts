@@ -135,11 +135,12 @@ test('a session leaves a row for each call, and its story in the log', async () 
     .get(DataSource)
     .manager.find(CallEntity, { where: { endpoint: '$smart/test' }, order: { id: 'ASC' } });
   expect(rows).toMatchObject([
+    { serverName: null, name: 'search_tools', outcome: 'ok' },
     { principalName: 'first key', serverName: 'test', name: 'sleep', outcome: 'ok' },
     { name: 'reply', outcome: 'tool_error' },
     { serverName: null, outcome: 'refused' },
   ]);
-  expect(rows[0].durationMs).toBeGreaterThan(25);
+  expect(rows[1].durationMs).toBeGreaterThan(25);
 
   const story = hub.log.filter((line) => line.session === session && line.msg !== 'Message received');
   expect(story).toMatchObject([

@@ -49,7 +49,6 @@ export function noInstance(
   if (why === 'unmatched') {
     return invalidParams(`No instance of "${server.name}" ${asked ? `has the tags ${asked}` : 'fits'}. ${choices}`);
   }
-  return invalidParams(
-    `Several instances of "${server.name}" fit. Choose one by its tags, in call_tool's requestOptions.tags or the header x-mcp-tags. ${choices}`,
-  );
+  const where = target.isIndirect ? '"requestOptions": {"tags": {…}}' : 'the header x-mcp-tags';
+  return invalidParams(`Several instances of "${server.name}" fit. Choose one by its tags, in ${where}. ${choices}`);
 }

@@ -7,8 +7,9 @@ import type { Context } from './context.ts';
 import { Dispatch } from './dispatch.ts';
 import { invalidParams, UnknownNameError } from './errors.ts';
 import { objectMember } from './meta/arguments.ts';
-import { textResult, type MetaTool } from './meta/meta-tool.ts';
-import { nearNamesHint } from './meta/near-names.ts';
+import { textResult, type Handover, type MetaTool } from './meta/meta-tool.ts';
+import { unknownToolAdvice } from './meta/unknown-tool.ts';
+import { outcomeOfError, outcomeOfReply, Recorder } from './recorder.ts';
 import { SmartTools } from './smart/smart-tools.ts';
 
 /** The tools of an endpoint, by its mode: the servers' own, or the hub's that lead to them. */
@@ -19,6 +20,7 @@ export class ToolsService {
   constructor(
     private readonly views: ViewsService,
     private readonly dispatch: Dispatch,
+    private readonly recorder: Recorder,
     smart: SmartTools,
     browse: BrowseTools,
   ) {
@@ -40,18 +42,32 @@ export class ToolsService {
   }
 
   /** A slip comes back as a result, which the model sees and can mend, where an error may stop at its client. */
-  private async run(tool: MetaTool, context: Context, params: Payload, { snapshot }: View): Promise<Reply> {
+  private async run(tool: MetaTool, context: Context, params: Payload, { mode }: View): Promise<Reply> {
     try {
-      return await tool.run(context, objectMember(params, 'arguments', snapshot.settings['limits.jsonDepth']), params);
+      const answer = await this.recorded(tool, context, params);
+      return typeof answer === 'function' ? await answer() : answer;
     } catch (error) {
       const isSlip = error instanceof RpcError && error.code === RpcCode.InvalidParams;
       // A refused `requestState` is the client's affair, and no model's.
       if (!isSlip || params.value.requestState != null) throw error;
       const isUnknown = error instanceof UnknownNameError && error.candidates.length === 0;
-      const hint = isUnknown
-        ? nearNamesHint(this.views.of(context.endpoint, context.principal), error.target.name)
-        : '';
-      return textResult(`Error: ${error.message}${hint}`, true);
+      const view = this.views.of(context.endpoint, context.principal);
+      const advice = isUnknown ? unknownToolAdvice(error, view, this.metaTools[mode]) : error.message;
+      return textResult(`Error: ${advice}`, true);
+    }
+  }
+
+  private async recorded(tool: MetaTool, context: Context, params: Payload): Promise<Reply | Handover> {
+    const began = performance.now();
+    const what = { kind: 'tool', name: tool.name, server: undefined, instanceId: undefined } as const;
+    try {
+      const args = objectMember(params, 'arguments', this.views.snapshot.settings['limits.jsonDepth']);
+      const answer = await tool.run(context, args, params);
+      if (typeof answer !== 'function') this.recorder.record(context, what, began, outcomeOfReply(answer));
+      return answer;
+    } catch (error) {
+      this.recorder.record(context, what, began, outcomeOfError(error));
+      throw error;
     }
   }
 }

@@ -71,7 +71,7 @@ export class BrowseTools {
       }),
       run: (context, args, params) => {
         const view = this.views.of(context.endpoint, context.principal);
-        return this.runner.run(context, looseTarget(view, targetIn(args)), args, params);
+        return this.runner.prepare(context, looseTarget(view, targetIn(args)), args, params);
       },
     },
     this.answering(

@@ -1,5 +1,4 @@
-import type { View } from '@toolway/view';
-import { looseKey } from '../meta/near-names.ts';
+import { looseKey, type View } from '@toolway/view';
 import type { Target } from '../target.ts';
 
 /**

@@ -19,7 +19,7 @@ export function objectMember(holder: Payload, key: string, maxDepth: number): Pa
   throw invalidParams(`"${key}" must be a JSON object.`);
 }
 
-function parseOrNothing(text: string): unknown {
+export function parseOrNothing(text: string): unknown {
   try {
     return parseJson(text);
   } catch {

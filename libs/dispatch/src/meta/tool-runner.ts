@@ -4,8 +4,11 @@ import { Entry, ViewsService } from '@toolway/view';
 import { z } from 'zod';
 import type { Context } from '../context.ts';
 import { Dispatch } from '../dispatch.ts';
+import { Router } from '../router.ts';
 import type { Target } from '../target.ts';
 import { objectMember, readArguments } from './arguments.ts';
+import type { Handover } from './meta-tool.ts';
+import { checkStrays, straysIn } from './misplaced-arguments.ts';
 import { hasFailed, withSchemaIfWrong } from './wrong-arguments.ts';
 
 const optionsSchema = z.object({ tags: z.record(z.string(), z.coerce.string(), 'must be an object').nullish() });
@@ -15,22 +18,32 @@ const optionsSchema = z.object({ tags: z.record(z.string(), z.coerce.string(), '
 export class ToolRunner {
   constructor(
     private readonly views: ViewsService,
+    private readonly router: Router,
     private readonly dispatch: Dispatch,
   ) {}
 
-  async run(context: Context, target: Target, args: Payload, params: Payload): Promise<Reply> {
-    const maxDepth = this.views.snapshot.settings['limits.jsonDepth'];
-    const read = (key: string): Payload => objectMember(args, key, maxDepth);
+  async prepare(context: Context, target: Target, args: Payload, params: Payload): Promise<Handover> {
+    const { mode, snapshot } = this.views.of(context.endpoint, context.principal);
+    const read = (key: string): Payload => objectMember(args, key, snapshot.settings['limits.jsonDepth']);
     const given = read('arguments');
-    const inner = Object.keys(given.value).length > 0 ? given : read('toolArgs');
+    const [home, inner] = Object.keys(given.value).length > 0 ? ['arguments', given] : ['toolArgs', read('toolArgs')];
     const tags = args.value.requestOptions == null ? null : readArguments(optionsSchema, read('requestOptions')).tags;
 
-    const reply = await this.dispatch.call(context, tags ? { ...target, tags } : target, {
-      value: { ...params.value, arguments: inner.value },
-      text: withMembers(params.text, { arguments: inner.text }),
+    const strays = straysIn(args.value, home);
+    if (strays.length > 0) {
+      const entry = await this.router.tool(context, target);
+      checkStrays(strays, entry, inner.value, mode === 'browse' ? 'toolArgs' : 'arguments');
+    }
+    return () => this.call(context, tags ? { ...target, tags } : target, inner, params);
+  }
+
+  private async call(context: Context, target: Target, args: Payload, params: Payload): Promise<Reply> {
+    const reply = await this.dispatch.call(context, target, {
+      value: { ...params.value, arguments: args.value },
+      text: withMembers(params.text, { arguments: args.text }),
     });
     if (!hasFailed(reply)) return reply;
     const entry = this.views.of(context.endpoint, context.principal).resolve('tools', target.name, target.serverName);
-    return entry instanceof Entry ? withSchemaIfWrong(reply, entry, inner.value) : reply;
+    return entry instanceof Entry ? withSchemaIfWrong(reply, entry, args.value) : reply;
   }
 }

@@ -33,12 +33,15 @@ function isPlainlyWrong({ required, properties }: JsonObject, args: JsonObject):
 export const hasFailed = ({ kind, value }: Reply): boolean =>
   kind === 'error' ? value.code === RpcCode.InvalidParams : value.isError === true;
 
+export const schemaHint = ({ name, text }: Entry): string =>
+  `The inputSchema of ${name} is: ${membersOf(text).get('inputSchema')}`;
+
 /** An agent that came by a search may never have seen the schema, so a failure over its arguments brings it. */
 export function withSchemaIfWrong(failure: Reply, entry: Entry, args: JsonObject): Reply {
   const isWrong =
     SAYS_INVALID.test(failure.text.slice(0, 1000)) || isPlainlyWrong(entry.item.value.inputSchema as JsonObject, args);
   if (!isWrong) return failure;
-  const hint = `The inputSchema of ${entry.name} is: ${membersOf(entry.text).get('inputSchema')}`;
+  const hint = schemaHint(entry);
   const { kind, value, text } = failure;
   if (kind === 'error') return textResult(`Error: ${String(value.message)}\n${hint}`, true);
   const blocks = Array.isArray(value.content) ? membersOf(text).get('content')?.trim().slice(1, -1).trim() : '';

@@ -33,7 +33,7 @@ export class SmartTools {
     const callTool: MetaTool = {
       name: 'call_tool',
       describe: () => ({ description: 'Run a tool that search_tools found.', ...inputOf(properties, 'toolName') }),
-      run: (context, args, params) => runner.run(context, targetIn(args), args, params),
+      run: (context, args, params) => runner.prepare(context, targetIn(args), args, params),
     };
     this.tools = [search, describeTool, callTool];
   }

@@ -1,14 +1,14 @@
-import type { View } from '@toolway/view';
 import { distance } from 'fastest-levenshtein';
+import type { Entry } from './entry.ts';
 
-const MAX_NAMES = 5;
+const MAX_GAP = 0.4;
 const MAX_COMPARED_LENGTH = 128;
 
 /** The same for `getSum`, `get-sum` and `GET_SUM`. */
 export const looseKey = (name: string): string => name.toLowerCase().replace(/[\s_.-]+/g, '');
 
-/** A sentence with the caller's own tools whose names are like a wrong one. */
-export function nearNamesHint(view: View, wrong: string): string {
+/** The entries whose public or own names are like a wrong one, the likest first. */
+export function nearEntries(entries: readonly Entry[], wrong: string): Entry[] {
   const asked = looseKey(wrong.slice(0, MAX_COMPARED_LENGTH));
   const gapTo = (name: string): number => {
     const key = looseKey(name.slice(0, MAX_COMPARED_LENGTH));
@@ -16,10 +16,9 @@ export function nearNamesHint(view: View, wrong: string): string {
     const isPart = Math.min(asked.length, key.length) > 3 && (key.includes(asked) || asked.includes(key));
     return isPart ? gap / 3 : gap;
   };
-  const near = view.findable
-    .map(({ name, item }) => ({ name, gap: Math.min(gapTo(name), gapTo(item.key)) }))
-    .filter(({ gap }) => gap <= 0.4)
+  return entries
+    .map((entry) => ({ entry, gap: Math.min(gapTo(entry.name), gapTo(entry.item.key)) }))
+    .filter(({ gap }) => gap <= MAX_GAP)
     .sort((a, b) => a.gap - b.gap)
-    .slice(0, MAX_NAMES);
-  return near.length > 0 ? ` Did you mean: ${near.map(({ name }) => name).join(', ')}?` : ' Find it with search_tools.';
+    .map(({ entry }) => entry);
 }
