@@ -7,14 +7,13 @@ import { ConfigFilesService, readConfigFile } from '@toolway/config-files';
 import { Database } from '@toolway/database';
 import { Environment } from '@toolway/environment';
 import { GroupsService } from '@toolway/groups';
-import { ServersService } from '@toolway/servers';
+import { connectionSchema, ServersService } from '@toolway/servers';
 import { DEFAULT_SETTINGS, SettingsService } from '@toolway/settings';
-import { Supervisor } from '@toolway/supervision';
 import bcrypt from 'bcrypt';
 import { prepareBareStorage, prepareStorage, type Storage } from './support/database.ts';
 import { bearer, call, fixture, namesOf, offering, startHub, stopHubs, type TestHub } from './support/hub.ts';
 import { describeOnEmbedded, describeOnServer, refusalOf } from './support/open-databases.ts';
-import { until } from './support/upstreams.ts';
+import { watch } from './support/supervision.ts';
 
 const hashOf = (password: string) => bcrypt.hashSync(password, 4);
 /** With an admin in the file, a start makes no password, which is slow by design. */
@@ -162,9 +161,8 @@ describe('a file at start', () => {
   });
 
   test('leaves a server waiting whose variable is not set', async () => {
-    const { id } = await one(hub, ServersService, 'waiting');
-    await until(() => hub.app.get(Supervisor).statusOf(id).state === 'needs-value');
-    expect(hub.app.get(Supervisor).statusOf(id).cause).toContain('UNSET is not set');
+    const { lastFailure } = await watch(hub, 'waiting').becomes('needs-value');
+    expect(lastFailure.reason).toContain('UNSET is not set');
   });
 
   test('keeps a usable password hash, and so makes no first credentials', async () => {
@@ -330,7 +328,7 @@ describe('a new version of the file', () => {
     const url = 'http://127.0.0.1:9/mcp';
     await apply({ mcpServers: { a: { url, enabled: false } } });
     const { connection, tools } = await one(hub, ServersService, 'a');
-    expect([connection, tools]).toEqual([{ type: 'auto', url, headers: {} }, {}]);
+    expect([connection, tools]).toEqual([connectionSchema.parse({ type: 'auto', url }), {}]);
   });
 
   test('leaves an untouched server its process', async () => {
