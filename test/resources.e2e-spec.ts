@@ -99,7 +99,10 @@ describe('server-everything, directly and through a group', () => {
     ['resources/list', 'resources'],
     ['resources/templates/list', 'resourceTemplates'],
   ])('%s differs in names alone', async (method, key) => {
-    const own = (await raw(direct, method))[key];
+    // The hub runs a task in its client's place.
+    const asPlain = (item) =>
+      item.execution?.taskSupport === 'required' ? { ...item, execution: { taskSupport: 'forbidden' } } : item;
+    const own = (await raw(direct, method))[key].map(asPlain);
     const expected = key.startsWith('resource') ? own : own.map((item) => ({ ...item, name: `all-${item.name}` }));
     const listed = (await raw(through, method))[key];
     expect(own.length).toBeGreaterThan(1);

@@ -22,6 +22,10 @@ export interface Item extends Payload {
   readonly key: string;
 }
 
+/** Whether a tool's server runs it only as a task. */
+export const needsTask = ({ value: { execution } }: Item): boolean =>
+  isJsonObject(execution) && execution.taskSupport === 'required';
+
 export interface Listing {
   readonly items: readonly Item[];
   /** What was left out, and why. */

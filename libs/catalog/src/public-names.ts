@@ -31,6 +31,9 @@ export interface Claim {
 /** Public names by server id, then by the server's own name. */
 export type Names = ReadonlyMap<string, ReadonlyMap<string, string>>;
 
+/** In the characters that every client accepts. */
+export const legalName = (name: string): string => name.replace(ILLEGAL, '_');
+
 function suffixed(name: string, source: string, maxLength: number): string {
   const stem = name.slice(0, maxLength - HASH_LENGTH - 1).replace(/[_-]+$/, '');
   return `${stem}_${hash('sha256', source).slice(0, HASH_LENGTH)}`;
@@ -41,7 +44,7 @@ function suffixed(name: string, source: string, maxLength: number): string {
  * hash of the original, so that it does not depend on what else there is.
  */
 export function wantedName(prefix: string, key: string, { separator, maxLength }: NameRules): string {
-  const [head, tail] = [prefix.replace(ILLEGAL, '_'), key.replace(ILLEGAL, '_')];
+  const [head, tail] = [legalName(prefix), legalName(key)];
   const whole = head + separator + tail;
   if (whole.length <= maxLength && !NON_ASCII.test(prefix + key)) return whole;
   // The server's name gives way first, since the tool's says what it does.

@@ -1,4 +1,4 @@
-import { KINDS, type Item, type Kind } from '@toolway/catalog';
+import { KINDS, needsTask, type Item, type Kind } from '@toolway/catalog';
 import { isJsonObject, toJsonText, withMembers, type JsonObject, type JsonText } from '@toolway/protocol';
 import type { Server, Override } from '@toolway/servers';
 
@@ -35,18 +35,28 @@ export class Entry {
     return Array.isArray(visibility) && !visibility.includes('model');
   }
 
-  /** The server's definition, with the admin's description. */
+  /** The server's definition, with the hub's changes. */
   get definition(): JsonObject {
-    const description = this.override?.description;
-    return description === undefined ? this.item.value : { ...this.item.value, description };
+    const { changes, item } = this;
+    return Object.keys(changes).length === 0 ? item.value : { ...item.value, ...changes };
   }
 
-  /** The definition as it is listed: the server's own text, but for the name and the admin's description. */
+  /** The definition as it is listed: the server's own text, but for the name and the hub's changes. */
   get text(): JsonText {
-    const description = this.override?.description;
     return (this.listed ??= withMembers(this.item.text, {
       [KINDS[this.kind].keyField]: toJsonText(this.name),
-      ...(description !== undefined && { description: toJsonText(description) }),
+      ...Object.fromEntries(Object.entries(this.changes).map(([key, value]) => [key, toJsonText(value)])),
     }));
+  }
+
+  /** The admin's description; and no demand for a task, which clients would obey and the hub meets in their place. */
+  private get changes(): JsonObject {
+    const description = this.override?.description;
+    return {
+      ...(description !== undefined && { description }),
+      ...(needsTask(this.item) && {
+        execution: { ...(this.item.value.execution as JsonObject), taskSupport: 'forbidden' },
+      }),
+    };
   }
 }

@@ -3,6 +3,7 @@ import { isModern, membersOf, toJsonText, withMembers, type Payload, type Reply 
 import { ViewsService } from '@toolway/view';
 import type { Context } from '../context.ts';
 import { needsInput, type Exchange, type Place } from './exchange.ts';
+import { legacyRequest } from './legacy-request.ts';
 import { checkPagesAccepted, legacyReply, modernReply } from './other-era.ts';
 import { Parking } from './parking.ts';
 import { checkQuestions } from './permitted.ts';
@@ -26,10 +27,10 @@ export class Bridge {
   }
 
   carry(exchange: Exchange): Promise<Reply> {
-    const { context, upstream, method, params, options } = exchange;
+    const { context, upstream, method, options } = exchange;
     const isServerModern = upstream.eraFor(context) === 'modern';
     if (!isModern(context.revision)) {
-      if (!isServerModern) return upstream.request(method, params, options);
+      if (!isServerModern) return legacyRequest(exchange, options);
       const viewNow = () => this.views.of(context.endpoint, context.principal);
       return runRounds(exchange, viewNow).then((reply) => legacyReply(method, reply));
     }

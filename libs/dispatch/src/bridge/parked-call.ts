@@ -15,6 +15,7 @@ import {
   type Reply,
 } from '@toolway/protocol';
 import type { Exchange, Place } from './exchange.ts';
+import { legacyRequest } from './legacy-request.ts';
 
 interface Question {
   readonly request: JsonText;
@@ -41,7 +42,8 @@ export class ParkedCall implements Caller {
   /** The client's request that is open now. */
   private leg: { exchange: Exchange; wake(): void } | undefined;
 
-  constructor({ context, upstream, instanceId, method, params, options }: Exchange) {
+  constructor(exchange: Exchange) {
+    const { context, upstream, instanceId, method, options } = exchange;
     this.place = { upstream, instanceId };
     this.revision = context.revision;
     // The spec allows no `input_required` in answer to a completion.
@@ -49,7 +51,7 @@ export class ParkedCall implements Caller {
     this.logLevel = context.logLevel;
     this.headers = context.headers;
     if (context.signal.reason !== undefined) this.signal.cancel(context.signal.reason);
-    this.reply = upstream.request(method, params, { ...options, caller: this });
+    this.reply = legacyRequest(exchange, { ...options, caller: this });
     const end = (): void => {
       this.hasEnded = true;
       this.leg?.wake();
