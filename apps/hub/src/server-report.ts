@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { CatalogService } from '@toolway/catalog';
 import { ServersService, type Server } from '@toolway/servers';
 import { ReportsService, type InstanceReport } from '@toolway/supervision';
+import { NameCheck } from '@toolway/view';
 import type { Hub } from './start-hub.ts';
 
 const WAIT_MS = 15_000;
@@ -21,10 +22,12 @@ function failureOf({ state, lastFailure }: InstanceReport, label: string): strin
 export async function* serverReport({ app }: Hub, signal: AbortSignal): AsyncGenerator<string> {
   const reports = app.get(ReportsService);
   const catalog = app.get(CatalogService);
+  const nameCheck = app.get(NameCheck);
   const unreported = new Set(app.get(ServersService).current);
   const width = [...unreported].reduce((most, { name }) => Math.max(most, Math.min(name.length, MAX_NAME_COLUMN)), 0);
 
-  const outcomeOf = ({ id, enabled, instances }: Server, isLate: boolean): string | undefined => {
+  const outcomeOf = (server: Server, isLate: boolean): string | undefined => {
+    const { id, enabled, instances } = server;
     const all = reports.instancesOf(id).filter(({ state }) => state !== 'disabled');
     if (!enabled || all.length === 0) return 'disabled';
     const failures = all.flatMap((one) => failureOf(one, instances.length > 1 ? `instance ${one.id} ` : '') ?? []);
@@ -33,10 +36,12 @@ export async function* serverReport({ app }: Hub, signal: AbortSignal): AsyncGen
     if (starting || catalog.unreadSince(id, 'tools') !== undefined) {
       return isLate ? `still starting${starting?.phase ? PHASES[starting.phase] : ''}` : undefined;
     }
+    if (!isLate && catalog.unreadSince(id, 'prompts') !== undefined) return undefined;
     const { items = [], problems = [] } = catalog.current.offers.get(id)?.lists.tools ?? {};
     const ready = all.filter(({ state }) => state === 'ready').length;
     const state = ready === 0 ? 'starts on demand' : all.length > 1 ? `${ready} of ${all.length} ready` : 'ready';
-    return [`${state}, ${items.length} ${items.length === 1 ? 'tool' : 'tools'}`, ...failures, ...problems].join('\n');
+    const summary = `${state}, ${items.length} ${items.length === 1 ? 'tool' : 'tools'}`;
+    return [summary, ...failures, ...problems, ...nameCheck.problemsOf(server)].join('\n');
   };
 
   yield unreported.size > 0 ? 'Servers' : 'There are no servers yet.';

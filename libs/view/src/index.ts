@@ -1,5 +1,6 @@
 export type { Endpoint } from './endpoint.ts';
 export { Entry } from './entry.ts';
+export { NameCheck } from './name-check.ts';
 export { looseKey, nearEntries } from './near-names.ts';
 export type { Located } from './resource-map.ts';
 export { qualified } from './uris.ts';

@@ -1,9 +1,10 @@
 import type { Kind } from '@toolway/catalog';
 import type { Member } from '@toolway/groups';
-import type { Server, Override } from '@toolway/servers';
+import type { Server } from '@toolway/servers';
 import type { Mode } from '@toolway/settings';
 import type { Endpoint } from './endpoint.ts';
 import { Entry } from './entry.ts';
+import { overrideFinder } from './overrides.ts';
 import { selects } from './selection.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -59,26 +60,21 @@ export class Scope {
 
   private entriesOf(kind: Kind): Entry[] {
     const { offers, names } = this.snapshot.catalog;
-    const isNamed = !this.isDirect && (kind === 'tools' || kind === 'prompts');
-    const publicNames = isNamed ? names.of(kind, this.endpoint.groupId) : undefined;
+    const isNamed = kind === 'tools' || kind === 'prompts';
+    const hubNames = isNamed ? names.of(kind) : undefined;
+    const publicNames = isNamed && !this.isDirect ? names.of(kind, this.endpoint.groupId) : undefined;
     return this.members.flatMap(({ server, member }) => {
-      const overrides = overridesOf(server[kind === 'resourceTemplates' ? 'resources' : kind]);
+      const items = offers.get(server.id)?.lists[kind]?.items ?? [];
+      const overrides = server[kind === 'resourceTemplates' ? 'resources' : kind];
+      const overrideOf = overrideFinder(overrides, items, hubNames?.get(server.id));
       const ownNames = publicNames?.get(server.id);
-      return (offers.get(server.id)?.lists[kind]?.items ?? []).map((item) => {
-        const override = overrides.get(item.key);
+      return items.map((item) => {
+        const override = overrideOf(item);
         const isOffered = server.enabled && override?.enabled !== false && (!member || selects(member, kind, item.key));
         return new Entry(kind, ownNames?.get(item.key) ?? item.key, server, item, override, isOffered);
       });
     });
   }
-}
-
-function overridesOf(overrides: Record<string, Override>): Map<string, Override> {
-  const own = Object.entries(overrides);
-  const second = own.flatMap(([, override]) =>
-    override.alsoMatches ? [[override.alsoMatches, override] as const] : [],
-  );
-  return new Map([...second, ...own]);
 }
 
 function indexed(entries: Entry[]): Section {

@@ -3,11 +3,12 @@ import { CatalogModule } from '@toolway/catalog';
 import { GroupsModule } from '@toolway/groups';
 import { ServersModule } from '@toolway/servers';
 import { SettingsModule } from '@toolway/settings';
+import { NameCheck } from './name-check.ts';
 import { ViewsService } from './views.service.ts';
 
 @Module({
   imports: [CatalogModule, GroupsModule, ServersModule, SettingsModule],
-  providers: [ViewsService],
-  exports: [ViewsService],
+  providers: [NameCheck, ViewsService],
+  exports: [NameCheck, ViewsService],
 })
 export class ViewModule {}

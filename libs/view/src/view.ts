@@ -1,5 +1,5 @@
 import type { Principal } from '@toolway/access';
-import type { Kind, NamedKind, Offer } from '@toolway/catalog';
+import { legalName, type Kind, type NamedKind, type Offer } from '@toolway/catalog';
 import { hasTags, instancesOf, instanceTags, type Server, type Tags } from '@toolway/servers';
 import type { Mode } from '@toolway/settings';
 import { LRUCache } from 'lru-cache';
@@ -106,10 +106,10 @@ export class View {
     });
   }
 
-  /** What a server's names begin with here, before they are made legal. */
+  /** What a server's names begin with here, unless they had to be shortened. */
   prefixOf(server: Server): string {
     const alias = this.scope.memberOf(server)?.alias;
-    return this.scope.isDirect ? '' : (alias ?? server.name) + this.snapshot.settings.nameSeparator;
+    return this.scope.isDirect ? '' : legalName(alias ?? server.name) + this.snapshot.settings.nameSeparator;
   }
 
   /** In a stable order. Each call filters anew, so keep what you make of it. */

@@ -22,10 +22,7 @@ export function readServerEntry(entry: Item, separators: readonly string[]): Ser
     isolation: entry.get('perSessionClient').boolean() ? 'session' : undefined,
     ...readStated(entry, SUPERVISION_FIELDS),
     options: readStated(entry.get('options'), OPTIONS),
-    ...readOverrides(
-      entry,
-      separators.map((separator) => name + separator),
-    ),
+    ...readOverrides(entry, prefixesOf(name, separators)),
     pinnedTools: entry.get('pinnedTools').texts(),
   };
   // The fields of the connection stand in the entry itself, and a fault is to name them so.
@@ -33,6 +30,12 @@ export function readServerEntry(entry: Item, separators: readonly string[]): Ser
   entry.check(serverFieldsSchema, fields);
   return fields;
 }
+
+/** As MCPHub writes them, and as they stand in public names. */
+const prefixesOf = (name: string, separators: readonly string[]): string[] =>
+  [...new Set([name, name.replace(/[^\w-]+/g, '_')])].flatMap((head) =>
+    separators.map((separator) => head + separator),
+  );
 
 /** One with no id is known by its place in the list. */
 function readInstance(item: Item, place: number): NonNullable<ServerFields['instances']>[number] {

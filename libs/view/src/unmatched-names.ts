@@ -1,0 +1,72 @@
+import { KINDS, NAMED_KINDS, type NamedKind } from '@toolway/catalog';
+import type { Server } from '@toolway/servers';
+import { Entry } from './entry.ts';
+import { nearEntries } from './near-names.ts';
+import type { Snapshot } from './snapshot.ts';
+
+const MAX_REPORTED = 20;
+const MAX_QUOTED_LENGTH = 200;
+
+type Mention = [name: string, purpose: string];
+
+const quoted = (name: string): string => JSON.stringify(name.slice(0, MAX_QUOTED_LENGTH));
+
+/**
+ * A sentence for each name in the configuration that fits no tool or prompt of a server. Resources are not checked,
+ * since a server need not list them.
+ */
+export function unmatchedNames(snapshot: Snapshot, server: Server): string[] {
+  const offer = snapshot.catalog.offers.get(server.id);
+  if (!offer) return [];
+  return NAMED_KINDS.flatMap((kind) => {
+    const listing = offer.lists[kind];
+    const isKnown = listing
+      ? listing.items.length > 0 || listing.problems.length === 0
+      : !offer.capabilities[KINDS[kind].capability];
+    return isKnown ? unmatchedOf(snapshot, server, kind) : [];
+  });
+}
+
+function unmatchedOf(snapshot: Snapshot, server: Server, kind: NamedKind): string[] {
+  const overrides = Object.entries(server[kind]);
+  const selected = selectedNames(snapshot, server, kind);
+  if (overrides.length + selected.length === 0) return [];
+
+  const { offers, names } = snapshot.catalog;
+  const publicNames = names.of(kind)?.get(server.id);
+  const entries = (offers.get(server.id)?.lists[kind]?.items ?? []).map(
+    (item) => new Entry(kind, publicNames?.get(item.key) ?? item.key, server, item, undefined, true),
+  );
+  const keys = new Set(entries.map(({ item }) => item.key));
+  const overridable = new Set([...keys, ...(publicNames?.values() ?? [])]);
+  // One key of a file may have been stored under several readings, of which one is enough.
+  const matched = new Set(
+    overrides
+      .filter(([name, { alsoMatches = name }]) => overridable.has(name) || overridable.has(alsoMatches))
+      .map(([name, { alsoMatches = name }]) => alsoMatches),
+  );
+  const lost = new Map(
+    overrides
+      .map(([name, { alsoMatches = name, enabled }]): Mention => [alsoMatches, enabled ? 'to override' : 'to disable'])
+      .filter(([name]) => !matched.has(name)),
+  );
+
+  return [...lost, ...selected.filter(([name]) => !keys.has(name))].slice(0, MAX_REPORTED).map(([name, purpose]) => {
+    const [near] = nearEntries(entries, name);
+    const hint = near ? ` Did you mean ${quoted(near.item.key)}?` : '';
+    return `The server has no ${KINDS[kind].noun} ${quoted(name)} ${purpose}.${hint}`;
+  });
+}
+
+/** These must be the server's own names. */
+function selectedNames({ groups }: Snapshot, server: Server, kind: NamedKind): Mention[] {
+  const mentions = (names: 'all' | string[], purpose: string): Mention[] =>
+    names === 'all' ? [] : names.map((name) => [name, purpose]);
+  const pins = (names: string[], purpose: string): Mention[] => (kind === 'tools' ? mentions(names, purpose) : []);
+  const ofGroups = [...groups.values()].flatMap(({ name, members }) => {
+    const member = members.find(({ serverId }) => serverId === server.id);
+    const by = `for the group ${quoted(name)}`;
+    return member ? [...mentions(member[kind], `${by} to select`), ...pins(member.pinnedTools, `${by} to pin`)] : [];
+  });
+  return [...pins(server.pinnedTools, 'to pin'), ...ofGroups];
+}
