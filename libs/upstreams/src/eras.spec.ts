@@ -99,7 +99,7 @@ describe('a process', () => {
   });
 
   test('that is pinned to an era which it lacks says so', async () => {
-    expect(await failureOf(fixture([], { protocol: 'modern' }))).toContain('check "protocol"');
+    expect(await failureOf(fixture([], { protocol: 'modern' }))).toContain('Check "type" and "protocol"');
   });
 
   test('of a later revision is named', async () => {
