@@ -62,6 +62,8 @@ export class CatalogService {
   async start(): Promise<void> {
     this.offers = await this.store.load();
     this.catalog = this.assemble();
+    // A snapshot that was taken while this was loading has no offers.
+    this.events.emit('changed');
   }
 
   async stop(): Promise<void> {
