@@ -151,6 +151,24 @@ describe('an operator', () => {
     await cut;
     expect(await server.becomes('ready')).toMatchObject({ restarts: 2, lastFailure: undefined });
   });
+
+  test('restarts by force a server that is not running, and it comes up', async () => {
+    const server = await run(fixture());
+    server.order('stop');
+    await server.becomes('stopped');
+    server.order('restart', { force: true });
+    await server.becomes('ready');
+  });
+
+  test('cuts by force the calls that a stopped remote server is still finishing', async () => {
+    const server = await run({ url: (await serve(FIXTURE, '--http')).url });
+    const cut = expect(call(client, 's-sleep', { ms: 30_000 })).rejects.toThrow('was stopped before it answered');
+    await until(() => server.report().calls === 1);
+    server.order('stop');
+    await server.becomes('stopped');
+    server.order('stop', { force: true });
+    await cut;
+  });
 });
 
 describe('an edit', () => {
@@ -236,16 +254,20 @@ posix('starting', () => {
     await until(() => states().filter(({ pid }) => pid).length > 2);
   });
 
-  test('shows a package runner that takes its time as downloading, and gives it the mirror', async () => {
-    const npx = program(
-      'npx',
+  test.each([
+    ['npx', ['-y']],
+    ['uv', ['tool', 'run']],
+    ['cmd', ['/c', 'npx']],
+  ])('shows a slow %s %j as downloading, and gives it the mirror', async (name, args) => {
+    const command = program(
+      name,
       `until [ -e "$0.fetched" ]; do sleep 0.1; done; exec "${process.execPath}" "${FIXTURE}"`,
     );
     const install = { npmRegistry: 'http://127.0.0.1:9/mirror' };
-    await hub.apply({ mcpServers: { s: { command: npx, args: ['-y', 'some-package'] } }, systemConfig: { install } });
+    await hub.apply({ mcpServers: { s: { command, args: [...args, 'some-package'] } }, systemConfig: { install } });
     const server = watch(hub, 's');
     await until(() => server.report().phase === 'downloading');
-    await writeFile(`${npx}.fetched`, '');
+    await writeFile(`${command}.fetched`, '');
     expect(JSON.parse(await call(client, 's-env')).npm_config_registry).toBe(install.npmRegistry);
     expect(server.report().phase).toBeUndefined();
   });

@@ -40,6 +40,7 @@ export class Instance {
   private isStopped = false;
   private isAwake = false;
   private isOutdated = false;
+  private readonly draining = new Set<Run>();
   private vacated = Promise.resolve();
   private retryTimer: NodeJS.Timeout | undefined;
   private idleTimer: NodeJS.Timeout | undefined;
@@ -101,14 +102,14 @@ export class Instance {
     if (this.run) this.restarts++;
     this.renew();
     this.start();
-    if (force) void this.run?.end(true);
+    if (force) this.cutCalls();
   }
 
   /** It stays so until it is started. */
   stop(force = false): void {
     this.isStopped = true;
     this.advance();
-    if (force) void this.run?.end(true);
+    if (force) this.cutCalls();
   }
 
   retire(): void {
@@ -126,6 +127,10 @@ export class Instance {
   wake(): void {
     this.isAwake = true;
     this.advance();
+  }
+
+  private cutCalls(): void {
+    for (const run of this.draining) void run.end(true);
   }
 
   private renew(): void {
@@ -186,7 +191,8 @@ export class Instance {
   }
 
   private end(run: Run): void {
-    const ended = run.end();
+    this.draining.add(run);
+    const ended = run.end().then(() => void this.draining.delete(run));
     this.failures.noteEnd();
     // A connection holds no port or lock, so its successor need not wait for its calls.
     void (run.hasProcess ? ended : Promise.resolve()).then(() => {

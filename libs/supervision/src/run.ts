@@ -1,7 +1,7 @@
-import { parse } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { programOf, type Program } from '@toolway/servers';
+import { programOf } from '@toolway/servers';
 import { failureOf, type Failure, type Handshake, type Upstream } from '@toolway/upstreams';
+import { fetchesPackage } from './package-runners.ts';
 import type { Plan } from './plan.ts';
 import type { RunHooks, Runner } from './runner.ts';
 import type { Turn } from './start-pacer.ts';
@@ -9,10 +9,6 @@ import type { Turn } from './start-pacer.ts';
 const DRAIN_POLL_MS = 25;
 /** A runner whose package is in its cache starts it sooner. */
 const DOWNLOAD_AFTER_MS = 3000;
-const PACKAGE_RUNNER = /^(npx|uvx|bunx|pnpx|npm (exec|x)|(pnpm|yarn) dlx|uv (tool )?run|(pipx|docker|podman) run) /;
-
-const fetchesPackage = ({ command, args }: Program): boolean =>
-  PACKAGE_RUNNER.test(`${parse(command).name} ${args.slice(0, 2).join(' ')}`);
 
 /** What a run that is starting waits for, if not for the server itself. */
 export type Phase = 'queued' | 'downloading';
