@@ -10,8 +10,8 @@ const bearerKeys = ['one', 'two'].map((token) => ({ token, accessType: 'all' }))
 
 let hub;
 
-async function run(more = {}, systemConfig = {}) {
-  const { entry, ...record } = recorded();
+async function run(more = {}, systemConfig = {}, flags = []) {
+  const { entry, ...record } = recorded(...flags);
   const define = (edit = {}) =>
     hub.apply({ mcpServers: { s: { ...entry, isolation: 'session', ...more, ...edit } }, bearerKeys, systemConfig });
   await define();
@@ -91,13 +91,32 @@ test('past the cap a session is refused, unless a copy has long been idle', asyn
   expect(alive()).not.toContain(idlest);
 });
 
-test("a copy that crashes comes back, and no other session's is touched", async () => {
-  await run();
+test("a copy that crashes is reported and comes back, and no other session's is touched", async () => {
+  const { server } = await run();
   const clients = await sessions(2);
   const pids = () => Promise.all(clients.map((client) => pidOf(client, 's')));
   const before = await pids();
   await expect(call(clients[0], 's-crash')).rejects.toThrow('lost before it answered');
   expect((await pids()).map((pid, at) => pid === before[at])).toEqual([false, true]);
+  expect(server.report()).toMatchObject({ state: 'ready', lastFailure: { output: 'fixture: crashing' } });
+});
+
+test("a copy is started once, since it knows its server's era", async () => {
+  const { pids } = await run({}, {}, ['--probe', 'exit']);
+  const before = pids().length;
+  expect([await pidOf(await hub.connect('/mcp', bearer('one')), 's')]).toEqual(pids().slice(before));
+});
+
+test('a session that ends while its copy starts leaves none', async () => {
+  const { server, alive } = await run({}, {}, ['--start-delay', '1500']);
+  const [client] = await sessions(1);
+  const waiting = pidOf(client, 's').catch(() => undefined);
+  await until(() => alive().length === 2);
+  await client.transport.terminateSession();
+  await until(() => server.report().isolatedCopies === 0);
+  expect(alive()).toEqual([server.report().pid]);
+  await client.close();
+  await waiting;
 });
 
 test('an edit, the end of isolation and a delete each end the copies', async () => {

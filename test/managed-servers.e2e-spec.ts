@@ -1,7 +1,9 @@
 import { call, startHub, stopHubs } from './support/hub.ts';
 import { freePort } from './support/loopback.ts';
-import { pidOf, recorded, watch } from './support/supervision.ts';
+import { pidOf, program as script, QUICK_PROBES, recorded, watch } from './support/supervision.ts';
 import { cleanUp, listen, until } from './support/upstreams.ts';
+
+const posix = process.platform === 'win32' ? test.skip : test;
 
 let hub;
 let client;
@@ -12,8 +14,8 @@ async function managed(...flags) {
   return { ...record, program: entry, url: `http://127.0.0.1:${port}/mcp` };
 }
 
-async function define(entry) {
-  const { problems, notes } = await hub.apply({ mcpServers: { s: entry } });
+async function define(entry, servers = {}) {
+  const { problems, notes } = await hub.apply({ mcpServers: { s: entry }, systemConfig: { servers } });
   expect([...problems, ...notes]).toEqual([]);
   return watch(hub, 's');
 }
@@ -55,12 +57,22 @@ test.each([
   await until(() => slow.alive().length === 0);
 });
 
-test('a crash is shown with its exit code and output, and the process is started again', async () => {
-  const { program, url, pids } = await managed();
-  const server = await define({ url, managedProcess: program });
+posix.each([
+  ['streamable-http', '--http', '/mcp'],
+  ['sse', '--sse', '/sse'],
+])('a crash over %s is shown with its exit code and output, and it is started again', async (type, flag, path) => {
+  const port = await freePort();
+  const { entry, pids } = recorded(flag, '--port', String(port));
+  // As with npx, the connection breaks before the hub's own child has exited.
+  const command = script('runner', '"$@"; code=$?; sleep 0.02; exit $code');
+  const managedProcess = { command, args: [entry.command, ...entry.args] };
+  const server = await define({ type, url: `http://127.0.0.1:${port}${path}`, managedProcess });
   await expect(call(client, 's-crash')).rejects.toThrow('before it answered');
   await until(() => server.report().lastFailure);
-  expect(server.report().lastFailure.output).toContain('fixture: crashing');
+  expect(server.report().lastFailure).toMatchObject({
+    reason: 'The process exited with code 1.',
+    output: expect.stringContaining('fixture: crashing'),
+  });
   expect(await pidOf(client, 's')).toBe(pids()[1]);
 });
 
@@ -112,4 +124,40 @@ test('isolated sessions have connections of their own to the one process, which 
   await server.becomes('idle');
   expect([await pidOf(client, 's'), await pidOf(await hub.connect(), 's')]).toEqual([pids()[1], pids()[1]]);
   expect(server.report().isolatedCopies).toBe(2);
+});
+
+test("an edit lets an isolated session's call finish before it ends the one process", async () => {
+  const { program, url, pids } = await managed();
+  const entry = (env) => ({ url, managedProcess: { ...program, env }, isolation: 'session' });
+  const server = await define(entry({}));
+  await pidOf(client, 's');
+  const inFlight = call(client, 's-sleep', { ms: 3000 });
+  await until(() => server.report().calls === 1);
+  await define(entry({ EDITED: '1' }));
+  expect(await inFlight).toBe('slept 3000');
+  expect(await pidOf(client, 's')).toBe(pids()[1]);
+});
+
+test("an isolated session's call waits for the one process to come back from a crash", async () => {
+  const { program, url, pids } = await managed('--listen-delay', '1500');
+  const server = await define({ url, managedProcess: program, isolation: 'session' });
+  process.kill(await pidOf(client, 's'), 'SIGKILL');
+  await until(() => server.report().lastFailure);
+  expect(await pidOf(client, 's')).toBe(pids()[1]);
+});
+
+test("probes spare a process that is deaf because of one isolated session's call, and the others' connections", async () => {
+  const { program, url } = await managed();
+  const server = await define({ url, managedProcess: program, isolation: 'session' }, QUICK_PROBES);
+  const pid = await pidOf(await hub.connect(), 's');
+  expect(await call(client, 's-sleep', { ms: 3000, block: true })).toBe('slept 3000');
+  expect(server.report()).toMatchObject({ state: 'ready', pid, isolatedCopies: 2, lastFailure: undefined });
+});
+
+posix("probes replace a hung process, though its isolated sessions' probes are open too", async () => {
+  const { program, url, pids } = await managed();
+  const server = await define({ url, managedProcess: program, isolation: 'session' }, QUICK_PROBES);
+  process.kill(await pidOf(client, 's'), 'SIGSTOP');
+  await until(() => pids().length === 2);
+  expect(server.report().lastFailure.code).toBe('hung');
 });

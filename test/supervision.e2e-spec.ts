@@ -3,11 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive } from './support/command.ts';
 import { call, fixture, startHub, stopHubs } from './support/hub.ts';
 import { freePort, serve as serveHttp } from './support/loopback.ts';
-import { pidOf, program, recorded, times, watch } from './support/supervision.ts';
+import { pidOf, program, QUICK_PROBES, recorded, times, watch } from './support/supervision.ts';
 import { cleanUp, FIXTURE, serve, until } from './support/upstreams.ts';
 
 const posix = process.platform === 'win32' ? describe.skip : describe;
-const QUICK_PROBES = { probeIntervalMs: 50, probeTimeoutMs: 500 };
 
 let hub;
 let client;

@@ -8,6 +8,8 @@ import { isAlive } from './command.ts';
 import { call, fixture, type TestHub } from './hub.ts';
 import { until } from './upstreams.ts';
 
+export const QUICK_PROBES = { probeIntervalMs: 50, probeTimeoutMs: 500 };
+
 const folder = mkdtempSync(join(tmpdir(), 'toolway-supervision-'));
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
 

@@ -70,3 +70,6 @@ export type RemoteConnection = z.output<typeof remoteConnection>;
 /** What the hub runs for a connection, if anything. */
 export const programOf = (connection: Connection): Program | undefined =>
   connection.type === 'stdio' ? connection : connection.managedProcess;
+
+export const isManaged = (connection: Connection): boolean =>
+  connection.type !== 'stdio' && connection.managedProcess !== undefined;

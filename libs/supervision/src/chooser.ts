@@ -1,4 +1,4 @@
-import { programOf, type Server } from '@toolway/servers';
+import { isManaged, type Server } from '@toolway/servers';
 import { LRUCache } from 'lru-cache';
 import { leaseOf, type Demand, type Lease, type Shortfall } from './demand.ts';
 import type { Instance } from './instance.ts';
@@ -42,9 +42,8 @@ export class Chooser {
   private isolated(server: Server, candidates: readonly Instance[], demand: Demand): Instance | Shortfall {
     const own = this.isolation.find(demand.client, candidates);
     if (own) return own;
-    const { connection } = server;
-    const isManaged = connection.type !== 'stdio' && programOf(connection) !== undefined;
-    const sound = candidates.filter(({ ready, isAsleep, isComing }) => ready ?? (!isManaged && (isAsleep || isComing)));
+    const mustRun = isManaged(server.connection);
+    const sound = candidates.filter(({ ready, isAsleep, isComing }) => ready ?? (!mustRun && (isAsleep || isComing)));
     const original = this.pick(server, sound, (instance) => this.isolation.copiesOf(instance).length);
     // With none, the call waits for a managed process to come up, or is told why nothing runs.
     return original ? this.isolation.create(original, demand) : this.shared(server, candidates);

@@ -14,6 +14,8 @@ const DOZE_AGAIN_MS = 500;
 export interface InstanceOwner {
   /** Whether something other than a call keeps it awake. */
   isHeld(instance: Instance): boolean;
+  /** The other runs that are connected to the same process as its own. */
+  neighboursOf(instance: Instance): Run[];
   /** Its state is new, or its phase is. */
   onChange(instance: Instance, from: State): void;
   onNotification(instance: Instance, notification: Notification): void;
@@ -73,6 +75,14 @@ export class Instance {
   /** It is on its first attempt since it was defined, or is what that attempt made. */
   get isFirstRun(): boolean {
     return !this.failures.last && (this.state === 'ready' || this.isComing);
+  }
+
+  /** One client's own copy, which starts with what this one has found out. */
+  copyFor(client: string, plan: Plan): Instance {
+    const copy = new Instance(plan, this.runner, this.owner, client, this.log);
+    copy.memory = { ...this.memory };
+    copy.hasBeenReady = this.hasBeenReady;
+    return copy;
   }
 
   /** Only a plan that its run cannot serve restarts it. */
@@ -159,14 +169,17 @@ export class Instance {
 
   private begin(): void {
     const isCurrent = (): boolean => this.run === run && this.state !== 'stopping';
+    const neighbours = (): Run[] => this.owner.neighboursOf(this);
     const hooks = {
       memory: this.memory,
+      neighbours: () => neighbours().flatMap(({ upstream }) => upstream ?? []),
       onHealth: (health: Health) => isCurrent() && this.takeHealth(health),
       onNotification: (notification: Notification) => this.owner.onNotification(this, notification),
       onOutput: (line: string) => this.owner.onOutput(this, line),
     };
     const owner = {
       hooks,
+      neighbours,
       onPhase: () => this.owner.onChange(this, this.state),
       onReady: () => this.becomeReady(),
       onFailure: (failure: Failure) => this.fail(run, failure),
@@ -194,8 +207,8 @@ export class Instance {
     this.draining.add(run);
     const ended = run.end().then(() => void this.draining.delete(run));
     this.failures.noteEnd();
-    // A connection holds no port or lock, so its successor need not wait for its calls.
-    void (run.hasProcess ? ended : Promise.resolve()).then(() => {
+    // A connection holds no port or lock, so its successor need not wait for its calls. A copy counts until then.
+    void (run.hasProcess || this.client !== undefined ? ended : Promise.resolve()).then(() => {
       this.run = undefined;
       this.advance();
     });

@@ -1,8 +1,7 @@
-import type { Server } from '@toolway/servers';
+import { isManaged, type Server } from '@toolway/servers';
 import type { Demand } from './demand.ts';
-import { Instance, type InstanceOwner } from './instance.ts';
+import type { Instance } from './instance.ts';
 import { isolatedPlan } from './plan.ts';
-import type { Runner } from './runner.ts';
 
 interface Origin {
   readonly original: Instance;
@@ -13,17 +12,20 @@ interface Origin {
 export class Isolation {
   private readonly origins = new Map<Instance, Origin>();
 
-  constructor(
-    private readonly runner: Runner,
-    private readonly owner: InstanceOwner,
-  ) {}
-
   get copies(): Instance[] {
     return [...this.origins.keys()];
   }
 
   copiesOf(original: Instance): Instance[] {
     return this.copies.filter((copy) => this.origins.get(copy)?.original === original);
+  }
+
+  /** Over HTTP, an instance and its copies all reach one process. These are the others. */
+  neighboursOf(instance: Instance): Instance[] {
+    const original = this.origins.get(instance)?.original ?? instance;
+    return [original, ...this.copiesOf(original)].filter(
+      (one) => one !== instance && one.run?.plan.connection.type !== 'stdio',
+    );
   }
 
   /** The copy that a client has of one of these. */
@@ -39,7 +41,7 @@ export class Isolation {
     const isFull = (): boolean => this.origins.size >= server.maxIsolated;
     if (isFull() && !this.makeRoom(server)) return 'full';
     if (isFull()) return 'coming';
-    const copy = new Instance(isolatedPlan(original.plan, hasSession), this.runner, this.owner, client, original.log);
+    const copy = original.copyFor(client, isolatedPlan(original.plan, hasSession));
     this.origins.set(copy, { original, hasSession });
     return copy;
   }
@@ -58,8 +60,11 @@ export class Isolation {
     for (const copy of this.origins.keys()) if (copy.client === client) copy.retire();
   }
 
-  forgetIfEnded(copy: Instance): void {
-    if (copy.state === 'idle' || copy.state === 'stopped') this.origins.delete(copy);
+  /** Forgets a copy that has ended. Connections to a managed process end with it, so their next calls wait for its successor. */
+  noteChange(instance: Instance): void {
+    const { state, plan, readyAt } = instance;
+    if (state === 'idle' || state === 'stopped') this.origins.delete(instance);
+    if (isManaged(plan.connection) && readyAt === undefined) for (const copy of this.copiesOf(instance)) copy.retire();
   }
 
   /** Most clients never end their sessions, so a copy that has long been idle gives up its place. */

@@ -6,10 +6,11 @@ import type { Demand, Lease, Shortfall } from './demand.ts';
 import { Instance, type InstanceOwner } from './instance.ts';
 import { Isolation } from './isolation.ts';
 import { plansOf, type Plan } from './plan.ts';
+import type { Run } from './run.ts';
 import type { Runner } from './runner.ts';
 import { bestOf, type State } from './states.ts';
 
-export interface PoolOwner extends Omit<InstanceOwner, 'isHeld'> {
+export interface PoolOwner extends Omit<InstanceOwner, 'isHeld' | 'neighboursOf'> {
   onLead(instance: Instance): void;
 }
 
@@ -18,9 +19,9 @@ export class Pool implements InstanceOwner {
   instances: readonly Instance[] = [];
   /** Rises with each change that a waiting call may care about. */
   version = 0;
-  readonly isolation: Isolation;
+  readonly isolation = new Isolation();
   private enabled: readonly Instance[] = [];
-  private readonly chooser: Chooser;
+  private readonly chooser = new Chooser(this.isolation);
   private readonly holders = new Set<object>();
   private announced: Upstream | undefined;
   private isInFlux = false;
@@ -29,10 +30,7 @@ export class Pool implements InstanceOwner {
     public server: Server,
     private readonly runner: Runner,
     private readonly owner: PoolOwner,
-  ) {
-    this.isolation = new Isolation(runner, this);
-    this.chooser = new Chooser(this.isolation);
-  }
+  ) {}
 
   get state(): State {
     return bestOf(this.instances.map(({ state }) => state));
@@ -90,8 +88,12 @@ export class Pool implements InstanceOwner {
     return this.holders.size > 0 && (this.lead ?? instance) === instance;
   }
 
+  neighboursOf(instance: Instance): Run[] {
+    return this.isolation.neighboursOf(instance).flatMap(({ run }) => run ?? []);
+  }
+
   onChange(instance: Instance, from: State): void {
-    this.isolation.forgetIfEnded(instance);
+    this.isolation.noteChange(instance);
     this.settle();
     this.owner.onChange(instance, from);
   }

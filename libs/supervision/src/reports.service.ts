@@ -25,7 +25,7 @@ export interface InstanceReport {
   readonly failures: number;
   readonly isCrashLoop: boolean;
   readonly retryAt: number | undefined;
-  /** Kept after it is running again. */
+  /** Its own or a copy's, kept after that is running again. */
   readonly lastFailure: { at: number; code: FailureCode; reason: string; remedy: string; output: string } | undefined;
   /** Oldest first. */
   readonly usage: readonly Usage[];
@@ -45,7 +45,8 @@ export class ReportsService {
     return (pool?.instances ?? []).map((instance) => {
       const { plan, state, run, readyAt, restarts, retryAt, failures } = instance;
       const copies = pool?.isolation.copiesOf(instance) ?? [];
-      const { at = 0, failure } = failures.last ?? {};
+      const [latest] = [instance, ...copies].flatMap((one) => one.failures.last ?? []).sort((a, b) => b.at - a.at);
+      const { at = 0, failure } = latest ?? {};
       return {
         id: plan.id,
         displayName: plan.displayName,

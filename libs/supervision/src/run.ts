@@ -15,6 +15,8 @@ export type Phase = 'queued' | 'downloading';
 
 export interface RunOwner {
   readonly hooks: RunHooks;
+  /** The other runs that are connected to the same process. */
+  neighbours(): Run[];
   onPhase(): void;
   onReady(): void;
   onFailure(failure: Failure): void;
@@ -118,7 +120,9 @@ export class Run {
   private async close(): Promise<void> {
     this.leaveStart();
     const began = performance.now();
-    while (!this.isForced && this.isBusy && performance.now() - began < this.runner.drainTimeoutMs) {
+    const isInUse = (): boolean =>
+      this.isBusy || (this.hasProcess && this.owner.neighbours().some((run) => run.isBusy));
+    while (!this.isForced && isInUse() && performance.now() - began < this.runner.drainTimeoutMs) {
       await sleep(DRAIN_POLL_MS);
     }
     await Promise.all([this.predecessor, this.upstream?.close()]);

@@ -5,7 +5,7 @@ import { HubIdentity } from './hub-identity.ts';
 import type { Plan } from './plan.ts';
 import { StartPacer } from './start-pacer.ts';
 
-export type RunHooks = Pick<OpenOptions, 'memory' | 'onHealth' | 'onNotification' | 'onOutput'>;
+export type RunHooks = Pick<OpenOptions, 'memory' | 'neighbours' | 'onHealth' | 'onNotification' | 'onOutput'>;
 
 /** What the runs of all instances have in common: the hub's settings, the pace of starts, and the wait at shutdown. */
 @Injectable()

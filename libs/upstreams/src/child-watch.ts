@@ -5,6 +5,8 @@ import { LineReader } from '@toolway/protocol';
 const MAX_LOG_LINE_BYTES = 16_384;
 /** How long a dead child's last output is waited for; a grandchild may hold the pipes open for ever. */
 const LAST_OUTPUT_MS = 50;
+/** Pipes and sockets close just before a process ends, and its exit code is the better cause. */
+export const EXIT_CODE_MS = 500;
 
 export function readLog(pipe: Readable, onLine: (line: string) => void): LineReader {
   const reader = new LineReader(MAX_LOG_LINE_BYTES, {

@@ -14,7 +14,7 @@ import type { ClientRole } from './client-role.ts';
 import { combined } from './dual-era.ts';
 import { closedByHub, type Failure } from './failure.ts';
 import { Link, type CreateTransport, type Greeting, type LinkOwner } from './link.ts';
-import { Liveness } from './liveness.ts';
+import { isProbe, Liveness } from './liveness.ts';
 import type { ManagedProcess } from './managed-process.ts';
 import type { Mask } from './secrets.ts';
 import { causeOf, failureOf } from './transport.ts';
@@ -55,7 +55,11 @@ export class LinkedUpstream implements Upstream {
     this.closed = new Promise((resolve) => (this.resolveClosed = resolve));
     this.slots = connection.maxConcurrency === undefined ? undefined : new CallSlots(connection.maxConcurrency);
     this.feed = new ChangeFeed(options.onNotification);
-    this.liveness = new Liveness(() => this.probeTimes(), options.onHealth);
+    this.liveness = new Liveness(
+      () => this.probeTimes(),
+      () => this.allWorkNow(),
+      options.onHealth,
+    );
     const owner: LinkOwner = {
       options,
       mask,
@@ -70,7 +74,7 @@ export class LinkedUpstream implements Upstream {
     const reached = managed ? managed.start().then(() => reach(links)) : reach(links);
     void managed?.ended.then((failure) => this.lose(failure));
     this.ready = new Promise((resolve, reject) => {
-      reached.then(() => this.begin()).then(resolve, (error: unknown) => this.end(failureOf(error)));
+      reached.then(() => this.begin()).then(resolve, (error: unknown) => this.blame(failureOf(error)));
       void this.closed.then(reject);
     });
     // An owner may watch `closed` alone.
@@ -87,6 +91,15 @@ export class LinkedUpstream implements Upstream {
 
   get checksHeaders(): boolean {
     return this.modern !== undefined && this.connection.type !== 'stdio';
+  }
+
+  workNow(): () => boolean {
+    const work = this.opened.flatMap(({ peer }) =>
+      peer.awaited.flatMap(({ id, method, options }) =>
+        options.caller || (method.endsWith('/list') && !isProbe(options)) ? { peer, id } : [],
+      ),
+    );
+    return () => work.some(({ peer, id }) => peer.awaits(id));
   }
 
   eraFor(caller?: Caller): Era {
@@ -129,7 +142,7 @@ export class LinkedUpstream implements Upstream {
     this.adopted.set(link, await link.ready);
     this[link.era] = link;
     if (!this.closing) this.liveness.watch(link);
-    void link.closed.then((failure) => this.lose(failure));
+    void link.closed.then((failure) => this.blame(failure));
   }
 
   private async begin(): Promise<Handshake> {
@@ -143,11 +156,20 @@ export class LinkedUpstream implements Upstream {
     return whole;
   }
 
+  private allWorkNow(): () => boolean {
+    const work = [this, ...(this.options.neighbours?.() ?? [])].map((upstream) => upstream.workNow());
+    return () => work.some((isOpen) => isOpen());
+  }
+
   private probeTimes(): ProbeTimes {
     const { connection } = this;
     const times = this.options.probeTimes();
     const hasOwn = connection.type !== 'stdio' && connection.enableKeepAlive;
     return hasOwn ? { ...times, intervalMs: connection.keepAliveInterval } : times;
+  }
+
+  private async blame(failure: Failure): Promise<void> {
+    this.lose(this.managed && !this.closing ? await this.managed.causeOf(failure) : failure);
   }
 
   private lose(failure: Failure): void {

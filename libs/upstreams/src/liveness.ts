@@ -1,4 +1,4 @@
-import { RpcCode, RpcError } from '@toolway/protocol';
+import { RpcCode, RpcError, type RequestOptions } from '@toolway/protocol';
 import { Failure } from './failure.ts';
 import { GreetingRefused, readDiscovery } from './handshake.ts';
 import type { Link } from './link.ts';
@@ -9,6 +9,8 @@ import { within } from './within.ts';
 /** A probe is never cancelled, since a busy server would find one cancellation for each. */
 const NO_LIMIT = { timeoutMs: 2 ** 31 - 1 };
 const MISSES_UNTIL_HUNG = 3;
+
+export const isProbe = ({ timeoutMs }: RequestOptions): boolean => timeoutMs === NO_LIMIT.timeoutMs;
 
 const isOfAnotherEra = (error: unknown): boolean =>
   error instanceof GreetingRefused || (error instanceof TransportError && [400, 404, 405].includes(error.status ?? 0));
@@ -32,6 +34,8 @@ export class Liveness {
 
   constructor(
     private readonly times: () => ProbeTimes,
+    /** Returns a function that tells whether any of the server's present work is still going on. */
+    private readonly workNow: () => () => boolean,
     private readonly report: (health: Health) => void,
   ) {}
 
@@ -82,16 +86,6 @@ export class Liveness {
       this.report(misses > 1 ? 'unhealthy' : 'silent');
     }
     return false;
-  }
-
-  /** Returns a function that tells whether any of the calls and lists that are open now still is. */
-  private workNow(): () => boolean {
-    const work = this.links.flatMap(({ peer }) =>
-      peer.awaited.flatMap(({ id, method, options }) =>
-        options.caller || method.endsWith('/list') ? { peer, id } : [],
-      ),
-    );
-    return () => work.some(({ peer, id }) => peer.awaits(id));
   }
 
   /** Resolves at a sign of life, which a refusal is too, and otherwise never. */

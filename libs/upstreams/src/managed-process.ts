@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import type { OutboundHttp } from '@toolway/environment';
-import { onEnded, readLog } from './child-watch.ts';
+import { EXIT_CODE_MS, onEnded, readLog } from './child-watch.ts';
 import { closedByHub, Failure } from './failure.ts';
 import { exitFailure, launchFailure, slowStart } from './launch-failure.ts';
 import { OutputTail } from './output-tail.ts';
 import type { Command, Launched, ProcessLauncher } from './process-launcher.ts';
 import type { Mask } from './secrets.ts';
 import type { OpenOptions } from './upstream.ts';
+import { within } from './within.ts';
 
 const POLL_MS = 100;
 const KNOCK_MS = 2000;
@@ -66,6 +67,12 @@ export class ManagedProcess {
       }
       await sleep(POLL_MS);
     }
+  }
+
+  /** Why its connection failed: its own end, if that follows. */
+  async causeOf(failure: Failure): Promise<Failure> {
+    const isCut = failure.code === 'connection_lost' || failure.code === 'unreachable';
+    return (isCut ? await within(EXIT_CODE_MS, this.ended) : undefined) ?? failure;
   }
 
   async stop(): Promise<void> {

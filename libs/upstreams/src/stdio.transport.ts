@@ -1,6 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { isModern, LineReader, RpcCode, RpcError, type JsonText } from '@toolway/protocol';
-import { afterReading, onEnded, readLog } from './child-watch.ts';
+import { afterReading, EXIT_CODE_MS, onEnded, readLog } from './child-watch.ts';
 import { exitFailure, launchFailure } from './launch-failure.ts';
 import { reportOversized } from './oversized.ts';
 import type { Command, Launched, ProcessLauncher } from './process-launcher.ts';
@@ -8,8 +8,6 @@ import { INITIALIZED, type Transport, type TransportHost } from './transport.ts'
 import type { Handshake } from './upstream.ts';
 
 const MAX_UNWRITTEN = 32 * 2 ** 20;
-/** Pipes close just before a process ends, and its exit code is the better cause. */
-const EXIT_CODE_MS = 500;
 /** A byte order mark, or the colour code that ends a banner after its newline, lands in front of the next message. */
 // eslint-disable-next-line no-control-regex
 const LEADING_DEBRIS = /^(?:\uFEFF|\x1b\[[\d;?]{0,32}[A-Za-z]){1,32}/;

@@ -34,6 +34,8 @@ export interface OpenOptions {
   install: { npmRegistry: string; pythonIndexUrl: string };
   /** They are settings, and may change at any time. */
   probeTimes: () => ProbeTimes;
+  /** Other connections to the same process. Their work excuses its silence too. */
+  neighbours?: () => readonly Upstream[];
   /** The result of a probe, changed or not. A server that stays unhealthy is closed. */
   onHealth: (health: Health) => void;
   /** One that belongs to no call, such as a list change. */
@@ -60,6 +62,8 @@ export interface Upstream {
   readonly inFlight: number;
   /** It is reached over modern HTTP, where a tool's `x-mcp-header` marks must be valid. Known once `ready`. */
   readonly checksHeaders: boolean;
+  /** Returns a function that tells whether any of the calls and lists that are open now still is. */
+  workNow(): () => boolean;
   /** The era in which a request would go. Known once `ready`. */
   eraFor(caller?: Caller): Era;
   /**
