@@ -93,6 +93,8 @@ export class Liveness {
     this.probes.push([link, link.peer.nextId]);
     try {
       const reply = await link.request(method, '{}', NO_LIMIT);
+      // A process that the hub has started keeps its era, so its refusal has another reason.
+      if (link.pid !== undefined) return true;
       if (method === 'server/discover' && reply.value.code !== RpcCode.InternalError) readDiscovery(reply);
       if (reply.value.code === RpcCode.UnsupportedRevision) throw new GreetingRefused(reply.text);
       return true;

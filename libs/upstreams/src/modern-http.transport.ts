@@ -2,7 +2,7 @@ import { responseText, RpcCode, type CallHeaders, type JsonText, type RequestOpt
 import { mirroredHeaders } from './call-headers.ts';
 import { statusError } from './http-failures.ts';
 import { errorReplyIn, POST_HEADERS } from './http-session.ts';
-import { readRefusal, type Remote } from './remote.ts';
+import { isDiscovery, readRefusal, type Remote } from './remote.ts';
 import { readReply } from './reply-reader.ts';
 import type { Transport, TransportHost } from './transport.ts';
 import type { Handshake } from './upstream.ts';
@@ -10,6 +10,7 @@ import type { Handshake } from './upstream.ts';
 /** How a modern server refuses a request. A legacy one refuses them all with the same statuses, but other codes. */
 const REFUSAL_STATUSES = [400, 404, 405];
 const MODERN_REFUSALS: unknown[] = [RpcCode.HeaderMismatch, RpcCode.MissingCapability, RpcCode.InvalidParams];
+const BUSY_STATUSES = [429, 503];
 
 /** Streamable HTTP of the modern era: each request stands alone, and the hub sends nothing else. */
 export class ModernHttpTransport implements Transport {
@@ -56,8 +57,10 @@ export class ModernHttpTransport implements Transport {
     const reply = errorReplyIn(refusal);
     const isRefusal = REFUSAL_STATUSES.includes(response.statusCode);
     if (isRefusal && !MODERN_REFUSALS.includes(reply?.value.code)) host.doubtEra();
+    // Its error would pass for a refusal of the era.
+    const isTooBusy = isDiscovery(headers) && BUSY_STATUSES.includes(response.statusCode);
     // A server that turns a request away by its headers may not have read its id.
-    if (!reply || !(isRefusal || reply.id === String(id))) throw statusError(response.statusCode, refusal);
+    if (!reply || isTooBusy || !(isRefusal || reply.id === String(id))) throw statusError(response.statusCode, refusal);
     host.receive(responseText(String(id), reply), id);
   }
 }

@@ -50,7 +50,7 @@ export async function expectOk(response: RemoteResponse): Promise<void> {
 }
 
 /** A legacy server is expected to refuse it, and any other failure of it ends the link with its cause. */
-const isProbe = (headers: CallHeaders | undefined): boolean => headers?.['mcp-method'] === 'server/discover';
+export const isDiscovery = (headers: CallHeaders | undefined): boolean => headers?.['mcp-method'] === 'server/discover';
 
 /** The HTTP side of one connection: its address and credentials, and the owner of every request under way. */
 export class Remote {
@@ -139,7 +139,7 @@ export class Remote {
         controller.abort();
         if (!this.host.awaits(requestId)) return;
         const failure = error instanceof RpcError ? error : brokenError(error);
-        if (!isProbe(headers)) this.warn(causeOf(failure), headers);
+        if (!isDiscovery(headers)) this.warn(causeOf(failure), headers);
         this.host.fail(requestId, failure);
       })
       .finally(() => this.calls.delete(requestId));
