@@ -13,16 +13,19 @@ const SECRET_NAME = /key|token|secret|pass|pwd|auth|credential|cookie/i;
 /** Hosted servers often take their key as a part of the path. */
 const KEY_IN_PATH = /(?<=\/)[^/]{20,}/g;
 const URL_CREDENTIALS = /(?<=:\/\/)[^\s/@]+(?=@)/g;
+const URL_WITHIN = /\b[a-z][\w+.-]{0,30}:\/\/[^\s"']+/gi;
+/** `name=value`, `"name": "value"` or `--name value` within a longer text. One may be the value of another. */
+const PAIR_WITHIN =
+  /(?<![\w-])(?=([\w-]{1,64}(?=["']?[=:])|--?[\w-]{1,64}(?= [^-]))["']?[=: ]\s*["']?(?:(?:Bearer|Basic|Token) )?([^\s"',;&}]{1,4096}))/gi;
 
 /** Masking every "1" or "true" would leave nothing to read, so short values count only under a telling name. */
 const isSecret = (name: string, value: string): boolean =>
-  SECRET_NAME.test(name) ? value.length >= 4 : value.length >= 8 && !isStandardVariable(name);
+  SECRET_NAME.test(name)
+    ? value.length >= 4 && !/^(true|false|null)$/i.test(value)
+    : value.length >= 8 && !isStandardVariable(name);
 
-function valuesInHeaders(headers: Record<string, string>): [string, string][] {
-  const given = Object.entries(headers);
-  // A server that quotes a token leaves out its scheme.
-  return [...given, ...given.map(([name, value]): [string, string] => [name, value.replace(/^\w+ /, '')])];
-}
+/** A server that quotes a token leaves out its scheme. */
+const withoutScheme = ([name, value]: [string, string]): [string, string] => [name, value.replace(/^\w+ /, '')];
 
 function valuesInProgram({ args, env }: Program): [string, string][] {
   const flags = args.flatMap((arg, index): [string, string][] => {
@@ -34,22 +37,32 @@ function valuesInProgram({ args, env }: Program): [string, string][] {
 
 function valuesInUrl(text: string): [string, string][] {
   if (!text.includes('://') || !URL.canParse(text)) return [];
-  const { password, pathname, searchParams } = new URL(text);
-  const keys = (pathname.match(KEY_IN_PATH) ?? []).map((part): [string, string] => ['key', part]);
-  return [['password', unescape(password)], ...keys, ...searchParams];
+  const { protocol, username, password, pathname, searchParams } = new URL(text);
+  const secrets = [unescape(password), ...(pathname.match(KEY_IN_PATH) ?? [])];
+  if (protocol.startsWith('http') && (username || password)) {
+    secrets.push(Buffer.from(unescape(`${username}:${password}`)).toString('base64'));
+    if (!password) secrets.push(unescape(username));
+  }
+  return [...secrets.map((secret): [string, string] => ['key', secret]), ...searchParams];
+}
+
+/** In a command line, a connection string, JSON or an address. */
+function valuesWithin(text: string): [string, string][] {
+  const pairs = [...text.matchAll(PAIR_WITHIN)].map(([, name = '', value = '']): [string, string] => [name, value]);
+  const urls = new Set([text, ...(text.match(URL_WITHIN) ?? [])]);
+  return [...pairs.filter(([name]) => SECRET_NAME.test(name)), ...[...urls].flatMap(valuesInUrl)];
 }
 
 /** The mask for a resolved definition and the variables that it was given. */
 export function createMask(connection: Connection, variables: Record<string, string>): Mask {
   const program = programOf(connection);
   const remote = connection.type === 'stdio' ? undefined : connection;
-  const named = [
-    ...valuesInHeaders(remote?.headers ?? {}),
-    ...(program ? valuesInProgram(program) : []),
-    ...Object.entries(variables),
-  ];
+  const headers = Object.entries(remote?.headers ?? {});
+  const others = [...(program ? valuesInProgram(program) : []), ...Object.entries(variables)];
+  const tokens = [...headers, ...others.filter(([, value]) => /^(Bearer|Basic|Token) /i.test(value))];
+  const named = [...headers, ...others, ...tokens.map(withoutScheme)];
   const texts = [...named.map(([, value]) => value), ...(program?.args ?? []), remote?.url ?? ''];
-  const forms = [...named, ...texts.flatMap(valuesInUrl)]
+  const forms = [...named, ...texts.flatMap(valuesWithin)]
     // Output comes line by line, so each line of a value such as a private key is a secret of its own.
     .flatMap(([name, value]) => value.split(/\r?\n/).filter((line) => isSecret(name, line)))
     .flatMap((secret) => [
