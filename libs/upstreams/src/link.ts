@@ -46,6 +46,7 @@ export class Link {
   wasCutOff = false;
   private readonly transport: Transport;
   private readonly stderrTail: OutputTail;
+  private linesLogged = 0;
   private resolveClosed!: (failure: Failure) => void;
   private closing: Promise<void> | undefined;
 
@@ -75,6 +76,7 @@ export class Link {
       fail: (requestId, error) => this.peer.fail(requestId, error),
       stderr: (line) => this.stderrTail.keep(this.output(line)),
       warn: (line) => this.output(line),
+      linesLogged: () => this.linesLogged,
       sessionLost: () => this.peer.withdrawQuestions('The server has lost the session in which it asked.'),
       sessionRenewed: () => owner.onRenewed(this),
       doubtEra: () => owner.onDoubt(this),
@@ -114,6 +116,7 @@ export class Link {
   }
 
   output(line: string): string {
+    this.linesLogged++;
     const shown = this.owner.mask(line);
     if (shown) this.owner.options.onOutput(shown);
     return shown;

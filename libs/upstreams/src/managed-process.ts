@@ -92,7 +92,7 @@ export class ManagedProcess {
     if (child.pid === undefined) return;
     // It has no use for its pipes, and may close them.
     for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.on('error', () => undefined);
-    const logs = [child.stdout, child.stderr].map((pipe) => readLog(pipe, (line) => this.hear(line)));
+    const logs = [child.stdout, child.stderr].map((pipe) => readLog(child, pipe, (line) => this.hear(line)));
     onEnded(child, () => {
       for (const log of logs) log.flush();
       this.end(exitFailure(child));

@@ -65,6 +65,15 @@ test('10 MB on stderr, in many lines or in one, comes out in short lines', async
   expect(output[1000]).toMatch(/^(word ){1,60}… \(a long line was left out\)$/);
 });
 
+test.each(['stdout', 'stderr'])('a flood of lines on %s is read at a bounded pace, and to its end', async (pipe) => {
+  const flood = `process.${pipe}.write('retrying the connection\\n'.repeat(60_000) + 'gave up\\n', () => process.exit(1))`;
+  const { call, output } = await connect(answering(flood));
+  const began = performance.now();
+  await expect(call('any')).rejects.toThrow('lost before it answered');
+  expect(performance.now() - began).toBeGreaterThan(1500);
+  await until(() => output.at(-1) === 'gave up');
+});
+
 test('a reply past the limit fails its call when the id comes last, as the SDK writes it', async () => {
   const server = answering(`console.log(reply(id, { id: 1, text: 'x'.repeat(5000) }))`);
   await expect((await connect(server, { maxMessageBytes: 1024 })).call('any')).rejects.toThrow('more than 1024 bytes');

@@ -1,6 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { isModern, LineReader, RpcCode, RpcError, type JsonText } from '@toolway/protocol';
-import { afterReading, EXIT_CODE_MS, onEnded, readLog } from './child-watch.ts';
+import { afterReading, EXIT_CODE_MS, onEnded, readLog, readPaced } from './child-watch.ts';
 import { exitFailure, launchFailure } from './launch-failure.ts';
 import { reportOversized } from './oversized.ts';
 import type { Command, Launched, ProcessLauncher } from './process-launcher.ts';
@@ -70,8 +70,12 @@ export class StdioTransport implements Transport {
       onLine: (line) => host.receive(line.replace(LEADING_DEBRIS, '')),
       onOverflow: (head, tail) => reportOversized(host, head.replace(LEADING_DEBRIS, ''), tail),
     });
-    child.stdout.on('data', (chunk: Buffer) => messages.push(chunk));
-    const log = readLog(child.stderr, (line) => host.stderr(line));
+    readPaced(child, child.stdout, (chunk) => {
+      const before = host.linesLogged();
+      messages.push(chunk);
+      return host.linesLogged() - before;
+    });
+    const log = readLog(child, child.stderr, (line) => host.stderr(line));
 
     const end = (): void => {
       messages.flush();

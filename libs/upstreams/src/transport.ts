@@ -37,6 +37,8 @@ export interface TransportHost {
   fail(requestId: number, error: RpcError): void;
   stderr(line: string): void;
   warn(line: string): void;
+  /** How many lines have gone to the log so far, noise and log messages among them. */
+  linesLogged(): number;
   sessionLost(): void;
   sessionRenewed(): void;
   /** A request was refused as a server of the other era would refuse it. */
