@@ -2,10 +2,11 @@ import type { ChildProcess, ChildProcessWithoutNullStreams } from 'node:child_pr
 import { once } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import spawn from 'cross-spawn';
+import { isRunning } from './child-watch.ts';
 import { ProcessLedger } from './process-ledger.ts';
 import { straysIn, TREE_VARIABLE } from './process-marks.ts';
 import { readProcessTable, type ProcessEntry } from './process-table.ts';
-import { ProcessTree } from './process-tree.ts';
+import { ProcessTree, signal } from './process-tree.ts';
 
 const STDIN_GRACE_MS = 1000;
 const SIGTERM_GRACE_MS = 2000;
@@ -25,13 +26,13 @@ export interface Launched {
   stop(): Promise<void>;
 }
 
-const isRunning = (child: ChildProcess): boolean => child.exitCode === null && child.signalCode === null;
-
 function treeOf(child: ChildProcess, pid: number, mark: string): ProcessTree {
   return new ProcessTree(async (table) => {
-    const root = isRunning(child) ? table.byPid.get(pid) : undefined;
+    const root = table.byPid.get(pid);
     const strays = (await straysIn(table)).flatMap(([entry, its]) => (its === mark ? entry : []));
-    return [...(root ? [root] : []), ...table.inGroup(pid), ...strays];
+    // A pid is not given out again while a group has it, so the group of that number is then a stranger's too.
+    const isReused = root !== undefined && !isRunning(child);
+    return isReused ? strays : [...(root ? [root] : []), ...table.inGroup(pid), ...strays];
   });
 }
 
@@ -82,8 +83,8 @@ export class ProcessLauncher {
       if (isRunning(child)) await once(child, 'exit', { signal: AbortSignal.timeout(STDIN_GRACE_MS) }).catch(() => []);
       await tree.end(hasCrashed ? LEFTOVER_GRACE_MS : SIGTERM_GRACE_MS);
     } finally {
-      // With no process table, the child is all that can be found.
-      child.kill('SIGKILL');
+      // With no process table, the child and its group are all that can be found.
+      if (isRunning(child) && child.pid) signal(process.platform === 'win32' ? child.pid : -child.pid, 'SIGKILL');
       for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
       this.trees.delete(tree);
       this.takeNote();

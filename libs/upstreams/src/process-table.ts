@@ -17,6 +17,8 @@ export interface ProcessEntry {
 }
 
 const GATHER_MS = 10;
+/** systeminformation repeats its last result for 500 ms. */
+const WINDOWS_CACHE_MS = 520;
 /** USER_HZ is 100 on every architecture that Node runs on. */
 const TICK_MS = 10;
 
@@ -73,16 +75,22 @@ export async function readPs(): Promise<ProcessEntry[]> {
   });
 }
 
-async function readWindows(): Promise<ProcessEntry[]> {
+let windowsReadAt = -Infinity;
+
+export async function readWindows(): Promise<ProcessEntry[]> {
   const { processes } = await import('systeminformation/windows');
-  return (await processes()).list.map(({ pid, parentPid, started, cpuTime, memRss }) => ({
-    pid,
-    parent: parentPid,
-    group: undefined,
-    started: Date.parse(started),
-    cpuMs: (cpuTime ?? 0) * 1000,
-    residentBytes: memRss * 1024,
-  }));
+  await sleep(Math.max(windowsReadAt + WINDOWS_CACHE_MS - performance.now(), 0));
+  const { list } = await processes();
+  windowsReadAt = performance.now();
+  // The library tells a failure by an empty list.
+  if (list.length === 0) throw new Error('PowerShell gave no list of processes.');
+  return list.flatMap(({ pid, parentPid, started: date, cpuTime, memRss }) => {
+    // Some locales put full stops in a time. With no time, a process cannot be told from a later one.
+    const started = date ? Date.parse(date.replaceAll('.', ':')) : NaN;
+    if (Number.isNaN(started)) return [];
+    const cpuMs = (cpuTime ?? 0) * 1000;
+    return { pid, parent: parentPid, group: undefined, started, cpuMs, residentBytes: memRss * 1024 };
+  });
 }
 
 /** The live processes at one moment. */
@@ -119,12 +127,19 @@ export class ProcessTable {
 }
 
 let next: Promise<ProcessTable> | undefined;
+let latest: Promise<unknown> | undefined;
 
-/** As of after the call. Servers that start or stop together share one reading. */
+/** As of after the call. Servers that start or stop together share one reading, and no reading overtakes another. */
 export function readProcessTable(): Promise<ProcessTable> {
-  return (next ??= sleep(GATHER_MS).then(async () => {
+  if (next) return next;
+  next = Promise.all([sleep(GATHER_MS), latest]).then(async () => {
     next = undefined;
     const read = process.platform === 'linux' ? readProc : process.platform === 'win32' ? readWindows : readPs;
     return new ProcessTable(await read());
-  }));
+  });
+  latest = next.then(
+    () => undefined,
+    () => undefined,
+  );
+  return next;
 }

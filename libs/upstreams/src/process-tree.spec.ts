@@ -1,8 +1,14 @@
+import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { jest } from '@jest/globals';
 import { cleanUp, connect, FIXTURE, fixture, open, script, stdio, until } from '../../../test/support/upstreams.ts';
-import { readProcessTable, readPs } from './process-table.ts';
+import { ProcessTable, readProcessTable, readPs } from './process-table.ts';
+import { ProcessTree } from './process-tree.ts';
 
-afterEach(cleanUp);
+afterEach(async () => {
+  jest.restoreAllMocks();
+  await cleanUp();
+});
 
 const posix = process.platform === 'win32' ? test.skip : test;
 const linux = process.platform === 'linux' ? test : test.skip;
@@ -57,6 +63,36 @@ linux('a daemon that has left both its parent and its process group is ended', a
   await upstream.close();
   expect(await alive(pid)).toEqual([]);
 });
+
+posix('when the process table cannot be read, the whole process group is still ended', async () => {
+  const line = 'sleep 120 & echo "pid $!" >&2; exec "$0" "$1"';
+  const { upstream, output } = await connect(stdio('sh', ['-c', line, process.execPath, FIXTURE]));
+  const [pid] = await pidsIn(output, 1);
+  jest.spyOn(ProcessTree.prototype, 'membersIn').mockRejectedValue(new Error('too many open files'));
+  await upstream.close();
+  await until(async () => (await alive(upstream.pid, pid)).length === 0);
+  expect(output.at(-1)).toContain('could not be stopped cleanly: too many open files');
+});
+
+posix(
+  "a stranger that has come by a crashed server's pid, and leads a group of that number, is not touched",
+  async () => {
+    const { upstream, call } = await connect(fixture());
+    const stranger = spawn('sleep', ['120'], { detached: true });
+    const { membersIn } = ProcessTree.prototype;
+    // No test can have the system reuse a pid, so the table says that it has.
+    jest.spyOn(ProcessTree.prototype, 'membersIn').mockImplementation(function ({ byPid }) {
+      const { pid } = upstream;
+      const reused = (entry) => (entry.pid === stranger.pid && !byPid.has(pid) ? { ...entry, pid, group: pid } : entry);
+      return membersIn.call(this, new ProcessTable([...byPid.values()].map(reused)));
+    });
+    const kill = jest.spyOn(process, 'kill').mockReturnValue(true);
+    await call('crash').catch(() => undefined);
+    await upstream.close();
+    stranger.kill();
+    expect(kill).not.toHaveBeenCalled();
+  },
+);
 
 posix('a server that is closed or times out while it starts is ended', async () => {
   const closed = (await open(fixture(['--hang']))).upstream;

@@ -5,7 +5,7 @@ import { identityOf, readProcessTable, type ProcessEntry, type ProcessTable } fr
 const KILL_GRACE_MS = 2000;
 const POLL_MS = 20;
 
-function signal(pid: number, name: NodeJS.Signals): void {
+export function signal(pid: number, name: NodeJS.Signals): void {
   try {
     if (process.platform === 'win32') treeKill(pid, name, () => undefined);
     else process.kill(pid, name);
