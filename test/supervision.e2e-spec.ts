@@ -1,5 +1,9 @@
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
+import { createServer } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { isAlive } from './support/command.ts';
 import { call, fixture, startHub, stopHubs } from './support/hub.ts';
 import { freePort, serve as serveHttp } from './support/loopback.ts';
@@ -300,6 +304,23 @@ posix('what an admin sees', () => {
     );
     expect(texts.join('').length).toBeLessThanOrEqual(256 * 1024);
     expect(JSON.stringify([texts, server.report(), hub.log.slice(-200)])).not.toContain('SWORD');
+  });
+
+  test('of a certificate from a private CA is how to trust it', async () => {
+    const flags = '-x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout "$0.key" -out "$0.crt"';
+    const { stdout: pem } = await promisify(execFile)(program('certify', `openssl req ${flags} && cat "$0".*`));
+    const secure = createServer({ key: pem, cert: pem });
+    await once(secure.listen(0, '127.0.0.1'), 'listening');
+    await define({ s: { url: `https://127.0.0.1:${secure.address().port}/mcp` } });
+    const server = watch(hub, 's');
+    await until(() => server.report().lastFailure);
+    const { lastFailure } = server.report();
+    secure.close();
+    expect(lastFailure).toMatchObject({
+      code: 'tls',
+      reason: expect.stringMatching(/certificate of 127.0.0.1:\d+ is not accepted: .*self.signed/),
+      remedy: expect.stringContaining('NODE_EXTRA_CA_CERTS'),
+    });
   });
 
   test('is a cause and a remedy for each failure', async () => {
