@@ -382,18 +382,22 @@ describe('a new version of the file', () => {
     expect(await statusFor(hub)).toBe(401);
   });
 
-  test('at another path is applied only when named, and removes nothing', async () => {
+  test('at another path is applied only when named, removes nothing, and says what stays', async () => {
     await apply({ mcpServers: { a: idle() }, systemConfig: { maxNameLength: 40 } });
     const other = { mcpServers: { b: idle() } };
     const found = await apply(other, { name: 'other.json', named: false });
     expect(found).toMatchObject({ applied: false, problems: [expect.stringContaining('name it with --config')] });
     expect(serverNames(hub)).toEqual(['a']);
 
-    await apply(other, { name: 'other.json' });
+    const leftover = [expect.stringMatching(/^Still in force from .*mcp_settings.json: servers a\. /)];
+    expect((await apply(other, { name: 'other.json' })).notes).toEqual(leftover);
     expect(serverNames(hub)).toEqual(['a', 'b']);
-    await apply({}, { name: 'other.json', named: false });
+    expect((await apply({}, { name: 'other.json', named: false })).notes).toEqual(leftover);
     expect([serverNames(hub), settingsOf(hub).maxNameLength]).toEqual([['a'], 40]);
-    await remove(hub, ServersService, 'a');
+
+    expect((await apply({ mcpServers: { a: idle() } }, { name: 'other.json' })).notes).toEqual([]);
+    await apply({}, { name: 'other.json' });
+    expect(serverNames(hub)).toEqual([]);
   });
 });
 

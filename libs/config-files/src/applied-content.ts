@@ -10,8 +10,8 @@ export interface AppliedEntry<Fields> {
   /** Of the definition that it became. */
   id: string;
   fields: Fields;
-  /** It came from a file at another path, so its absence from the present one does not remove it. */
-  inherited?: true;
+  /** The path of an earlier file that it came from. Its absence from the present one does not remove it. */
+  inheritedFrom?: string;
 }
 
 /** What the next version of the file is compared with. */
@@ -48,9 +48,13 @@ export const NOTHING_APPLIED: AppliedContent = {
 };
 
 /** The same content, as another file takes it over: nothing is that file's to remove but what it has `restated`. */
-export function handedOver(content: AppliedContent, restated: ReadonlyMap<string, unknown>): AppliedContent {
+export function handedOver(
+  content: AppliedContent,
+  from: string,
+  restated: ReadonlyMap<string, unknown>,
+): AppliedContent {
   const inherit = <Fields>(entries: AppliedEntry<Fields>[], disowned?: Partial<Fields>): AppliedEntry<Fields>[] =>
-    entries.map((entry) => ({ ...entry, fields: { ...entry.fields, ...disowned }, inherited: true }));
+    entries.map((entry) => ({ inheritedFrom: from, ...entry, fields: { ...entry.fields, ...disowned } }));
   return {
     ...content,
     servers: inherit(content.servers, { tools: undefined }),

@@ -8,6 +8,7 @@ import { SettingsService } from '@toolway/settings';
 import { handedOver, NOTHING_APPLIED, type AppliedContent } from './applied-content.ts';
 import { AppliedFileEntity } from './applied-file.entity.ts';
 import { Findings } from './findings.ts';
+import { leftoverNotes } from './leftovers.ts';
 import { plan, type Plan, type Stored } from './plan.ts';
 import type { ConfigContent, ConfigFile } from './read-config-file.ts';
 
@@ -56,12 +57,13 @@ export class ConfigFilesService {
 
       const findings = new Findings([...content.findings]);
       const isHandover = isOtherFile && content.fingerprint !== last.fingerprint;
-      const previous = isHandover ? handedOver(last, content.declarations.settings.values) : last;
+      const previous = isHandover ? handedOver(last, row.path, content.declarations.settings.values) : last;
       const planned = plan({ declared: content.declarations, previous, stored: await this.load(change), findings });
       await this.carryOut(change, planned);
       const paths = hasReplicas && !isHandover ? [...new Set([...last.paths, path])] : [path];
       await this.remember(change, path, content, { ...last, paths }, planned);
-      return { path, applied: true, problems: findings.sentences('problem'), notes: findings.sentences('note') };
+      const notes = [...findings.sentences('note'), ...leftoverNotes(planned)];
+      return { path, applied: true, problems: findings.sentences('problem'), notes };
     });
   }
 

@@ -322,3 +322,27 @@ test('no value in one entry costs the file its other entries', async () => {
     { seed: 1, numRuns: 200 },
   );
 });
+
+describe('servers in the wrong place', () => {
+  const entry = '{ "command": "npx" }';
+
+  test.each([
+    [`{ "fs": ${entry} }`, 'line 1, column 1: these are servers with no wrapper'],
+    [entry, 'line 1, column 1: this is one server with no name'],
+    [`"fs": ${entry},`, 'line 1, column 1: this is only a part of a config file; put it inside { "mcpServers"'],
+    [
+      `\n  "mcpServers": { "fs": ${entry} } // mine`,
+      'line 2, column 3: this is only a part of a config file; put it inside { … }',
+    ],
+    [`{ "servers": { "fs": ${entry} } }`, 'column 3: servers must stand under "mcpServers", not "servers"'],
+    ['"fs": {', 'the file should end here'],
+  ])('%j is refused with the remedy', async (text, remedy) => {
+    expect((await read(text)).error).toContain(remedy);
+  });
+
+  test('beside "mcpServers", or in a second one, are pointed out', async () => {
+    const { notes, problems } = await read(`{ "mcpServers": { "mcpServers": { "a": ${entry} } }, "b": ${entry} }`);
+    expect(notes).toEqual(['b is not acted on. If it is a server, move it into "mcpServers".']);
+    expect(problems).toEqual([expect.stringContaining('must lose its own "mcpServers" wrapper')]);
+  });
+});

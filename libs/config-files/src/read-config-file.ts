@@ -4,9 +4,11 @@ import { describeError, type Environment, type Variables } from '@toolway/enviro
 import type { Declarations } from './declarations.ts';
 import type { Dialect } from './dialects/dialect.ts';
 import { mcpSettings } from './dialects/mcp-settings.ts';
+import { attempt } from './dialects/read-section.ts';
 import { Fault, Findings, type Finding } from './findings.ts';
 import type { Item } from './item.ts';
 import type { ConfigLocation } from './locate-config-file.ts';
+import { fragmentFault, isServerEntry, shapeFault } from './misshapen.ts';
 import { parseJsonc } from './parse-jsonc.ts';
 
 const MAX_MIB = 16;
@@ -58,10 +60,15 @@ function causeOf(error: unknown): string {
 
 function interpret(text: string, variables: Variables): ConfigContent {
   const findings = new Findings();
-  const root = parseJsonc(text, findings);
+  const root = attempt(
+    () => parseJsonc(text, findings),
+    (fault) => {
+      throw fragmentFault(text) ?? fault;
+    },
+  );
   if (!root) throw new Error('it is empty');
   const dialect = DIALECTS.find((one) => one.recognises(root));
-  if (!dialect) throw new Fault(root, 'an object with "mcpServers" or another key of mcp_settings.json is expected');
+  if (!dialect) throw shapeFault(root);
   const declarations = dialect.read(root, { findings, variables });
   noteUnasked(root, findings);
   // A token may come from a variable, so the text alone does not tell two versions apart.
@@ -81,6 +88,8 @@ function noteUnasked(root: Item, findings: Findings): void {
   }
   for (const { first, others } of alike.values()) {
     const elsewhere = others === 0 ? '' : `, here or in ${others} other ${others === 1 ? 'place' : 'places'}`;
-    findings.note(first, `${first.path} is not acted on${elsewhere}.`);
+    const advice =
+      first.parent === root && isServerEntry(first) ? ' If it is a server, move it into "mcpServers".' : '';
+    findings.note(first, `${first.path} is not acted on${elsewhere}.${advice}`);
   }
 }

@@ -50,8 +50,8 @@ export function reconcile<Declared, Fields extends object, Definition extends { 
   const byUnique = new Map(stored.map((one) => [rules.uniqueOf(one), one]));
   const stated = new Set(section.entries.map(({ key }) => key));
   const { held } = section;
-  const stays = ({ key, name, inherited }: AppliedEntry<Fields>): boolean =>
-    stated.has(key) || inherited === true || held === 'all' || held.has(key) || held.has(name);
+  const stays = ({ key, name, inheritedFrom }: AppliedEntry<Fields>): boolean =>
+    stated.has(key) || inheritedFrom !== undefined || held === 'all' || held.has(key) || held.has(name);
 
   const applied = new Map(previous.filter(stays).map((one) => [one.key, one]));
   /** For each id, the key of the one entry that may change it. */

@@ -36,7 +36,11 @@ export function readConnection(entry: Item): ServerFields['connection'] {
         ...readStated(entry, REMOTE_FIELDS),
       };
     }
-    if (entry.get('command').isUnset) throw entry.fault('needs a "command" or a "url"');
+    if (entry.get('command').isUnset) {
+      const isWrapper = entry.key === 'mcpServers' || entry.peek('mcpServers') !== undefined;
+      const advice = isWrapper ? '; a pasted snippet must lose its own "mcpServers" wrapper' : '';
+      throw entry.fault(`needs a "command" or a "url"${advice}`);
+    }
   }
   return { type: 'stdio', ...readProgram(entry), ...readStated(entry, SHARED_FIELDS) };
 }

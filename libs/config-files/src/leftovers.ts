@@ -1,0 +1,23 @@
+import type { AppliedEntry } from './applied-content.ts';
+import type { Plan } from './plan.ts';
+
+const SECTIONS = ['servers', 'groups', 'users', 'keys'] as const;
+const MAX_NAMED = 20;
+
+/** A sentence for each earlier file of which something is still in force. */
+export function leftoverNotes(planned: Plan): string[] {
+  const byPath = new Map<string, string[]>();
+  for (const section of SECTIONS) {
+    const { applied, stored }: { applied: AppliedEntry<unknown>[]; stored: Map<string, object> } = planned[section];
+    const left = applied.filter(({ id }) => stored.has(id));
+    for (const path of new Set(left.flatMap(({ inheritedFrom }) => inheritedFrom ?? []))) {
+      const names = left.filter(({ inheritedFrom }) => inheritedFrom === path).map(({ name }) => name);
+      const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
+      byPath.set(path, [...(byPath.get(path) ?? []), `${section} ${names.slice(0, MAX_NAMED).join(', ')}${more}`]);
+    }
+  }
+  return [...byPath].map(
+    ([path, parts]) =>
+      `Still in force from ${path}: ${parts.join('; ')}. To run this file alone, give it a --data-dir of its own. To drop an entry, start once with it in this file, then take it out.`,
+  );
+}
