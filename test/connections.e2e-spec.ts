@@ -191,6 +191,35 @@ test('a hub serves another, and refuses one that leads back to it', async () => 
   await hub.apply(config);
 });
 
+test("the SDK's client has its stream again after a restart that outlasts its own patience", async () => {
+  const first = await startHub();
+  const statuses = [];
+  const transport = new StreamableHTTPClientTransport(new URL(`${first.url}/mcp`), {
+    requestInit: { headers: bearer(first.key) },
+    reconnectionOptions: {
+      initialReconnectionDelay: 1,
+      maxReconnectionDelay: 1,
+      reconnectionDelayGrowFactor: 1,
+      maxRetries: 10,
+    },
+    async fetch(address, init) {
+      const response = await fetch(address, init);
+      if (init.method === 'GET') statuses.push(response.status);
+      return response;
+    },
+  });
+  const client = new Client({ name: 'test', version: '1' });
+  await client.connect(transport);
+  try {
+    await until(() => statuses.length > 0);
+    await first.stop();
+    await startHub({ storage: first.storage, variables: { PORT: new URL(first.url).port } });
+    await until(() => statuses.filter((status) => status === 200).length === 2);
+  } finally {
+    await client.close();
+  }
+});
+
 test("a session's subscriptions and log level survive a restart", async () => {
   const { headers, ...session } = await openSession(url, key);
   await session.post(message('resources/subscribe', { uri: WATCHED }));

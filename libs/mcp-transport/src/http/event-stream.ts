@@ -37,6 +37,11 @@ export class EventStream implements Waiting {
     else this.write(`event: ${event}\n${id === undefined ? '' : `id: ${id}\n`}data: ${data}\n\n`);
   }
 
+  /** How long the client waits before it reconnects. No blank line follows, as some would take that for an event. */
+  setRetry(ms: number): void {
+    this.write(`retry: ${ms}\n`);
+  }
+
   get isBehind(): boolean {
     return this.response.writableLength > SLOW_BACKLOG;
   }

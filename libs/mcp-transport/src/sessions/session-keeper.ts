@@ -6,6 +6,11 @@ import { SessionsService } from './sessions.service.ts';
 
 const ROUND_MS = 10_000;
 const LAST_ROUND_MS = 5000;
+/**
+ * By themselves, the SDKs' clients give a stream up within 3 s, before any restart is over. One of `/sse` keeps trying
+ * while the port is closed, and need only outwait the 503 of a hub that is stopping.
+ */
+const RETRY_MS = { http: 10_000, sse: 5000 };
 
 /** Releases idle sessions, and stores in batches how long the others last. */
 @Injectable()
@@ -31,7 +36,10 @@ export class SessionKeeper {
     clearInterval(this.timer);
     const stored = Promise.resolve(this.round).then(() => this.keep(0));
     await succeedsWithin(LAST_ROUND_MS, stored);
-    for (const session of this.sessions.all) this.sessions.release(session, 'the hub is stopping');
+    for (const session of this.sessions.all) {
+      if (session.transport !== 'listen') session.feed?.stream?.setRetry(RETRY_MS[session.transport]);
+      this.sessions.release(session, 'the hub is stopping');
+    }
   }
 
   private async keep(allowedLagMs: number): Promise<void> {
