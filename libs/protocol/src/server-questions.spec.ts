@@ -94,7 +94,9 @@ describe("another client's call", () => {
     ask(1);
     jest.advanceTimersByTime(1);
     ask(2);
-    expect(responses()).toMatchObject([{ id: 1, error: { message: expect.stringContaining('maxConcurrency: 1') } }]);
+    expect(responses()).toMatchObject([
+      { id: 1, error: { message: expect.stringMatching(/moments ago.*isolation: "session"/) } },
+    ]);
     expect(asked).toMatchObject([{ client: 'a' }]);
   });
 

@@ -9,14 +9,15 @@ const MAX_OPEN = 1000;
 const MAX_OPEN_FOR_CALL = 100;
 const MAX_ELICITATIONS = 1000;
 
+const REMEDY = 'In the hub\'s entry for this server, isolation: "session" gives each client a copy of its own';
 const REFUSALS = {
   nobody: 'No client has a call under way, so there is nobody to ask.',
   several:
-    'Several clients are calling this server, so the hub cannot tell whom to ask. ' +
-    'Give the server "isolation: session", so that each client has its own, or "maxConcurrency: 1".',
+    'The question reached no client: several are calling this server at once, and the hub cannot tell whose call ' +
+    `asks it. Try again. ${REMEDY}, or maxConcurrency: 1 runs one call at a time.`,
   ended:
-    'A call of another client was given up moments ago and may still be running, so the hub cannot tell whom to ask, ' +
-    'even with "maxConcurrency: 1". Try again in a few seconds.',
+    'The question reached no client: it may come from a call that another client gave up moments ago. ' +
+    `Try again in a few seconds. ${REMEDY}.`,
   tooMany: 'The server has too many questions open.',
 };
 
