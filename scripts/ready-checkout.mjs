@@ -1,11 +1,12 @@
 // Installs and builds whatever is missing or stale, so that `npm start` and `npm test` work on a fresh clone.
 import { spawnSync } from 'node:child_process';
-import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const SOURCE_FOLDERS = ['apps', 'libs', 'migrations'];
 const INSTALL_STAMP = 'node_modules/.package-lock.json';
 const BUILD_STAMP = 'dist/.built';
+const COMMAND = 'dist/apps/cli/src/main.js';
 
 /** @param {string} path */
 const modifiedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -28,5 +29,7 @@ const inputs = SOURCE_FOLDERS.flatMap((folder) =>
 const builtAt = modifiedAt(BUILD_STAMP);
 if (inputs.some((path) => !path.endsWith('.spec.ts') && modifiedAt(path) > builtAt)) {
   run('Building', 'npm run build --silent');
+  // `npm link` does this once, and each build writes the file anew.
+  chmodSync(COMMAND, 0o755);
   writeFileSync(BUILD_STAMP, '');
 }

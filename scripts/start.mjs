@@ -2,6 +2,9 @@
 import { constants, copyFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 
+const PARENT_CHECK_MS = 250;
+const parent = process.ppid;
+
 /** @param {string} path */
 const built = (path) => import(new URL(`../dist/${path}`, import.meta.url).href);
 
@@ -16,6 +19,15 @@ try {
   }
 } catch {
   // The command reports a bad variable itself, and runs without a config file where none can be written.
+}
+
+// npm hands a signal to the shell that runs this script, and dash dies of it without passing it on.
+if (process.env.npm_lifecycle_event === 'start') {
+  const watch = setInterval(() => {
+    if (process.ppid === parent) return;
+    clearInterval(watch);
+    process.kill(process.pid, 'SIGTERM');
+  }, PARENT_CHECK_MS).unref();
 }
 
 process.argv.splice(2, 0, 'start');

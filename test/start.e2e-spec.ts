@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isAlive, stopCommands, toolway } from './support/command.ts';
+import { isAlive, ROOT, run, stopCommands, toolway } from './support/command.ts';
 import { prepareEmbeddedStorage, prepareStorage } from './support/database.ts';
 import { bearer, fixture } from './support/hub.ts';
 import { cleanUp, listen, until } from './support/upstreams.ts';
@@ -29,7 +30,11 @@ async function expectRefusal(command, message) {
 
 beforeEach(async () => {
   storage = await prepareStorage();
-  const mcpServers = { a: fixture(), off: { ...fixture(), enabled: false }, lost: { command: 'toolway-no-such' } };
+  const mcpServers = {
+    a: { ...fixture(), disabledTools: ['crahs'] },
+    off: { ...fixture(), enabled: false },
+    lost: { command: 'toolway-no-such' },
+  };
   await writeConfig(JSON.stringify({ mcpServers }));
 });
 afterEach(async () => {
@@ -41,6 +46,7 @@ afterEach(async () => {
 test('the first start prints what is needed to connect, and the next keeps it', async () => {
   const first = start();
   await first.printed(/ {2}a +ready, \d+ tools/);
+  await first.printed(/no tool "crahs" to disable. Did you mean "crash"/);
   await first.printed(/lost +failed: .*toolway-no-such/);
   expect(first.stdout).toMatch(/off +disabled/);
   const key = await first.printed(KEY);
@@ -85,6 +91,40 @@ test('--daemon reports like a start, returns, and logs no credential', async () 
 test.each([[[]], [['--daemon']]])('a taken port is one plain message %j', async (flags) => {
   const { port } = new URL((await listen(() => undefined)).url);
   await expectRefusal(start(['--port', port, ...flags]), /^Port \d+ on 127.0.0.1 is in use.*--port/);
+});
+
+test('a taken port is refused before anything is stored', async () => {
+  const { port } = new URL((await listen(() => undefined)).url);
+  const dataDir = join(storage.dataDir, 'new');
+  await expectRefusal(start(['--port', port, '--data-dir', dataDir]), /is in use/);
+  expect(existsSync(join(dataDir, 'secret.key'))).toBe(false);
+});
+
+test('a lost key is replaced in the way that start-up tells', async () => {
+  const first = start();
+  await first.printed(KEY);
+  await first.stop();
+  const second = start();
+  const addition = JSON.parse(`{${await second.printed(/^ +("bearerKeys": .*)$/m)}}`);
+  await second.stop();
+
+  await writeConfig(JSON.stringify({ mcpServers: { a: fixture() }, ...addition }));
+  const third = start([], { MCP_KEY: 'a-key-of-my-own' });
+  expect(await childPid(await third.printed(ADDRESS), 'a-key-of-my-own')).toBeGreaterThan(0);
+  expect(third.stdout).not.toContain('bearerKeys');
+});
+
+test('SIGTERM to `npm start` stops the hub and its servers', async () => {
+  // Without scripts, `prestart` does not build anew under the other tests.
+  const flags = ['--data-dir', storage.dataDir, '--config', join(storage.dataDir, 'mcp_settings.json')];
+  const npm = run('npm', ['--prefix', ROOT, '--ignore-scripts', 'start', '--', ...flags], {
+    cwd: storage.dataDir,
+    variables: storage.variables,
+  });
+  const pid = await childPid(await npm.printed(ADDRESS), await npm.printed(KEY));
+  await npm.stop();
+  expect(npm.stderr).toContain('Hub stopped');
+  expect(isAlive(pid)).toBe(false);
 });
 
 test('a bad flag is one plain message', () =>

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { until } from './upstreams.ts';
 
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const TOOLWAY = fileURLToPath(new URL('../../dist/apps/cli/src/main.js', import.meta.url));
 
 const running = new Set<{ stop(): Promise<unknown> }>();
@@ -11,9 +12,12 @@ const running = new Set<{ stop(): Promise<unknown> }>();
 export const stopCommands = () => Promise.all([...running].map((command) => command.stop()));
 
 /** The built `toolway` command, in a process of its own. */
-export function toolway(args: string[], { cwd, variables = {} }) {
+export const toolway = (args: string[], options) => run(process.execPath, [TOOLWAY, ...args], options);
+
+/** A program that runs a hub. It has ended when the last process that shares its output has. */
+export function run(program: string, args: string[], { cwd, variables = {} }) {
   const env = { PATH: process.env.PATH, HOME: cwd, PORT: '0', TOOLWAY_EMBEDDINGS: 'off', ...variables };
-  const child = spawn(process.execPath, [TOOLWAY, ...args], { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(program, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
   const command = {
     stdout: '',
     stderr: '',

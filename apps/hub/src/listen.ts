@@ -1,4 +1,5 @@
-import { isIPv6, type AddressInfo } from 'node:net';
+import { once } from 'node:events';
+import { createServer, isIPv6, type AddressInfo } from 'node:net';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { describeError, StartupError, type Environment } from '@toolway/environment';
 
@@ -15,6 +16,17 @@ function causeOf(error: unknown, { host, port }: Environment): string {
     default:
       return `Cannot listen on ${host}:${port}: ${describeError(error)}.`;
   }
+}
+
+/** Throws now what `listen` would throw after the seconds that opening the database takes. */
+export async function checkAddress(environment: Environment): Promise<void> {
+  const probe = createServer((socket) => socket.destroy());
+  try {
+    await once(probe.listen(environment.port, environment.host), 'listening');
+  } catch (error) {
+    throw new StartupError(causeOf(error, environment));
+  }
+  await once(probe.close(), 'close');
 }
 
 /** Resolves with the address at which this machine reaches the hub, BASE_PATH included. */

@@ -13,7 +13,7 @@ import { MIGRATIONS } from '../../../migrations/index.ts';
 import { createApp } from './create-app.ts';
 import { ENTITIES } from './entities.ts';
 import { LifeCycle } from './life-cycle.ts';
-import { listen } from './listen.ts';
+import { checkAddress, listen } from './listen.ts';
 
 export interface Hub {
   readonly app: NestFastifyApplication;
@@ -35,6 +35,7 @@ export interface HubOptions {
 
 /** Resolves once the hub listens, with its servers still starting. A start that fails leaves nothing open. */
 export async function startHub({ environment, logger, hasTerminal }: HubOptions): Promise<Hub> {
+  await checkAddress(environment);
   prepareDataDirectory(environment);
   const location = await locateConfigFile(environment);
   const file = location && (await readConfigFile(location, environment));

@@ -1,4 +1,4 @@
-import { isLoopback, PrincipalsService } from '@toolway/auth';
+import { FIRST_KEY_NAME, isLoopback, PrincipalsService } from '@toolway/auth';
 import { Database } from '@toolway/database';
 import { EmbeddingsService } from '@toolway/embeddings';
 import { Environment, VERSION } from '@toolway/environment';
@@ -22,7 +22,7 @@ export function startReport(hub: Hub): string {
       ...configLines(hub),
     ],
     credentialLines(hub),
-    accessLines(settings, environment, hub.app.get(PrincipalsService).hasKeys),
+    settings['routing.enableBearerAuth'] ? keyLines(hub) : anonymousLines(environment),
     snippetLines(address, settings, hub.credentials?.key),
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? `${lines.join('\n')}\n` : [])).join('\n');
@@ -53,10 +53,17 @@ function credentialLines({ credentials }: Hub): string[] {
   ];
 }
 
-function accessLines(settings: Settings, { allowRemoteAnonymous, host }: Environment, hasKeys: boolean): string[] {
-  if (settings['routing.enableBearerAuth']) {
-    return hasKeys ? [] : ['Clients need a key, and there is none yet. Add one to "bearerKeys" in the config file.'];
-  }
+function keyLines({ app, credentials }: Hub): string[] {
+  const names = app.get(PrincipalsService).keyNames;
+  if (credentials?.key || names.some((name) => name !== FIRST_KEY_NAME)) return [];
+  const lack = names.length > 0 ? 'The first start showed one. If it is lost' : 'There is none yet. To make one';
+  return [
+    `Clients need a key. ${lack}, set MCP_KEY to a long random text, add this to the config file, and start again:`,
+    '  "bearerKeys": [{ "name": "mine", "token": "${MCP_KEY}", "accessType": "all" }]',
+  ];
+}
+
+function anonymousLines({ allowRemoteAnonymous, host }: Environment): string[] {
   if (allowRemoteAnonymous) {
     return [`Anonymous access is on for anyone who can reach the hub${isLoopback(host) ? '' : ' over the network'}.`];
   }

@@ -12,6 +12,8 @@ import { UsersService } from './users.service.ts';
 
 const BCRYPT_COST = 12;
 
+export const FIRST_KEY_NAME = 'first key';
+
 /** To be shown once, and never logged. */
 export interface FirstCredentials {
   username: string;
@@ -49,7 +51,7 @@ export class FirstRunService {
       if (key) {
         const first = {
           id: randomUUID(),
-          name: 'first key',
+          name: FIRST_KEY_NAME,
           tokenHash: hashToken(key),
           ownerId: admin.id,
           grant: GRANT_ALL,

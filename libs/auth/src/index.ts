@@ -1,6 +1,6 @@
 export type { AuthenticatedRequest } from './auth.guard.ts';
 export { AuthModule } from './auth.module.ts';
-export { FirstRunService, type FirstCredentials } from './first-run.service.ts';
+export { FIRST_KEY_NAME, FirstRunService, type FirstCredentials } from './first-run.service.ts';
 export { HostPolicyService } from './host-policy.service.ts';
 export { KeyEntity } from './key.entity.ts';
 export * from './key.schema.ts';

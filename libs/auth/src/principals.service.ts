@@ -11,6 +11,7 @@ import { hashToken } from './tokens.ts';
 import { UsersService } from './users.service.ts';
 
 const ANONYMOUS = 'anonymous';
+const NEW_KEY = 'Whoever runs the hub can add a key under "bearerKeys" in its config file.';
 
 interface Principals {
   byId: Map<string, Principal>;
@@ -32,8 +33,9 @@ export class PrincipalsService {
     this.principals = changes.track({ byId: new Map(), byTokenHash: new Map() }, (manager) => this.load(manager));
   }
 
-  get hasKeys(): boolean {
-    return this.principals.current.byTokenHash.size > 0;
+  /** Of the keys that are in force. */
+  get keyNames(): string[] {
+    return Array.from(this.principals.current.byTokenHash.values(), ({ name }) => name);
   }
 
   /** The principal as it stands now; nothing once it has been revoked. */
@@ -48,11 +50,7 @@ export class PrincipalsService {
       const token = String(credential).replace(/^Bearer\s+/i, '');
       const principal = this.principals.current.byTokenHash.get(hashToken(token));
       if (principal) return principal;
-      throw refusal(
-        'key_refused',
-        'The key is unknown or disabled. Ask an admin for a new one.',
-        ', error="invalid_token"',
-      );
+      throw refusal('key_refused', `The key is unknown or disabled. ${NEW_KEY}`, ', error="invalid_token"');
     }
 
     const anonymous = this.find(ANONYMOUS);
@@ -62,7 +60,7 @@ export class PrincipalsService {
       'key_required',
       anonymous
         ? `Anonymous access covers only clients on the hub's own machine. ${remedy}, or start the hub with TOOLWAY_ALLOW_ANONYMOUS=true.`
-        : `A key is required. ${remedy}.`,
+        : `A key is required. ${remedy}. ${NEW_KEY}`,
     );
   }
 
