@@ -132,8 +132,13 @@ describe('with an embedding service', () => {
       await hub.apply({ ...config, systemConfig: { ...config.systemConfig, calls: { listWaitMs: 0 } } });
       await until(async () => (await search('mail')).metadata.unavailableServers?.broken === 'down');
       expect((await search('mail')).metadata.unavailableServers).toEqual({ slow: 'starting', broken: 'down' });
+      const wait = 'Still starting: slow. Search again in a few seconds.';
+      expect((await search('mail')).metadata.hint).toBe(wait);
+      expect((await search('polish silver spoons')).metadata.hint).toBe(`No tool fits yet. ${wait}`);
+      expect((await search('', { serverName: 'slow' })).metadata.hint).toBe(wait);
+      expect((await search('mail', { serverName: 'office' })).metadata.hint).toBeUndefined();
       const limited = searchWith(await hub.connect('/mcp/$smart', bearer('token-for-office')));
-      expect((await limited('mail')).metadata.unavailableServers).toBeUndefined();
+      expect(JSON.stringify(await limited('mail'))).not.toMatch(/slow|broken/);
     });
   });
 
@@ -147,7 +152,7 @@ describe('with an embedding service', () => {
       await hub.apply(config);
       await hub.ready();
       expect(namesIn(await hybrid(search))).toContain('office-post');
-      expect(service.embedded).toEqual(['post: Tells the forecast by telegram']);
+      expect(service.embedded).toEqual(['office post: Tells the forecast by telegram']);
 
       await hub.stop();
       service.embedded.length = 0;
@@ -156,7 +161,7 @@ describe('with an embedding service', () => {
       expect(service.embedded).toEqual([BY_MEANING]);
     });
 
-    test.each([256, 100])('a change to a model of size %i re-indexes, while search answers', async (size) => {
+    test.each([4096, 100])('a change to a model of size %i re-indexes, while search answers', async (size) => {
       await useNewModel();
       await hybrid(search);
       const { promise: released, resolve: release } = Promise.withResolvers();
@@ -170,7 +175,7 @@ describe('with an embedding service', () => {
     });
 
     test('another size behind the same name is noticed, and replaces what is stored', async () => {
-      let size = 256;
+      let size = 4096;
       const model = await useNewModel((asked) => answerWith(vectorsOf(asked, size)));
       await hybrid(search);
       size = 100;
@@ -220,7 +225,7 @@ describe('with an embedding service', () => {
       [5, 422],
     ])('a cap of %i texts, refused with %i, is kept to', async (cap, status) => {
       await useNewModel(({ input }) => input.length > cap && { status }, {}, { jobs: offering(...many(70)) });
-      await until(() => service.embedded.some((text) => text.startsWith('t69:')));
+      await until(() => service.embedded.some((text) => text.includes('t69:')));
       await hybrid(search);
       expect(service.requests.filter(({ input }) => input.length > cap).length).toBeLessThan(8);
       expect(new Set(service.embedded).size).toBe(service.embedded.length);
@@ -240,7 +245,7 @@ describe('with an embedding service', () => {
       const long = { name: 'long', description: `Writes a letter. ${'And so on. '.repeat(5000)}` };
       const refuse = ({ input }) => input.some((text) => text.length > 120) && { status: 400 };
       await useNewModel(refuse, settings, { jobs: offering(...many(29), long) });
-      await until(() => service.embedded.some((text) => text.startsWith('long: Writes a letter.')));
+      await until(() => service.embedded.some((text) => text.startsWith('jobs long: Writes a letter.')));
       expect(namesIn(await hybrid(search, '邮件'))).toContain('jobs-long');
       expect(service.requests.some(refuse)).toBe(!('embeddingMaxTokens' in settings));
     });
@@ -305,6 +310,7 @@ describe('with an embedding service', () => {
     test('turned off, it is not asked', async () => {
       await useNewModel(undefined, { enabled: false });
       expect(namesIn(await lexicalBecause(search, 'turned off'))).toEqual(['sky-outlook']);
+      expect((await search(BY_MEANING)).metadata.hint).toContain('search by meaning is not available');
       expect(service.requests).toEqual([]);
     });
   });

@@ -5,8 +5,8 @@ import { serve } from './loopback.ts';
 /** The words of a line mean the same to the stand-in model. Any other word means only itself. */
 const SYNONYMS = [/weather|forecast|umbrella|天气/, /mail|letter|邮件/, /route|drive|路线/];
 
-/** Each model has a space of its own. */
-export function toyVector(text: string, model = 'toy', size = 256): number[] {
+/** Each model has a space of its own, wide enough that unrelated words seldom share an axis. */
+export function toyVector(text: string, model = 'toy', size = 4096): number[] {
   const vector = new Array(size).fill(0);
   for (const word of text.toLowerCase().match(/[a-z\d]+|\p{sc=Han}+/gu) ?? ['']) {
     const meaning = SYNONYMS.findIndex((pattern) => pattern.test(word));

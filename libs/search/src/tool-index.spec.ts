@@ -43,8 +43,26 @@ describe('fusion', () => {
   });
 
   test('nothing is found when neither words nor meaning fit, but words alone are enough', () => {
-    expect(rank('polish the spoons', 0.15, 0.1)).toEqual([]);
+    expect(rank('polish the spoons', 0.08, 0.05)).toEqual([]);
     expect(rank('letter', -0.1, -0.1)).toEqual([1]);
+  });
+
+  test('a faint likeness fits among a few tools, and is chance among many', () => {
+    const foundAmong = (count) => {
+      const tools = Array.from({ length: count }, (_, n) => tool(`t${n}`));
+      return best(new ToolIndex(tools).score('remember this', new Float32Array(count).fill(0.18, 0, 1)), 5);
+    };
+    expect(foundAmong(10)).toEqual([0]);
+    expect(foundAmong(500)).toEqual([]);
+  });
+
+  test('of two tools with the same words, the one that has them in the order of the query comes first', () => {
+    const tools = ['Finds the list of a user', 'Finds the users of a list'].map((description) =>
+      tool('t', { description }),
+    );
+    const first = (query) => best(new ToolIndex(tools).score(query, Float32Array.of(0.4, 0.4)), 1);
+    expect(first('show the lists of this user')).toEqual([0]);
+    expect(first('show the users of this list')).toEqual([1]);
   });
 
   test('scores lie from 0 to 1', () => {
@@ -84,16 +102,26 @@ describe('cosines', () => {
 describe('the embedded text', () => {
   const inputSchema = { properties: { cityName: {} } };
 
-  test('is the name as words, and the description', () => {
+  test('is the names of the server and the tool as words, and the description', () => {
     const description = 'Lists the\n addresses of every mirror';
     expect(embeddedText(tool('listHTTPServer_URLs', { description, inputSchema }))).toBe(
-      'list HTTP Server URLs: Lists the addresses of every mirror',
+      'acme maps list HTTP Server URLs: Lists the addresses of every mirror',
+    );
+  });
+
+  test.each([
+    ['mcp-server-memory', 'memory read: Reads the whole graph from GitHub'],
+    ['github', 'read: Reads the whole graph from GitHub'],
+    ['MCP-Server', 'read: Reads the whole graph from GitHub'],
+  ])('names the server %s only as far as that says something new', (serverName, text) => {
+    expect(embeddedText({ ...tool('read', { description: 'Reads the whole graph from GitHub' }), serverName })).toBe(
+      text,
     );
   });
 
   test('takes in parameters and the server when the description says little', () => {
     expect(embeddedText(tool('find', { description: 7, inputSchema }))).toBe(
-      'find: city Name; acme maps; Places and roads',
+      'acme maps find: city Name; Places and roads',
     );
   });
 });

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { toJsonText, type JsonObject, type Payload, type Reply } from '@toolway/protocol';
+import type { SearchResult } from '@toolway/search';
 import type { Server } from '@toolway/servers';
 import type { Entry, View } from '@toolway/view';
 import { z } from 'zod';
@@ -14,7 +15,7 @@ import { shortened, summaryOf } from './tool-summary.ts';
 const DEFAULT_LIMIT = 10;
 const MAX_LIMIT = 100;
 const MAX_SERVER_DESCRIPTION = 200;
-const NO_MATCH = 'No tool fits. Try other words, or give serverName and no query to see the tools of one server.';
+const HOW_TO_BROWSE = 'Try other words, or give serverName and no query to see the tools of one server.';
 
 const argumentsSchema = z.object({
   query: z.string('must be text').trim().nullish(),
@@ -24,6 +25,19 @@ const argumentsSchema = z.object({
 });
 
 const isProgressive = ({ snapshot }: View): boolean => snapshot.settings['smartRouting.progressiveDisclosure'];
+
+/** An agent that is told only that nothing fits gives up, though the tool may be there in a moment. */
+function hintFor(
+  isEmpty: boolean,
+  starting: readonly string[],
+  mode: SearchResult['mode'] | undefined,
+): string | undefined {
+  const wait =
+    starting.length > 0 ? `Still starting: ${starting.join(', ')}. Search again in a few seconds.` : undefined;
+  if (!isEmpty || !mode) return wait;
+  const none = mode === 'hybrid' ? 'No tool fits' : 'No tool fits these words, and search by meaning is not available';
+  return wait ? `No tool fits yet. ${wait}` : `${none}. ${HOW_TO_BROWSE}`;
+}
 
 @Injectable()
 export class SearchToolsTool implements MetaTool {
@@ -69,6 +83,10 @@ export class SearchToolsTool implements MetaTool {
     const hits = ranked.filter(({ entry }) => !server || entry.server === server);
     const detail = isProgressive(view) ? 'brief' : 'full';
     const tools = hits.slice(offset, end).map(({ entry, similarity }) => summaryOf(entry, detail, similarity));
+    const unavailable = this.finder.unavailableIn(view);
+    const starting = (server ? [server] : view.servers).flatMap(({ name }) =>
+      unavailable?.[name] === 'starting' ? name : [],
+    );
     const metadata = {
       query: query ? clipped(query) : undefined,
       totalResults: query ? tools.length : hits.length,
@@ -76,8 +94,8 @@ export class SearchToolsTool implements MetaTool {
       mode: found?.mode,
       reason: found?.reason,
       progressiveDisclosure: isProgressive(view) || undefined,
-      unavailableServers: this.finder.unavailableIn(view),
-      hint: query && hits.length === 0 ? NO_MATCH : undefined,
+      unavailableServers: unavailable,
+      hint: hintFor(hits.length === 0, starting, found?.mode),
     };
     return textResult(`{"tools":[${tools.join()}],"metadata":${toJsonText(metadata)}}`);
   }

@@ -8,11 +8,14 @@ const MIN_DESCRIPTION_BYTES = 24;
 
 const WORD_BOUNDARY = /[_./-]+|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/gu;
 
+/** In a server's name, these say nothing about its tools. */
+const FILLER = /^(mcp|server)$/i;
+
 const texts = new WeakMap<ToolDocument, string>();
 
 /**
- * What a tool's vector is made of: its name as words, and its description. Parameters and the server's description
- * blur a tool that is well described, so they only stand in for a description that says next to nothing.
+ * What a tool's vector is made of: its server's name, its own as words, and its description. Parameters and the server's
+ * description blur a tool that is well described, so they only stand in for a description that says next to nothing.
  */
 export function embeddedText(document: ToolDocument): string {
   let text = texts.get(document);
@@ -21,12 +24,21 @@ export function embeddedText(document: ToolDocument): string {
     const parts = [tidy(definition.description)];
     if (Buffer.byteLength(parts.join()) < MIN_DESCRIPTION_BYTES) {
       const parameters = schemaText(definition.inputSchema).names.map(asWords).join(', ');
-      parts.push(tidy(definition.title), parameters, asWords(serverName), tidy(serverDescription));
+      parts.push(tidy(definition.title), parameters, tidy(serverDescription));
     }
-    text = `${asWords(name)}: ${parts.filter(Boolean).join('; ')}`.slice(0, MAX_LENGTH);
+    text = withServer(serverName, `${asWords(name)}: ${parts.filter(Boolean).join('; ')}`.slice(0, MAX_LENGTH));
     texts.set(document, text);
   }
   return text;
+}
+
+/** The tools of a server named "memory" may speak only of nodes and entities. Saying a name twice would blur them. */
+function withServer(serverName: string, text: string): string {
+  const words = asWords(serverName)
+    .split(' ')
+    .filter((word) => !FILLER.test(word));
+  const lower = text.toLowerCase();
+  return words.some((word) => lower.includes(word.toLowerCase())) ? text : [...words, text].join(' ');
 }
 
 function tidy(value: unknown): string {

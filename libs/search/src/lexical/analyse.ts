@@ -11,6 +11,8 @@ export interface Analysis {
   readonly counts: Uint8ClampedArray;
   /** The number of terms in each field. */
   readonly lengths: readonly number[];
+  /** The terms of its name and description in their order, with a space on each side of each. */
+  readonly wording: string;
   /** Some of its text is in Chinese, Japanese or Korean. */
   readonly hasUnspaced: boolean;
   /** The keys of the tool's name, bare and after its server's. */
@@ -33,17 +35,21 @@ export function analyse(document: ToolDocument): Analysis {
 function countTerms(texts: readonly string[]): Omit<Analysis, 'nameKeys'> {
   const rows = new Map<string, number>();
   const cells: number[] = [];
-  const lengths = FIELDS.map(({ limit }, field) => {
+  const wording = [''];
+  const lengths = FIELDS.map(({ name, limit }, field) => {
     const start = cells.length;
+    const isProse = name === 'name' || name === 'description';
     forEachTerm(texts[field] ?? '', limit, (term) => {
       const row = rows.get(term) ?? rows.size;
       rows.set(term, row);
       cells.push(row * FIELDS.length + field);
+      if (isProse) wording.push(term);
     });
+    if (isProse) wording.push('');
     return cells.length - start;
   });
   const counts = new Uint8ClampedArray(rows.size * FIELDS.length);
   for (const cell of cells) counts[cell] = (counts[cell] ?? 0) + 1;
   const terms = [...rows.keys()];
-  return { terms, counts, lengths, hasUnspaced: terms.some(isUnspaced) };
+  return { terms, counts, lengths, wording: wording.join(' '), hasUnspaced: terms.some(isUnspaced) };
 }

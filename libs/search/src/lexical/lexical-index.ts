@@ -2,6 +2,7 @@ import { intentOf, MAX_QUERY_LENGTH } from '../query.ts';
 import type { ToolDocument } from '../tool-document.ts';
 import { analyse, type Analysis } from './analyse.ts';
 import { nameKey } from './name-key.ts';
+import { phrasesOf } from './phrases.ts';
 import { Postings } from './postings.ts';
 import { forEachTerm, isUnspaced } from './terms.ts';
 
@@ -21,11 +22,14 @@ export interface LexicalMatch {
   readonly scores: Float32Array;
   /** The score that the query could attain, where a word that only one tool has counts 1. */
   readonly attainable: number;
+  /** How many pairs of neighbouring words of the query are neighbours in a tool's name or description too. */
+  readonly phrasesIn: (tool: number) => number;
 }
 
 /** Ranks a fixed list of tools by the words of a query. Its statistics come from those tools alone. */
 export class LexicalIndex {
   private readonly documents: readonly ToolDocument[];
+  private readonly analyses: readonly Analysis[];
   private readonly postings: Postings;
   private readonly toolsByName: ReadonlyMap<string, readonly number[]>;
   /**
@@ -37,6 +41,7 @@ export class LexicalIndex {
   constructor(documents: readonly ToolDocument[]) {
     const analyses = documents.map(analyse);
     this.documents = documents;
+    this.analyses = analyses;
     this.postings = new Postings(analyses);
     this.toolsByName = groupByName(analyses);
     const unspaced = analyses.filter(({ hasUnspaced }) => hasUnspaced).length;
@@ -50,10 +55,14 @@ export class LexicalIndex {
       const document = this.documents[tool];
       match.scores[tool] = document && isSpelledOut(text, document) ? NAMED : NAMED_LOOSELY;
     }
-    return match;
+    const phrases = phrasesOf(intentOf(text));
+    return {
+      ...match,
+      phrasesIn: (tool) => phrases.filter((phrase) => this.analyses[tool]?.wording.includes(phrase)).length,
+    };
   }
 
-  private matchTerms(query: string): LexicalMatch {
+  private matchTerms(query: string): Omit<LexicalMatch, 'phrasesIn'> {
     const shares = new Map<string, number>();
     const add = (term: string, share: number) => shares.set(term, Math.max(share, shares.get(term) ?? 0));
     forEachTerm(intentOf(query), MAX_QUERY_LENGTH, add);
