@@ -95,7 +95,7 @@ describe("another client's call", () => {
     jest.advanceTimersByTime(1);
     ask(2);
     expect(responses()).toMatchObject([
-      { id: 1, error: { message: expect.stringMatching(/moments ago.*isolation: "session"/) } },
+      { id: 1, error: { message: expect.stringMatching(/reached no client.*isolation: "session"/) } },
     ]);
     expect(asked).toMatchObject([{ client: 'a' }]);
   });
