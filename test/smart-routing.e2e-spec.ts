@@ -6,8 +6,9 @@ import { prepareStorage } from './support/database.ts';
 import { answerWith, startEmbeddingService, toyVector } from './support/embedding-service.ts';
 import { bearer, call, fixture, offering, startHub, stopHubs } from './support/hub.ts';
 import { serve } from './support/loopback.ts';
+import { scriptedServer } from './support/scripted-server.ts';
 import { listingOf, tinyModel } from './support/tiny-model.ts';
-import { until } from './support/upstreams.ts';
+import { cleanUp, until } from './support/upstreams.ts';
 
 const FORECAST = { name: 'outlook', description: 'The weather for the coming days in a city' };
 const MAIL = { name: 'post', description: 'Sends mail to one or more recipients' };
@@ -80,7 +81,7 @@ describe('with an embedding service', () => {
   });
   afterAll(async () => {
     await stopHubs();
-    await Promise.all([service.close(), storage.dispose()]);
+    await Promise.all([service.close(), storage.dispose(), cleanUp()]);
   });
 
   describe('search', () => {
@@ -124,6 +125,21 @@ describe('with an embedding service', () => {
         expect(request).not.toHaveProperty('dimensions');
       }
       expect(service.requests).not.toEqual([]);
+    });
+
+    test("a server's own description is searched, unless an admin gives another", async () => {
+      const serverInfo = { name: 'mute', version: '1', description: 'Knows the route to any town' };
+      const { entry } = await scriptedServer('legacy', {
+        initialize: () => ({ protocolVersion: '2025-11-25', capabilities: { tools: {} }, serverInfo }),
+      });
+      await hub.apply(configWith({}, { mute: entry }));
+      await hub.ready();
+      expect(namesIn(await hybrid(search, 'drive')).slice(0, 2)).toContain('mute-run');
+
+      await hub.apply(configWith({}, { mute: { ...entry, description: 'Delivers mail' } }));
+      await hub.ready();
+      expect(namesIn(await hybrid(search, 'letter')).slice(0, 2)).toContain('mute-run');
+      expect(namesIn(await search('town'))).toEqual([]);
     });
 
     test('servers that are starting or down are named, to those who may see them', async () => {

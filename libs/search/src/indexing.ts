@@ -32,8 +32,8 @@ export class Indexing {
     const { indexer } = this.embeddings;
     if (!indexer) return;
     const { snapshot } = this.views;
-    const entries = view(snapshot, WHOLE_HUB, INDEXER).list('tools');
-    const texts = await mapInSlices(entries, (entry) => embeddedText(documentOf(entry)));
+    const whole = view(snapshot, WHOLE_HUB, INDEXER);
+    const texts = await mapInSlices(whole.list('tools'), (entry) => embeddedText(documentOf(whole, entry)));
     if (snapshot === this.views.snapshot) indexer.want(new Set(texts.length > 0 ? [...REFERENCE_TEXTS, ...texts] : []));
   }
 }

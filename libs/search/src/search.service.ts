@@ -73,7 +73,7 @@ export class SearchService {
   }
 
   private async indexOf(view: View, entries: Entry[]): Promise<ToolIndex> {
-    const documents = await mapInSlices(entries, documentOf);
+    const documents = await mapInSlices(entries, (entry) => documentOf(view, entry));
     const key = hash(
       'sha1',
       Uint32Array.from(documents, ({ serial }) => serial),

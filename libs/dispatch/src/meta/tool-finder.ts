@@ -7,6 +7,8 @@ import type { View } from '@toolway/view';
 import type { Context } from '../context.ts';
 import { clipped, invalidParams } from '../errors.ts';
 
+export { descriptionOf } from '@toolway/search';
+
 export const MAX_NAMED_SERVERS = 50;
 const MAX_LOGGED_HITS = 10;
 
@@ -21,12 +23,6 @@ export function serverNamed(view: View, name: string): Server {
   const server = view.servers.find((one) => one.name === name);
   if (server) return server;
   throw invalidParams(`Unknown server: "${clipped(name)}". Servers: ${serverNames(view).join(', ')}.`);
-}
-
-/** The admin's words for a server, or else its own. */
-export function descriptionOf(view: View, server: Server): string {
-  const own = view.offerOf(server)?.serverInfo.description;
-  return server.description || (typeof own === 'string' ? own : '');
 }
 
 /** What `search_tools` does, in either mode. */
