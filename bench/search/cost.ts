@@ -1,6 +1,6 @@
 import { describeError } from '@toolway/environment';
 import { readDataSets } from './data-sets.ts';
-import { measureIndexing } from './indexing-cost.ts';
+import { measureIndexing, type Time } from './indexing-cost.ts';
 import { madeUpTools } from './made-up-tools.ts';
 import { measureRanking } from './ranking-cost.ts';
 
@@ -8,6 +8,9 @@ const RANKED_TOOLS = 10_000;
 const INDEXED_TOOLS = 2375;
 const MAX_RANKING_RATIO = 2;
 const MAX_INDEXING_SECONDS = 600;
+
+const seconds = ({ ms, cpuMs }: Time) => `${(ms / 1000).toFixed(1)} s (CPU: ${(cpuMs / 1000).toFixed(1)} s)`;
+const milliseconds = ({ ms, cpuMs }: Time) => `${ms.toFixed(1)} ms (CPU: ${cpuMs.toFixed(1)} ms)`;
 
 function check(figure: string, isMet: boolean, target: string): void {
   console.log(`${figure} (${isMet ? 'meets' : 'MISSES'} the target of ${target})`);
@@ -29,13 +32,13 @@ try {
   const cost = await measureIndexing(documents);
   const allowed = (MAX_INDEXING_SECONDS * Math.max(documents.length, INDEXED_TOOLS)) / INDEXED_TOOLS;
   check(
-    `Indexing ${documents.length} tools: ${cost.indexingSeconds.toFixed(0)} s`,
-    cost.indexingSeconds < allowed,
+    `Indexing ${documents.length} tools: ${seconds(cost.indexing)}`,
+    cost.indexing.ms / 1000 < allowed,
     `${allowed.toFixed(0)} s`,
   );
   console.log(`The relaying thread was busy for ${(100 * cost.mainThreadShare).toFixed(1)}% of that time`);
-  console.log(`Loading the model: ${cost.loadingSeconds.toFixed(1)} s`);
-  console.log(`A search with a new query: ${cost.searchMs.toFixed(0)} ms; repeated: ${cost.repeatMs.toFixed(1)} ms`);
+  console.log(`Loading the model: ${seconds(cost.loading)}`);
+  console.log(`A search with a new query: ${milliseconds(cost.search)}; repeated: ${milliseconds(cost.repeat)}`);
   console.log(`Memory that the model and the vectors add: ${(cost.addedBytes / 1e6).toFixed(0)} MB`);
 } catch (error) {
   console.error(describeError(error));

@@ -21,13 +21,19 @@ const PATIENCE_MS = 1_800_000;
 const POLL_MS = 250;
 const CALLER = principalOf({ kind: 'anonymous', id: '', name: 'bench', user: undefined, grants: [GRANT_ALL] });
 
+/** By the clock, and as the CPU time of all the hub's threads, which other programs do not add to. */
+export interface Time {
+  readonly ms: number;
+  readonly cpuMs: number;
+}
+
 export interface IndexingCost {
   /** With the download, the first time. */
-  readonly loadingSeconds: number;
-  readonly indexingSeconds: number;
+  readonly loading: Time;
+  readonly indexing: Time;
   readonly mainThreadShare: number;
-  readonly searchMs: number;
-  readonly repeatMs: number;
+  readonly search: Time;
+  readonly repeat: Time;
   /** Resident memory, over that of the same hub with embeddings off. */
   readonly addedBytes: number;
 }
@@ -73,18 +79,20 @@ async function measureIn({ app }: Hub, tools: number): Promise<IndexingCost> {
   const views = app.get(ViewsService);
   const view = () => views.of(views.endpointAt('$smart'), CALLER);
   const search = (query: string) => app.get(SearchService).search(view(), query, 10);
-  const searchTimes = async (): Promise<number> => {
+  const searchTimes = async (): Promise<Time> => {
     const times = [];
     for (const query of QUERIES) {
-      const start = performance.now();
-      const { mode, reason } = await search(query);
-      if (mode !== 'hybrid') throw new Error(`A search was not by meaning. ${reason ?? ''}`);
-      times.push(performance.now() - start);
+      times.push(
+        await timed(async () => {
+          const { mode, reason } = await search(query);
+          if (mode !== 'hybrid') throw new Error(`A search was not by meaning. ${reason ?? ''}`);
+        }),
+      );
     }
-    return median(times);
+    return { ms: median(times.map(({ ms }) => ms)), cpuMs: median(times.map(({ cpuMs }) => cpuMs)) };
   };
 
-  await secondsUntil(() => view().list('tools').length === tools);
+  await timeUntil(() => view().list('tools').length === tools);
   await search('warm up');
   const bytesBefore = process.memoryUsage.rss();
   await app
@@ -92,24 +100,32 @@ async function measureIn({ app }: Hub, tools: number): Promise<IndexingCost> {
     .write({ kind: 'file', name: 'bench' }, (change) =>
       app.get(SettingsService).update(change, { 'smartRouting.enabled': true }),
     );
-  const loadingSeconds = await secondsUntil(() => Boolean(app.get(EmbeddingsService).indexer?.vectors.size));
+  const loading = await timeUntil(() => Boolean(app.get(EmbeddingsService).indexer?.vectors.size));
   const usage = performance.eventLoopUtilization();
-  const indexingSeconds = await secondsUntil(async () => (await search('ready')).mode === 'hybrid');
+  const indexing = await timeUntil(async () => (await search('ready')).mode === 'hybrid');
   return {
-    loadingSeconds,
-    indexingSeconds,
+    loading,
+    indexing,
     mainThreadShare: performance.eventLoopUtilization(usage).utilization,
-    searchMs: await searchTimes(),
-    repeatMs: await searchTimes(),
+    search: await searchTimes(),
+    repeat: await searchTimes(),
     addedBytes: process.memoryUsage.rss() - bytesBefore,
   };
 }
 
-async function secondsUntil(holds: () => boolean | Promise<boolean>): Promise<number> {
-  const start = performance.now();
-  while (!(await holds())) {
-    if (performance.now() - start > PATIENCE_MS) throw new Error('The hub did not finish in half an hour.');
-    await sleep(POLL_MS);
-  }
-  return (performance.now() - start) / 1000;
+async function timed(work: () => Promise<void>): Promise<Time> {
+  const [start, usage] = [performance.now(), process.cpuUsage()];
+  await work();
+  const { user, system } = process.cpuUsage(usage);
+  return { ms: performance.now() - start, cpuMs: (user + system) / 1000 };
+}
+
+function timeUntil(holds: () => boolean | Promise<boolean>): Promise<Time> {
+  const deadline = performance.now() + PATIENCE_MS;
+  return timed(async () => {
+    while (!(await holds())) {
+      if (performance.now() > deadline) throw new Error('The hub did not finish in half an hour.');
+      await sleep(POLL_MS);
+    }
+  });
 }
