@@ -389,15 +389,18 @@ describe('a new version of the file', () => {
     expect(found).toMatchObject({ applied: false, problems: [expect.stringContaining('name it with --config')] });
     expect(serverNames(hub)).toEqual(['a']);
 
-    const leftover = [expect.stringMatching(/^Still in force from .*mcp_settings.json: servers a\. /)];
+    const leftover = [
+      expect.stringMatching(/^Still in force from .*mcp_settings.json: servers a; settings maxNameLength\. /),
+    ];
     expect((await apply(other, { name: 'other.json' })).notes).toEqual(leftover);
     expect(serverNames(hub)).toEqual(['a', 'b']);
     expect((await apply({}, { name: 'other.json', named: false })).notes).toEqual(leftover);
     expect([serverNames(hub), settingsOf(hub).maxNameLength]).toEqual([['a'], 40]);
 
-    expect((await apply({ mcpServers: { a: idle() } }, { name: 'other.json' })).notes).toEqual([]);
+    const restated = { mcpServers: { a: idle() }, systemConfig: { maxNameLength: 40 } };
+    expect((await apply(restated, { name: 'other.json' })).notes).toEqual([]);
     await apply({}, { name: 'other.json' });
-    expect(serverNames(hub)).toEqual([]);
+    expect([serverNames(hub), settingsOf(hub).maxNameLength]).toEqual([[], DEFAULT_SETTINGS.maxNameLength]);
   });
 });
 

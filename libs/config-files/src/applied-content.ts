@@ -28,6 +28,8 @@ export interface AppliedContent {
   users: AppliedEntry<UserFields>[];
   keys: AppliedEntry<KeyFields>[];
   settings: Partial<Settings>;
+  /** The settings that only an earlier file has stated, each with that file's path. */
+  inheritedSettings: Record<string, string>;
 }
 
 export type ServerFields = Omit<ServerInput, 'id'>;
@@ -45,6 +47,7 @@ export const NOTHING_APPLIED: AppliedContent = {
   users: [],
   keys: [],
   settings: {},
+  inheritedSettings: {},
 };
 
 /** The same content, as another file takes it over: nothing is that file's to remove but what it has `restated`. */
@@ -62,5 +65,9 @@ export function handedOver(
     users: inherit(content.users, { grant: undefined }),
     keys: inherit(content.keys),
     settings: Object.fromEntries(Object.entries(content.settings).filter(([key]) => restated.has(key))),
+    inheritedSettings: {
+      ...content.inheritedSettings,
+      ...Object.fromEntries(Object.keys(content.settings).map((key) => [key, from])),
+    },
   };
 }

@@ -62,7 +62,10 @@ export class ConfigFilesService {
       await this.carryOut(change, planned);
       const paths = hasReplicas && !isHandover ? [...new Set([...last.paths, path])] : [path];
       await this.remember(change, path, content, { ...last, paths }, planned);
-      const notes = [...findings.sentences('note'), ...leftoverNotes(planned)];
+      const notes = [
+        ...findings.sentences('note'),
+        ...leftoverNotes(planned, await this.settings.read(change.manager)),
+      ];
       return { path, applied: true, problems: findings.sentences('problem'), notes };
     });
   }
@@ -107,6 +110,7 @@ export class ConfigFilesService {
       users: planned.users.applied,
       keys: planned.keys.applied,
       settings: planned.settings.applied,
+      inheritedSettings: planned.settings.inherited,
     };
     const content = this.secrets.seal(JSON.stringify(applied));
     await manager.upsert(AppliedFileEntity, { singleton: true, path, content }, ['singleton']);

@@ -29,6 +29,7 @@ const UNESCAPED_PATH = /^"[A-Za-z]:\\[bfnrt]/;
 
 function causeOf(code: ParseErrorCode, token: string): string {
   const name = printParseErrorCode(code);
+  if (token.startsWith('```')) return 'this is the fence of a Markdown block; delete its first and last line';
   const lookAlike = name === 'InvalidSymbol' ? LOOK_ALIKE.exec(token)?.[0].codePointAt(0) : undefined;
   if (lookAlike === undefined) return CAUSES[name] ?? 'this is not JSON';
   const codePoint = lookAlike.toString(16).toUpperCase().padStart(4, '0');

@@ -29,7 +29,7 @@ export interface Plan {
   users: Outcome<UserFields, User>;
   keys: Outcome<KeyFields, Key>;
   revokedTokens: string[];
-  settings: { patch: Partial<Settings>; applied: Partial<Settings> };
+  settings: { patch: Partial<Settings>; applied: Partial<Settings>; inherited: AppliedContent['inheritedSettings'] };
 }
 
 /** Ids by the names that a file may use. */
@@ -251,5 +251,10 @@ function planSettings({ declared, previous }: Inputs, ids: Ids): Plan['settings'
   // A later release may have applied settings that this one does not know.
   const keys = Object.keys(DEFAULT_SETTINGS) as SettingKey[];
   const changed = keys.filter((key) => !isDeepStrictEqual(base.get(key), next.get(key)));
-  return { patch: Object.fromEntries(changed.map((key) => [key, next.get(key)])), applied: Object.fromEntries(next) };
+  const inherited = Object.entries(previous.inheritedSettings).filter(([key]) => !next.has(key as SettingKey));
+  return {
+    patch: Object.fromEntries(changed.map((key) => [key, next.get(key)])),
+    applied: Object.fromEntries(next),
+    inherited: Object.fromEntries(inherited),
+  };
 }

@@ -335,6 +335,7 @@ describe('servers in the wrong place', () => {
       'line 2, column 3: this is only a part of a config file; put it inside { … }',
     ],
     [`{ "servers": { "fs": ${entry} } }`, 'column 3: servers must stand under "mcpServers", not "servers"'],
+    ['```json\n{}\n```', 'line 1, column 1: this is the fence of a Markdown block'],
     ['"fs": {', 'the file should end here'],
   ])('%j is refused with the remedy', async (text, remedy) => {
     expect((await read(text)).error).toContain(remedy);
