@@ -73,6 +73,10 @@ test.each(['get-sum', 'getSum', 'GET_SUM', 'mcp__all__get-sum'])('call_tool take
   expect(await call(client, 'call_tool', { serverName: 'all', toolName, toolArgs: { a: 2, b: 3 } })).toContain('5');
 });
 
+test('a server that has never run is not said to have no tools', async () => {
+  await expect(call(client, 'list_tools', { serverName: 'down' })).rejects.toThrow('"down" is not running');
+});
+
 test('a disabled tool is not read as its sibling', async () => {
   expect(await call(client, 'call_tool', { serverName: 'my files', toolName: 'drop_all' })).toContain('Unknown tool');
 });

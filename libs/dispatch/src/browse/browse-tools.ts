@@ -6,6 +6,7 @@ import { ViewsService, type Entry, type View } from '@toolway/view';
 import { z } from 'zod';
 import { Arrivals } from '../arrivals.ts';
 import type { Context } from '../context.ts';
+import { unavailable } from '../errors.ts';
 import { readArguments } from '../meta/arguments.ts';
 import { inputOf, READ_ONLY, textResult, type MetaTool } from '../meta/meta-tool.ts';
 import { descriptionOf, serverNamed, ToolFinder } from '../meta/tool-finder.ts';
@@ -47,6 +48,8 @@ export class BrowseTools {
       inputOf({ serverName: TEXT }, 'serverName'),
       (view, args) => {
         const server = serverIn(view, args);
+        // An empty list would say that it has no tools.
+        if (!view.offerOf(server)) throw unavailable(server, this.supervisor.stateOf(server.id));
         return { serverName: server.name, tools: toolsOf(view, server).map(briefOf) };
       },
     ),
