@@ -222,7 +222,7 @@ test("the SDK's client has its stream again after a restart that outlasts its ow
 
 test("a session's subscriptions and log level survive a restart", async () => {
   const { headers, ...session } = await openSession(url, key);
-  await session.post(message('resources/subscribe', { uri: WATCHED }));
+  expect((await session.post(message('resources/subscribe', { uri: WATCHED }))).json).toHaveProperty('result');
   await session.post(message('logging/setLevel', { level: 'error' }));
   await hub.stop();
   hub = await startHub({ config, storage: hub.storage });
@@ -231,6 +231,6 @@ test("a session's subscriptions and log level survive a restart", async () => {
 
   const stream = await openStream(url, { headers });
   expect((await post(url, toolCall('sample-test_logging_tool'), headers)).messages).toHaveLength(1);
-  await post(url, toolCall('sample-test_trigger_resource_change'), headers);
+  expect((await post(url, toolCall('sample-test_trigger_resource_change'), headers)).json).toHaveProperty('result');
   await stream.find(isUpdate);
 });

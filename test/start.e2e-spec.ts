@@ -117,7 +117,7 @@ test('a lost key is replaced in the way that start-up tells', async () => {
 test('SIGTERM to `npm start` stops the hub and its servers', async () => {
   // Without scripts, `prestart` does not build anew under the other tests.
   const flags = ['--data-dir', storage.dataDir, '--config', join(storage.dataDir, 'mcp_settings.json')];
-  const npm = run('npm', ['--prefix', ROOT, '--ignore-scripts', 'start', '--', ...flags], {
+  const npm = run('npm', ['--prefix', ROOT, '--ignore-scripts', '--no-update-notifier', 'start', '--', ...flags], {
     cwd: storage.dataDir,
     variables: storage.variables,
   });
