@@ -18,7 +18,8 @@ const lifetime = new AbortController();
 let hub;
 let client;
 
-const search = async (query) => JSON.parse(await call(client, 'search_tools', { query, limit: 3 }));
+const search = async (query, limit = 3) => JSON.parse(await call(client, 'search_tools', { query, limit }));
+const found = async (query, limit) => (await search(query, limit)).tools.map(({ name }) => name);
 const indexed = () => until(async () => (await search('ready')).metadata.mode === 'hybrid', 4 * MINUTE);
 const dot = (a, b) => a.reduce((sum, value, axis) => sum + value * b[axis], 0);
 
@@ -59,6 +60,19 @@ describe('with nothing set up', () => {
   test('a request that no tool serves finds none', async () => {
     expect(await search('bake a sourdough loaf')).toMatchObject({ tools: [], metadata: { mode: 'hybrid' } });
   });
+
+  test(
+    'a memory server alone is found, though its tools speak only of a graph',
+    async () => {
+      const memory = { command: 'npx', args: ['-y', '@modelcontextprotocol/server-memory@2026.8.31'] };
+      await hub.apply({ mcpServers: { memory } });
+      await hub.ready();
+      await indexed();
+      expect(await found('remember that Bob likes tea', 10)).toContain('memory-add_observations');
+      expect(await found('bake a sourdough loaf', 10)).toEqual([]);
+    },
+    5 * MINUTE,
+  );
 });
 
 describe('the default model', () => {
@@ -85,6 +99,7 @@ describe('the default model', () => {
           mcpServers: { time: mcpServers.time, fetch: mcpServers.fetch },
           systemConfig: { smartRouting },
         });
+        await hub.ready();
         await indexed();
         expect((await search('现在几点了')).tools[0].name).toBe('time-get_current_time');
         expect(service.embedded).toContain('现在几点了');
