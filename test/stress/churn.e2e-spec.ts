@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { readdirSync } from 'node:fs';
+import { fstatSync, readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ChangesService } from '@toolway/changes';
 import { ServersService } from '@toolway/servers';
@@ -37,8 +37,18 @@ const steps = fc.sample(
   { seed: SEED, numRuns: STEPS },
 );
 
+function isChannel(descriptor: string): boolean {
+  try {
+    return !fstatSync(Number(descriptor)).isFile();
+  } catch {
+    // The one with which the folder was read.
+    return false;
+  }
+}
+
+/** Plain files are left out: the embedded database keeps each table's open once it has used it. */
 const handles = () => ({
-  files: readdirSync('/dev/fd').length,
+  files: readdirSync('/dev/fd').filter(isChannel).length,
   resources: process.getActiveResourcesInfo().filter((kind) => /Timeout|Pipe|Process/.test(kind)).length,
 });
 
