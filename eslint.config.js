@@ -8,6 +8,7 @@ const LIBS = [
   'protocol',
   'environment',
   'access',
+  'rest',
   'database',
   'changes',
   'settings',
@@ -24,6 +25,7 @@ const LIBS = [
   'activity',
   'dispatch',
   'mcp-transport',
+  'admin-api',
 ];
 
 const noForwardRef = { name: '@nestjs/common', importNames: ['forwardRef'], message: 'Send an event instead.' };
@@ -49,6 +51,24 @@ function importOrder(lib, position) {
     rules: { 'no-restricted-imports': ['error', { paths: [noForwardRef], patterns }] },
   };
 }
+
+/** The API's fuzzer replaces ProcessLauncher and OutboundHttp, and is safe only while there is no other way out. */
+const waysOut = {
+  files: ['libs/**/*.ts', 'apps/hub/**/*.ts'],
+  ignores: ['**/*.spec.ts', 'libs/upstreams/src/process-{launcher,table}.ts', 'libs/environment/src/outbound-http.ts'],
+  rules: {
+    'no-restricted-globals': ['error', 'fetch', 'WebSocket', 'EventSource'],
+    'no-restricted-syntax': [
+      'error',
+      {
+        selector:
+          "ImportDeclaration[importKind='value'][source.value=/^(node:(child_process|https|http2|dgram)|cross-spawn|undici)$/], " +
+          'ImportDeclaration[source.value=/^node:(http|net|tls)$/] > [imported.name=/^(request|get|connect|createConnection)$/]',
+        message: 'Start processes with ProcessLauncher, and send requests with OutboundHttp.',
+      },
+    ],
+  },
+};
 
 export default defineConfig(
   { ignores: ['dist', 'coverage', '.ci/tools'] },
@@ -76,4 +96,5 @@ export default defineConfig(
     rules: { 'no-restricted-imports': ['error', { paths: [noForwardRef], patterns: [throughIndex] }] },
   },
   LIBS.map(importOrder),
+  waysOut,
 );

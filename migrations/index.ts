@@ -2,6 +2,7 @@ import { Configuration1798200000000 } from './1798200000000-configuration.ts';
 import { ConfigFiles1798200000001 } from './1798200000001-config-files.ts';
 import { DataPlane1798200000002 } from './1798200000002-data-plane.ts';
 import { Vectors1798200000003 } from './1798200000003-vectors.ts';
+import { Admin1798200000004 } from './1798200000004-admin.ts';
 
 /** In order. A released migration is never edited. */
 export const MIGRATIONS = [
@@ -9,4 +10,5 @@ export const MIGRATIONS = [
   ConfigFiles1798200000001,
   DataPlane1798200000002,
   Vectors1798200000003,
+  Admin1798200000004,
 ];

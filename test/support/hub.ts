@@ -12,6 +12,7 @@ import { ConfigFilesService, readConfigFile } from '@toolway/config-files';
 import { createLogger, Environment } from '@toolway/environment';
 import { ServersService } from '@toolway/servers';
 import { Supervisor } from '@toolway/supervision';
+import type { Instantiate } from '../../apps/hub/src/create-app.ts';
 import { startHub as start } from '../../apps/hub/src/start-hub.ts';
 import { prepareStorage, type Storage } from './database.ts';
 import { FIXTURE, until } from './upstreams.ts';
@@ -24,6 +25,7 @@ export interface TestHubOptions {
   storage?: Storage;
   /** How long `ready` waits, for servers that must be downloaded first. */
   patienceMs?: number;
+  instantiate?: Instantiate;
 }
 
 export type TestHub = Awaited<ReturnType<typeof startHub>>;
@@ -49,6 +51,7 @@ export async function startHub({
   variables,
   storage: given,
   patienceMs,
+  instantiate,
 }: TestHubOptions = {}) {
   const storage = given ?? (await prepareStorage());
   if (!given) cleanUps.push(() => storage.dispose());
@@ -68,7 +71,7 @@ export async function startHub({
   );
   const log: Record<string, unknown>[] = [];
   const logger = createLogger(environment, { write: (line) => void log.push(JSON.parse(line)) });
-  const hub = await start({ environment, logger, hasTerminal: true });
+  const hub = await start({ environment, logger, hasTerminal: true, instantiate });
   cleanUps.push(() => hub.stop());
   const key = hub.credentials?.key ?? '';
 

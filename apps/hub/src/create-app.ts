@@ -1,8 +1,9 @@
 import 'reflect-metadata';
-import type { NestApplicationOptions } from '@nestjs/common';
+import type { DynamicModule, NestApplicationOptions } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { HubError } from '@toolway/access';
+import { serveOpenApi } from '@toolway/admin-api';
 import { HostPolicyService } from '@toolway/auth';
 import type { Database } from '@toolway/database';
 import type { Environment, Logger } from '@toolway/environment';
@@ -15,6 +16,8 @@ import { sendProblem } from './problem.filter.ts';
 const SOCKET_TIMEOUT_MS = 120_000;
 // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest types its options as a class.
 const OPTIONS: NestApplicationOptions = { logger: false, bodyParser: false, abortOnError: false };
+/** A name of 200 characters, percent-encoded. */
+const MAX_PARAM_LENGTH = 2400;
 const NO_ROUTE = '/outside-base-path';
 
 /** Routes are declared without BASE_PATH. Health answers at the root too, where a container's probe looks. */
@@ -24,10 +27,18 @@ function routedUrl(url: string, basePath: string): string {
   return url === basePath ? '/' : NO_ROUTE;
 }
 
+/** Builds the services. A test can give its own, to put others in their place. */
+export type Instantiate = (
+  module: DynamicModule,
+  adapter: FastifyAdapter,
+  options: NestApplicationOptions,
+) => Promise<NestFastifyApplication>;
+
 export async function createApp(
   environment: Environment,
   logger: Logger,
   database: Database,
+  instantiate: Instantiate = (module, adapter, options) => NestFactory.create(module, adapter, options),
 ): Promise<NestFastifyApplication> {
   const { basePath, trustProxy } = environment;
   const adapter = new FastifyAdapter({
@@ -36,21 +47,19 @@ export async function createApp(
     connectionTimeout: SOCKET_TIMEOUT_MS,
     requestTimeout: SOCKET_TIMEOUT_MS,
     forceCloseConnections: true,
+    routerOptions: { maxParamLength: MAX_PARAM_LENGTH },
     ...(basePath && { rewriteUrl: ({ url = '/' }) => routedUrl(url, basePath) }),
     frameworkErrors: (error: FastifyError, _request: FastifyRequest, reply: FastifyReply) =>
       sendProblem(reply, new HubError('invalid_request', error.message)),
   });
-  const app = await NestFactory.create<NestFastifyApplication>(
-    HubModule.forRoot(environment, logger, database),
-    adapter,
-    OPTIONS,
-  );
+  const app = await instantiate(HubModule.forRoot(environment, logger, database), adapter, OPTIONS);
 
   const fastify = adapter.getInstance();
-  // MCP routes read their own bodies, as source text.
+  // Bodies are read after the guard, and as source text.
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (_request, _body, done) => done(null));
   fastify.decorateRequest('principal');
   fastify.addHook('onRequest', crossOriginHook(app.get(HostPolicyService)));
+  serveOpenApi(app, environment.publicPath);
   return app.init();
 }

@@ -1,7 +1,7 @@
 import type { HostPolicyService } from '@toolway/auth';
 import type { onRequestHookHandler } from 'fastify';
 
-const EXPOSED_HEADERS = 'Mcp-Session-Id, Mcp-Protocol-Version, WWW-Authenticate, Retry-After';
+const EXPOSED_HEADERS = 'Mcp-Session-Id, Mcp-Protocol-Version, WWW-Authenticate, Retry-After, ETag';
 
 /** Refuses foreign hosts and origins, and gives the allowed origins their CORS headers. */
 export function crossOriginHook(policy: HostPolicyService): onRequestHookHandler {

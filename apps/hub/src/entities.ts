@@ -1,8 +1,9 @@
-import { CallEntity } from '@toolway/activity';
-import { KeyEntity, UserEntity } from '@toolway/auth';
+import { CallEntity, CallTotalEntity, MissedSearchEntity } from '@toolway/activity';
+import { ApiTokenEntity, KeyEntity, LastUseEntity, SignInEntity, TeamEntity, UserEntity } from '@toolway/auth';
 import { CatalogEntity, YieldedNameEntity } from '@toolway/catalog';
 import { AuditEntryEntity, RevisionEntity } from '@toolway/changes';
 import { AppliedFileEntity } from '@toolway/config-files';
+import { QuotaUseEntity } from '@toolway/dispatch';
 import { VectorEntity } from '@toolway/embeddings';
 import { GroupEntity } from '@toolway/groups';
 import { SessionEntity } from '@toolway/mcp-transport';
@@ -10,16 +11,23 @@ import { ServerEntity } from '@toolway/servers';
 import { SettingEntity } from '@toolway/settings';
 
 export const ENTITIES = [
+  ApiTokenEntity,
   AppliedFileEntity,
   AuditEntryEntity,
   CallEntity,
+  CallTotalEntity,
   CatalogEntity,
   GroupEntity,
   KeyEntity,
+  LastUseEntity,
+  MissedSearchEntity,
+  QuotaUseEntity,
   RevisionEntity,
   ServerEntity,
   SessionEntity,
   SettingEntity,
+  SignInEntity,
+  TeamEntity,
   UserEntity,
   VectorEntity,
   YieldedNameEntity,

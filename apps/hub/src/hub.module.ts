@@ -1,11 +1,13 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { APP_FILTER } from '@nestjs/core';
 import { ActivityModule } from '@toolway/activity';
+import { AdminApiModule } from '@toolway/admin-api';
 import { AuthModule } from '@toolway/auth';
 import { CatalogModule } from '@toolway/catalog';
 import { ChangesModule } from '@toolway/changes';
 import { ConfigFilesModule } from '@toolway/config-files';
 import { DatabaseModule, type Database } from '@toolway/database';
+import { DispatchModule } from '@toolway/dispatch';
 import { EnvironmentModule, type Environment, type Logger } from '@toolway/environment';
 import { McpTransportModule } from '@toolway/mcp-transport';
 import { SearchModule } from '@toolway/search';
@@ -18,10 +20,12 @@ import { ProblemFilter } from './problem.filter.ts';
 @Module({
   imports: [
     ActivityModule,
+    AdminApiModule,
     AuthModule,
     CatalogModule,
     ChangesModule,
     ConfigFilesModule,
+    DispatchModule,
     McpTransportModule,
     SearchModule,
     SettingsModule,

@@ -1,14 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { HubError } from '@toolway/access';
-import { CallLog, Retention } from '@toolway/activity';
+import { CallLog, CallTotals, MissedSearches, Retention } from '@toolway/activity';
+import { LastUses } from '@toolway/auth';
 import { CatalogService } from '@toolway/catalog';
-import { ChangesService } from '@toolway/changes';
-import { Database } from '@toolway/database';
+import { AuditTrail, ChangesService } from '@toolway/changes';
+import { Database, succeedsWithin } from '@toolway/database';
+import { Quotas } from '@toolway/dispatch';
 import { Inbox, SessionKeeper } from '@toolway/mcp-transport';
 import { Indexing } from '@toolway/search';
 import { SettingsService } from '@toolway/settings';
 import { Supervisor } from '@toolway/supervision';
 import { ProcessLedger } from '@toolway/upstreams';
+
+const LAST_WRITES_MS = 3000;
 
 /** The order in which the parts of the hub start and stop. */
 @Injectable()
@@ -27,6 +31,11 @@ export class LifeCycle {
     private readonly sessionKeeper: SessionKeeper,
     private readonly callLog: CallLog,
     private readonly retention: Retention,
+    private readonly totals: CallTotals,
+    private readonly missedSearches: MissedSearches,
+    private readonly quotas: Quotas,
+    private readonly lastUses: LastUses,
+    private readonly trail: AuditTrail,
   ) {}
 
   /** Reads what is stored. No server is launched yet, so a start that fails after this leaves no child. */
@@ -35,6 +44,7 @@ export class LifeCycle {
     await this.ledger.open();
     await this.changes.start();
     await this.catalog.start();
+    await this.quotas.load();
   }
 
   run(): void {
@@ -55,7 +65,13 @@ export class LifeCycle {
     this.state = 'stopping';
     this.retention.stop();
     await this.inbox.drain(this.settings.current['calls.shutdownGraceMs']);
-    await Promise.all([this.sessionKeeper.stop(), this.supervisor.stop(), this.indexing.stop(), this.callLog.flush()]);
+    await Promise.all([this.sessionKeeper.stop(), this.supervisor.stop(), this.indexing.stop(), this.storeRecords()]);
     await this.catalog.stop();
+  }
+
+  private async storeRecords(): Promise<void> {
+    await this.callLog.flush();
+    const buffers = [this.totals, this.missedSearches, this.quotas, this.lastUses, this.trail];
+    await succeedsWithin(LAST_WRITES_MS, Promise.all(buffers.map((buffer) => buffer.flush())));
   }
 }

@@ -1,13 +1,18 @@
-import { STATUS_CODES } from 'node:http';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import { HubError } from '@toolway/access';
+import { Refusals } from '@toolway/auth';
 import { Environment, Logger } from '@toolway/environment';
+import { problemOf } from '@toolway/rest';
 import type { FastifyError, FastifyReply } from 'fastify';
 
 /** Answers with an RFC 9457 problem. */
-export function sendProblem(reply: FastifyReply, { status, code, message, headers }: HubError): void {
-  const problem = { title: STATUS_CODES[status], status, code, detail: message };
-  void reply.status(status).headers(headers).type('application/problem+json').send(JSON.stringify(problem));
+export function sendProblem(reply: FastifyReply, error: HubError): void {
+  const { status, headers } = error;
+  void reply
+    .status(status)
+    .headers(headers)
+    .type('application/problem+json')
+    .send(JSON.stringify(problemOf(error)));
 }
 
 /** Catches what no route has, so that no stack trace reaches a client. */
@@ -15,12 +20,14 @@ export function sendProblem(reply: FastifyReply, { status, code, message, header
 export class ProblemFilter implements ExceptionFilter {
   constructor(
     private readonly environment: Environment,
+    private readonly refusals: Refusals,
     private readonly logger: Logger,
   ) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
     const refusal = this.refusalOf(error);
+    this.refusals.note(reply.request, refusal);
     if (reply.sent) reply.raw.destroy();
     else sendProblem(reply, refusal);
   }
@@ -29,7 +36,9 @@ export class ProblemFilter implements ExceptionFilter {
     if (error instanceof HubError) return error;
     const status = error instanceof HttpException ? error.getStatus() : (error as FastifyError | undefined)?.statusCode;
     if (status === 404) {
-      return new HubError('not_found', `There is no such route. MCP clients use ${this.environment.publicPath}/mcp.`);
+      const { publicPath } = this.environment;
+      const ways = `MCP clients use ${publicPath}/mcp, and ${publicPath}/api/docs describes the REST API.`;
+      return new HubError('not_found', `There is no such route. ${ways}`);
     }
     if (status !== undefined && status < 500) {
       return new HubError(status === 415 ? 'unsupported_media_type' : 'invalid_request', (error as Error).message);

@@ -10,7 +10,7 @@ import {
 import { openDatabase } from '@toolway/database';
 import { prepareDataDirectory, type Environment, type Logger } from '@toolway/environment';
 import { MIGRATIONS } from '../../../migrations/index.ts';
-import { createApp } from './create-app.ts';
+import { createApp, type Instantiate } from './create-app.ts';
 import { ENTITIES } from './entities.ts';
 import { LifeCycle } from './life-cycle.ts';
 import { checkAddress, listen } from './listen.ts';
@@ -31,10 +31,11 @@ export interface HubOptions {
   logger: Logger;
   /** Someone is there to read the first key. */
   hasTerminal: boolean;
+  instantiate?: Instantiate;
 }
 
 /** Resolves once the hub listens, with its servers still starting. A start that fails leaves nothing open. */
-export async function startHub({ environment, logger, hasTerminal }: HubOptions): Promise<Hub> {
+export async function startHub({ environment, logger, hasTerminal, instantiate }: HubOptions): Promise<Hub> {
   await checkAddress(environment);
   prepareDataDirectory(environment);
   const location = await locateConfigFile(environment);
@@ -60,7 +61,7 @@ export async function startHub({ environment, logger, hasTerminal }: HubOptions)
   };
 
   try {
-    app = await createApp(environment, logger, database);
+    app = await createApp(environment, logger, database, instantiate);
     await app.get(LifeCycle).load();
     const config = file && (await app.get(ConfigFilesService).apply(file));
     const url = await listen(app, environment);

@@ -17,6 +17,7 @@ export function startReport(hub: Hub): string {
     [
       `Toolway ${VERSION} is running at ${hub.url}`,
       ...(publicUrl ? [labelled('Public', address)] : []),
+      labelled('REST API', `${address}/api/docs`),
       labelled('Database', hub.app.get(Database).description),
       labelled('Search', searchLine(hub)),
       ...configLines(hub),

@@ -8,6 +8,9 @@ export const ERROR_STATUS = {
   unsupported_revision: 400,
   key_required: 401,
   key_refused: 401,
+  token_required: 401,
+  token_refused: 401,
+  sign_in_refused: 401,
   forbidden: 403,
   host_refused: 403,
   origin_refused: 403,
@@ -18,8 +21,16 @@ export const ERROR_STATUS = {
   method_not_allowed: 405,
   not_acceptable: 406,
   already_exists: 409,
+  ambiguous_name: 409,
+  in_use: 409,
+  last_admin: 409,
+  wrong_state: 409,
+  precondition_failed: 412,
   request_too_large: 413,
   unsupported_media_type: 415,
+  server_not_ready: 424,
+  call_failed: 424,
+  too_many_requests: 429,
   internal_error: 500,
   too_many_sessions: 503,
   not_ready: 503,
@@ -34,6 +45,8 @@ export class HubError extends Error {
     readonly code: ErrorCode,
     message: string,
     readonly headers: Readonly<Record<string, string>> = {},
+    /** More members of the problem that a REST client is sent. */
+    readonly members: object = {},
   ) {
     super(message);
   }
@@ -43,12 +56,28 @@ export class HubError extends Error {
   }
 }
 
+const MAX_FAULTS = 20;
+const MAX_FIELD_LENGTH = 200;
+
+export interface Fault {
+  /** A path with dots. Empty for the input as a whole. */
+  readonly field: string;
+  readonly detail: string;
+}
+
+export function invalid(faults: readonly Fault[]): HubError {
+  const errors = faults
+    .slice(0, MAX_FAULTS)
+    .map(({ field, detail }) => ({ field: field.slice(0, MAX_FIELD_LENGTH), detail }));
+  const message = errors.map(({ field, detail }) => (field ? `${field}: ${detail}` : detail)).join('; ');
+  return new HubError('invalid_value', message, {}, { errors });
+}
+
+const wordAbsence: z.core.$ZodErrorMap = ({ input }) => (input === undefined ? 'is required' : undefined);
+
 /** Parses input, or throws an `invalid_value` that names each faulty field. */
 export function validated<Output>(schema: z.ZodType<Output>, input: unknown): Output {
-  const parsed = schema.safeParse(input);
+  const parsed = schema.safeParse(input, { error: wordAbsence });
   if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.map(({ path, message }) =>
-    path.length ? `${path.join('.')}: ${message}` : message,
-  );
-  throw new HubError('invalid_value', faults.join('; '));
+  throw invalid(parsed.error.issues.map(({ path, message }) => ({ field: path.join('.'), detail: message })));
 }

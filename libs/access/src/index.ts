@@ -1,3 +1,6 @@
-export { ERROR_STATUS, HubError, validated, type ErrorCode } from './hub-error.ts';
-export { Permission } from './permission.ts';
-export { GRANT_ALL, grantSchema, principalOf, type Grant, type Principal } from './principal.ts';
+export { can, type Account, type Actor } from './account.ts';
+export { callLimitsSchema, type CallLimits, type Limited } from './call-limits.ts';
+export { ERROR_STATUS, HubError, invalid, validated, type ErrorCode, type Fault } from './hub-error.ts';
+export * from './permission.ts';
+export { GRANT_ALL, grantSchema, principalOf, unionOf, type Grant, type Principal } from './principal.ts';
+export { timeOrNull, timeSchema } from './time.ts';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Limited } from './call-limits.ts';
 
 /** What a credential may reach, by id. An empty grant reaches nothing. */
 export const grantSchema = z.object({
@@ -13,11 +14,22 @@ export type Grant = z.output<typeof grantSchema>;
 
 export const GRANT_ALL: Grant = { all: true, groupIds: [], serverIds: [] };
 
+/** What any of these allows. */
+export const unionOf = (grants: readonly Grant[]): Grant => ({
+  all: grants.some(({ all }) => all),
+  groupIds: [...new Set(grants.flatMap(({ groupIds }) => groupIds))],
+  serverIds: [...new Set(grants.flatMap(({ serverIds }) => serverIds))],
+});
+
 /** Who is calling. */
 export interface Principal {
-  readonly kind: 'key' | 'anonymous';
+  readonly kind: 'key' | 'user' | 'anonymous';
   readonly id: string;
   readonly name: string;
+  /** Of the token that it came with. While a key is rotated, it has two. */
+  readonly tokenHash?: string;
+  /** The key, and its user, as far as they have call limits. */
+  readonly limited?: readonly (Limited & { readonly kind: 'key' | 'user' })[];
   /** The user on whose behalf it acts. */
   readonly user: { readonly id: string; readonly username: string; readonly isAdmin: boolean } | undefined;
   /** It may reach only what every one of these allows: a key's own grant, and its owner's. */

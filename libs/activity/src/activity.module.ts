@@ -1,7 +1,24 @@
 import { Module } from '@nestjs/common';
+import { ChangesModule } from '@toolway/changes';
 import { SettingsModule } from '@toolway/settings';
+import { AuditController } from './audit/audit.controller.ts';
+import { AuditService } from './audit/audit.service.ts';
 import { CallLog } from './call-log.ts';
+import { CallsController } from './calls/calls.controller.ts';
+import { CallsService } from './calls/calls.service.ts';
+import { MissedSearchesController } from './missed-searches/missed-searches.controller.ts';
+import { MissedSearches } from './missed-searches/missed-searches.ts';
 import { Retention } from './retention.ts';
+import { CallTotals } from './statistics/call-totals.ts';
+import { StatisticsController } from './statistics/statistics.controller.ts';
+import { StatisticsService } from './statistics/statistics.service.ts';
 
-@Module({ imports: [SettingsModule], providers: [CallLog, Retention], exports: [CallLog, Retention] })
+const EXPORTED = [CallLog, CallTotals, MissedSearches, Retention];
+
+@Module({
+  imports: [ChangesModule, SettingsModule],
+  controllers: [AuditController, CallsController, StatisticsController, MissedSearchesController],
+  providers: [...EXPORTED, AuditService, CallsService, StatisticsService],
+  exports: EXPORTED,
+})
 export class ActivityModule {}

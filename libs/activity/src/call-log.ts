@@ -1,20 +1,29 @@
+import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
-import { succeedsWithin } from '@toolway/database';
+import { Secrets, succeedsWithin } from '@toolway/database';
 import { describeError, Logger } from '@toolway/environment';
 import { DataSource } from 'typeorm';
 import type { Call } from './call.ts';
 import { insertCalls } from './insert-calls.ts';
+import { CallTotals } from './statistics/call-totals.ts';
 
 const FLUSH_MS = 500;
 const PATIENCE_MS = 5000;
 const BATCH_SIZE = 5000;
 /** About 30 MB, or half a minute at full speed. */
 const MAX_UNWRITTEN = 200_000;
+const MAX_PAYLOAD_LENGTH = 64_000;
+const MAX_UNWRITTEN_PAYLOADS_LENGTH = 64 * 2 ** 20;
+
+const payloadLengthOf = ({ payloads }: Call): number =>
+  payloads ? payloads.request.length + (payloads.response?.length ?? 0) : 0;
 
 /** Leaves a row for each call. Rows are written in batches, so that no call waits for the database. */
 @Injectable()
 export class CallLog {
+  readonly events = new EventEmitter<{ written: [calls: readonly Call[]] }>();
   private readonly unwritten: Call[] = [];
+  private payloadsLength = 0;
   private dropped = 0;
   private isFailing = false;
   private timer: NodeJS.Timeout | undefined;
@@ -22,13 +31,23 @@ export class CallLog {
 
   constructor(
     private readonly dataSource: DataSource,
+    private readonly totals: CallTotals,
+    private readonly secrets: Secrets,
     private readonly logger: Logger,
   ) {}
 
-  record(call: Call): void {
-    if (this.unwritten.length < MAX_UNWRITTEN) this.unwritten.push(call);
-    else this.dropped++;
+  /** When the database falls behind, payloads are dropped first. */
+  record(call: Call, request?: string, response?: string): void {
     if (!this.timer) this.schedule();
+    if (this.unwritten.length >= MAX_UNWRITTEN) {
+      this.dropped++;
+      return;
+    }
+    this.unwritten.push(call);
+    if (request === undefined || this.payloadsLength > MAX_UNWRITTEN_PAYLOADS_LENGTH) return;
+    const sealed = (text: string): string => this.secrets.seal(text.slice(0, MAX_PAYLOAD_LENGTH));
+    call.payloads = { request: sealed(request), response: response && sealed(response) };
+    this.payloadsLength += payloadLengthOf(call);
   }
 
   /** Writes all that was recorded, or says within a few seconds how much it could not. */
@@ -56,6 +75,9 @@ export class CallLog {
         const batch = this.unwritten.slice(0, Math.min(left, BATCH_SIZE));
         await insertCalls(this.dataSource, batch);
         this.unwritten.splice(0, batch.length);
+        if (this.payloadsLength > 0) for (const call of batch) this.payloadsLength -= payloadLengthOf(call);
+        this.totals.add(batch);
+        this.events.emit('written', batch);
       }
       this.isFailing = false;
       if (this.dropped > 0) this.logger.error({ calls: this.dropped }, 'Calls went unrecorded: the buffer was full');

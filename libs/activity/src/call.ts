@@ -13,4 +13,6 @@ export interface Call {
   readonly instanceId: string | undefined;
   readonly kind: CallEntity['kind'];
   readonly name: string;
+  /** Sealed. */
+  payloads?: { readonly request: string; readonly response: string | undefined };
 }

@@ -1,18 +1,18 @@
 import type { DataSource } from 'typeorm';
 import type { Call } from './call.ts';
+import { storable } from './storable.ts';
 
 /** What many calls of a batch have in common is sent once, as a series, since parsing is much of an insert's cost. */
 const INSERT = `
-  INSERT INTO calls (at, duration_ms, outcome, principal_id, principal_name, username, endpoint, server_id, server_name, instance_id, kind, name)
+  INSERT INTO calls (at, duration_ms, outcome, principal_id, principal_name, username, endpoint, server_id, server_name, instance_id, kind, name,
+                     request, response)
   SELECT to_timestamp($1 + t.at / 1000::float8), t.micros / 1000::real,
          s.outcome, s.principal_id, s.principal_name, s.username, s.endpoint, s.server_id, s.server_name,
-         s.instance_id, s.kind, t.name
-  FROM unnest($2::int[], $3::int8[], $4::int8[], $5::text[]) AS t (series, at, micros, name)
+         s.instance_id, s.kind, t.name, t.request, t.response
+  FROM unnest($2::int[], $3::int8[], $4::int8[], $5::text[], $7::text[], $8::text[])
+    AS t (series, at, micros, name, request, response)
   JOIN json_to_recordset($6) AS s (series int, outcome text, principal_id text, principal_name text, username text,
                                    endpoint text, server_id uuid, server_name text, instance_id text, kind text) USING (series)`;
-
-/** PostgreSQL's text holds neither a NUL nor half a surrogate pair, and one such name would fail the whole batch. */
-const storable = (text: string): string => text.replace(/[\0\p{Cs}]/gu, '\ufffd');
 
 const isSameSeries = (a: Call, b: Call): boolean =>
   a.outcome === b.outcome && a.endpoint === b.endpoint && a.kind === b.kind && a.instanceId === b.instanceId;
@@ -45,6 +45,7 @@ export async function insertCalls(dataSource: DataSource, calls: readonly Call[]
     });
     return index;
   };
+  const hasPayloads = calls.some(({ payloads }) => payloads);
   const numbers = (valueOf: (call: Call) => number): string => `{${calls.map(valueOf).join()}}`;
 
   await dataSource.query(INSERT, [
@@ -54,5 +55,8 @@ export async function insertCalls(dataSource: DataSource, calls: readonly Call[]
     numbers(({ durationMs }) => Math.round(durationMs * 1000)),
     calls.map(({ name }) => storable(name)),
     JSON.stringify(series),
+    // A list that is shorter than the others is filled up with nulls.
+    hasPayloads ? calls.map(({ payloads }) => payloads?.request) : [],
+    hasPayloads ? calls.map(({ payloads }) => payloads?.response) : [],
   ]);
 }

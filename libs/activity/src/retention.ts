@@ -6,14 +6,19 @@ import { DataSource } from 'typeorm';
 const INTERVAL_MS = 3_600_000;
 const BATCH_SIZE = 5000;
 
-/** Ids follow time closely enough that the oldest rows are found without an index on it. */
-const DELETE_OLDEST = `
+const SETTING_BY_TABLE = {
+  calls: 'calls.retentionDays',
+  call_totals: 'calls.retentionDays',
+  missed_searches: 'calls.retentionDays',
+  audit_entries: 'audit.retentionDays',
+} as const;
+
+const deleteOld = (table: string): string => `
   WITH gone AS (
-    DELETE FROM calls WHERE id IN (SELECT id FROM calls ORDER BY id LIMIT ${BATCH_SIZE})
-    AND at < now() - $1 * interval '1 day' RETURNING 1
+    DELETE FROM ${table} WHERE ctid = ANY(ARRAY(SELECT ctid FROM ${table} WHERE at < $1 LIMIT ${BATCH_SIZE})) RETURNING 1
   ) SELECT count(*)::int AS count FROM gone`;
 
-/** Deletes calls older than `calls.retentionDays`, a few at a time. */
+/** Deletes what is older than its setting allows, a little at a time. */
 @Injectable()
 export class Retention {
   private timer: NodeJS.Timeout | undefined;
@@ -36,13 +41,14 @@ export class Retention {
 
   private async sweep(): Promise<void> {
     try {
-      while (this.timer) {
-        const days = this.settings.current['calls.retentionDays'];
-        const [deleted] = await this.dataSource.query<{ count: number }[]>(DELETE_OLDEST, [days]);
-        if (!deleted?.count) return;
+      for (const [table, setting] of Object.entries(SETTING_BY_TABLE)) {
+        for (let count = BATCH_SIZE; this.timer && count === BATCH_SIZE;) {
+          const before = new Date(Date.now() - this.settings.current[setting] * 86_400_000);
+          [{ count }] = await this.dataSource.query<[{ count: number }]>(deleteOld(table), [before]);
+        }
       }
     } catch (error) {
-      this.logger.warn({ cause: describeError(error) }, 'Cannot delete old calls');
+      this.logger.warn({ cause: describeError(error) }, 'Cannot delete old records');
     }
   }
 }

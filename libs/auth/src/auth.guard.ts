@@ -1,7 +1,17 @@
 import { Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import { HubError, Permission, type Principal } from '@toolway/access';
+import {
+  can,
+  HubError,
+  Permission,
+  rolesWith,
+  type Principal,
+  type RolePermission,
+  type RoutePermission,
+} from '@toolway/access';
+import type { RestRequest } from '@toolway/rest';
 import type { FastifyRequest } from 'fastify';
+import { AccountsService } from './accounts.service.ts';
 import { PrincipalsService } from './principals.service.ts';
 
 /** A request to a route with the `mcp` permission. */
@@ -15,14 +25,23 @@ export class AuthGuard implements CanActivate {
   constructor(
     private readonly reflector: Reflector,
     private readonly principals: PrincipalsService,
+    private readonly accounts: AccountsService,
   ) {}
 
-  canActivate(context: ExecutionContext): boolean {
-    const permission: string | undefined = this.reflector.get(Permission, context.getHandler());
+  canActivate(context: ExecutionContext): boolean | Promise<boolean> {
+    const permission = this.reflector.get(Permission, context.getHandler()) as RoutePermission | undefined;
+    if (permission === undefined) throw new HubError('forbidden', 'This route declares no permission.');
     if (permission === 'public') return true;
-    if (permission !== 'mcp') throw new HubError('forbidden', 'This route declares no permission.');
+    if (permission !== 'mcp') return this.admit(context, permission);
     const request = context.getArgByIndex<AuthenticatedRequest>(0);
     request.principal = this.principals.authenticate(request);
     return true;
+  }
+
+  private async admit(context: ExecutionContext, permission: RolePermission): Promise<true> {
+    const account = await this.accounts.authenticate(context);
+    context.getArgByIndex<RestRequest>(0).account = account;
+    if (can(account, permission)) return true;
+    throw new HubError('forbidden', `This needs one of the roles: ${rolesWith(permission).join(', ')}.`);
   }
 }

@@ -3,14 +3,12 @@ import { Injectable } from '@nestjs/common';
 import { GRANT_ALL } from '@toolway/access';
 import { ChangesService } from '@toolway/changes';
 import { Environment } from '@toolway/environment';
-import bcrypt from 'bcrypt';
 import { DataSource } from 'typeorm';
 import { KeysService } from './keys.service.ts';
-import { hashToken, newToken } from './tokens.ts';
-import type { User } from './user.schema.ts';
+import { Passwords } from './passwords.ts';
+import { newToken, traceOf } from './tokens.ts';
+import { canAdminister, type User } from './user.schema.ts';
 import { UsersService } from './users.service.ts';
-
-const BCRYPT_COST = 12;
 
 export const FIRST_KEY_NAME = 'first key';
 
@@ -22,14 +20,13 @@ export interface FirstCredentials {
   key: string | undefined;
 }
 
-const canAdminister = (user: User): boolean => user.role === 'admin' && user.enabled && user.passwordHash !== null;
-
 @Injectable()
 export class FirstRunService {
   constructor(
     private readonly changes: ChangesService,
     private readonly users: UsersService,
     private readonly keys: KeysService,
+    private readonly passwords: Passwords,
     private readonly environment: Environment,
     private readonly dataSource: DataSource,
   ) {}
@@ -39,7 +36,7 @@ export class FirstRunService {
     if ((await this.users.list(this.dataSource.manager)).some(canAdminister)) return undefined;
     const preset = this.environment.adminPassword;
     const password = preset ?? randomBytes(15).toString('base64url');
-    const passwordHash = await bcrypt.hash(password, BCRYPT_COST);
+    const passwordHash = await this.passwords.hash(password);
 
     return this.changes.write({ kind: 'system', name: 'first run' }, async (change) => {
       const users = await this.users.list(change.manager);
@@ -52,7 +49,7 @@ export class FirstRunService {
         const first = {
           id: randomUUID(),
           name: FIRST_KEY_NAME,
-          tokenHash: hashToken(key),
+          ...traceOf(key),
           ownerId: admin.id,
           grant: GRANT_ALL,
         };

@@ -14,8 +14,17 @@ export class KeyEntity {
   @Column('text', { name: 'token_hash' })
   tokenHash!: string;
 
+  @Column('text', { name: 'token_prefix', nullable: true })
+  tokenPrefix!: string | null;
+
+  @Column('json', { nullable: true })
+  previous!: Key['previous'];
+
   @Column('boolean')
   enabled!: boolean;
+
+  @Column('timestamptz', { name: 'expires_at', nullable: true })
+  expiresAt!: Date | null;
 
   /** The key is deleted with its owner. */
   @Column('uuid', { name: 'owner_id', nullable: true })
@@ -25,4 +34,7 @@ export class KeyEntity {
 
   @Column('json')
   grant!: Key['grant'];
+
+  @Column('json')
+  limits!: Key['limits'];
 }

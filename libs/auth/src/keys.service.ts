@@ -12,9 +12,10 @@ export class KeysService extends DefinitionStore<Key, KeyInput, KeyEntity> {
       entity: KeyEntity,
       unique: { field: 'tokenHash', noun: 'token' },
       nameOf: (key) => key.name,
-      toRow: (key) => key,
-      fromRow: (row) => structuredClone(row),
-      masked: ({ tokenHash, ...key }) => key,
+      toRow: (key) =>
+        Object.assign(new KeyEntity(), key, { expiresAt: key.expiresAt === null ? null : new Date(key.expiresAt) }),
+      fromRow: ({ expiresAt, ...row }) => ({ ...row, expiresAt: expiresAt?.toISOString() ?? null }),
+      masked: ({ tokenHash, previous, ...key }) => ({ ...key, previousTokenExpiresAt: previous?.expiresAt ?? null }),
     });
   }
 }

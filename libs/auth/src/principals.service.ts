@@ -1,62 +1,70 @@
-import { Injectable } from '@nestjs/common';
-import { GRANT_ALL, HubError, principalOf, type ErrorCode, type Principal } from '@toolway/access';
-import { ChangesService, type Tracked } from '@toolway/changes';
+import { EventEmitter } from 'node:events';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import type { Principal } from '@toolway/access';
 import { Environment } from '@toolway/environment';
 import { SettingsService } from '@toolway/settings';
 import type { FastifyRequest } from 'fastify';
-import type { EntityManager } from 'typeorm';
-import { KeysService } from './keys.service.ts';
+import { Keyring } from './keyring.ts';
+import { LastUses } from './last-uses.ts';
 import { isLocalRequest } from './local-request.ts';
+import { Refusal } from './refusals.ts';
+import { RosterService } from './roster.service.ts';
+import { ANONYMOUS } from './roster.ts';
 import { hashToken } from './tokens.ts';
-import { UsersService } from './users.service.ts';
 
-const ANONYMOUS = 'anonymous';
-const NEW_KEY = 'Whoever runs the hub can add a key under "bearerKeys" in its config file.';
+/** A timer holds no more than 24 days, and does not run while the machine sleeps. */
+const MAX_WAIT_MS = 60_000;
 
-interface Principals {
-  byId: Map<string, Principal>;
-  byTokenHash: Map<string, Principal>;
-}
+const NEW_KEY = 'Keys are made at /api/v1/keys, or under "bearerKeys" in the hub\'s config file.';
 
-/** Says who a request is from, out of memory alone. */
+const WHY_REFUSED = {
+  active: 'is unknown',
+  disabled: 'is disabled',
+  expired: 'has expired',
+  'owner-disabled': 'belongs to a user who is disabled',
+  rotated: 'has been rotated',
+};
+
+/** Says who an MCP request is from, out of memory alone. */
 @Injectable()
-export class PrincipalsService {
-  private readonly principals: Tracked<Principals>;
+export class PrincipalsService implements OnModuleDestroy {
+  /** `expired`: a token has stopped counting, with no change of the configuration. */
+  readonly events = new EventEmitter<{ expired: [] }>();
+  private held: Keyring | undefined;
+  private timer: NodeJS.Timeout | undefined;
 
   constructor(
-    changes: ChangesService,
-    private readonly users: UsersService,
-    private readonly keys: KeysService,
+    private readonly roster: RosterService,
+    private readonly lastUses: LastUses,
     private readonly settings: SettingsService,
     private readonly environment: Environment,
-  ) {
-    this.principals = changes.track({ byId: new Map(), byTokenHash: new Map() }, (manager) => this.load(manager));
-  }
+  ) {}
 
   /** Of the keys that are in force. */
   get keyNames(): string[] {
-    return Array.from(this.principals.current.byTokenHash.values(), ({ name }) => name);
+    return Array.from(this.keyring.byTokenHash.values(), ({ name }) => name);
   }
 
   /** The principal as it stands now; nothing once it has been revoked. */
   find(id: string): Principal | undefined {
-    return this.principals.current.byId.get(id);
+    return this.keyring.byId.get(id);
+  }
+
+  /** The same, and nothing either once the token that it came with no longer counts. */
+  renew(id: string, tokenHash: string | undefined): Principal | undefined {
+    const principal = tokenHash === undefined ? this.find(id) : this.keyring.byTokenHash.get(tokenHash);
+    return principal?.id === id ? principal : undefined;
   }
 
   authenticate(request: FastifyRequest): Principal {
     const header = this.settings.current['routing.bearerAuthHeaderName'];
     const credential = request.headers[header.toLowerCase()];
-    if (credential) {
-      const token = String(credential).replace(/^Bearer\s+/i, '');
-      const principal = this.principals.current.byTokenHash.get(hashToken(token));
-      if (principal) return principal;
-      throw refusal('key_refused', `The key is unknown or disabled. ${NEW_KEY}`, ', error="invalid_token"');
-    }
+    if (credential) return this.holderOf(String(credential).replace(/^Bearer\s+/i, ''));
 
     const anonymous = this.find(ANONYMOUS);
     if (anonymous && (this.environment.allowRemoteAnonymous || isLocalRequest(request))) return anonymous;
     const remedy = `Send the header "${header}: Bearer <key>"`;
-    throw refusal(
+    throw new Refusal(
       'key_required',
       anonymous
         ? `Anonymous access covers only clients on the hub's own machine. ${remedy}, or start the hub with TOOLWAY_ALLOW_ANONYMOUS=true.`
@@ -64,35 +72,37 @@ export class PrincipalsService {
     );
   }
 
-  private async load(manager: EntityManager): Promise<Principals> {
-    const principals: Principals = { byId: new Map(), byTokenHash: new Map() };
-    const users = new Map((await this.users.list(manager)).map((user) => [user.id, user]));
-    for (const key of await this.keys.list(manager)) {
-      const owner = key.ownerId === null ? undefined : users.get(key.ownerId);
-      if (!key.enabled || (key.ownerId !== null && !owner?.enabled)) continue;
-      const principal = principalOf({
-        kind: 'key',
-        id: key.id,
-        name: key.name,
-        user: owner && { id: owner.id, username: owner.username, isAdmin: owner.role === 'admin' },
-        grants: [key.grant, owner?.role === 'member' ? owner.grant : GRANT_ALL],
-      });
-      principals.byId.set(key.id, principal);
-      principals.byTokenHash.set(key.tokenHash, principal);
-    }
-
-    const settings = await this.settings.read(manager);
-    if (!settings['routing.enableBearerAuth']) {
-      const grants = [settings['routing.anonymousGrant']] as const;
-      principals.byId.set(
-        ANONYMOUS,
-        principalOf({ kind: 'anonymous', id: ANONYMOUS, name: ANONYMOUS, user: undefined, grants }),
-      );
-    }
-    return principals;
+  onModuleDestroy(): void {
+    clearTimeout(this.timer);
   }
-}
 
-function refusal(code: ErrorCode, message: string, challenge = ''): HubError {
-  return new HubError(code, message, { 'www-authenticate': `Bearer realm="Toolway"${challenge}` });
+  private holderOf(token: string): Principal {
+    const tokenHash = hashToken(token);
+    const { byTokenHash, dormant } = this.keyring;
+    const principal = byTokenHash.get(tokenHash);
+    if (principal) {
+      this.lastUses.note(principal.id);
+      return principal;
+    }
+    const { key, state = 'active' } = dormant.get(tokenHash) ?? {};
+    const message = `The key ${WHY_REFUSED[state]}. ${NEW_KEY}`;
+    throw new Refusal('key_refused', message, key && { kind: 'key', name: key.name });
+  }
+
+  private get keyring(): Keyring {
+    const { held, roster } = this;
+    const isValid = held?.roster === roster.current && (held.validUntil === Infinity || held.validUntil > Date.now());
+    if (isValid) return held;
+    if (held?.roster === roster.current) queueMicrotask(() => this.events.emit('expired'));
+    this.held = new Keyring(roster.current, Date.now());
+    this.watch();
+    return this.held;
+  }
+
+  /** Open streams must close when their key expires, though no request comes. */
+  private watch(): void {
+    const leftMs = this.keyring.validUntil - Date.now();
+    clearTimeout(this.timer);
+    if (leftMs < Infinity) this.timer = setTimeout(() => this.watch(), Math.min(leftMs, MAX_WAIT_MS)).unref();
+  }
 }

@@ -24,4 +24,7 @@ export class UserEntity {
 
   @Column('json')
   grant!: User['grant'];
+
+  @Column('json')
+  limits!: User['limits'];
 }

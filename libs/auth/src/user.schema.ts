@@ -1,4 +1,4 @@
-import { grantSchema } from '@toolway/access';
+import { callLimitsSchema, grantSchema, ROLES } from '@toolway/access';
 import { labelSchema } from '@toolway/servers';
 import { z } from 'zod';
 
@@ -10,11 +10,16 @@ export const userSchema = z.object({
   email: labelSchema.nullable().default(null),
   /** With none, the user cannot sign in. */
   passwordHash: passwordHashSchema.nullable().default(null),
-  role: z.enum(['admin', 'member']).default('member'),
+  role: z.enum(ROLES, `must be one of ${ROLES.join(', ')}`).default('member'),
   enabled: z.boolean().default(true),
-  /** The most that a member's keys can reach. An admin's can reach everything. */
+  /** With their teams', the most that the user and their keys can reach. An admin reaches everything. */
   grant: grantSchema.prefault({}),
+  /** For all their keys together. */
+  limits: callLimitsSchema,
 });
 
 export type User = z.output<typeof userSchema>;
 export type UserInput = z.input<typeof userSchema>;
+
+export const canAdminister = (user: User): boolean =>
+  user.role === 'admin' && user.enabled && user.passwordHash !== null;

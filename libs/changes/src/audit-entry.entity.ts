@@ -1,21 +1,30 @@
-import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
+import type { Actor } from '@toolway/access';
+import { Column, Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
 
 @Entity('audit_entries')
+@Index('audit_entries_at_id_idx', ['at', 'id'])
 export class AuditEntryEntity {
   @PrimaryGeneratedColumn('identity', { type: 'bigint', generatedIdentity: 'ALWAYS' })
   id!: string;
 
-  @Column('timestamptz')
+  @Column({ type: 'timestamptz', precision: 3 })
   at!: Date;
 
-  @Column('integer')
-  revision!: number;
+  /** None for what changes no configuration, such as a sign-in. */
+  @Column('integer', { nullable: true })
+  revision!: number | null;
 
   @Column('text', { name: 'actor_kind' })
-  actorKind!: string;
+  actorKind!: Actor['kind'];
 
   @Column('text', { name: 'actor_name' })
   actorName!: string;
+
+  @Column('text', { name: 'actor_token', nullable: true })
+  actorToken!: string | null;
+
+  @Column('text', { nullable: true })
+  source!: string | null;
 
   @Column('text')
   action!: string;
@@ -31,4 +40,8 @@ export class AuditEntryEntity {
 
   @Column('json', { nullable: true })
   after!: object | null;
+
+  /** Equal refusals within a few seconds share an entry. */
+  @Column('integer')
+  count!: number;
 }

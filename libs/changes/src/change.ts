@@ -1,10 +1,5 @@
+import type { Actor } from '@toolway/access';
 import type { EntityManager } from 'typeorm';
-
-/** Who makes a change: the hub itself, or a config file named by its path. */
-export interface Actor {
-  readonly kind: 'system' | 'file' | 'key';
-  readonly name: string;
-}
 
 export interface AuditFacts {
   /** Such as `server.update`. */
@@ -23,5 +18,5 @@ export interface Change {
   audit(facts: AuditFacts): void;
 }
 
-/** Stands for a secret in an audit entry. */
+/** Stands for a secret in an audit entry or a response. */
 export const MASK = '********';

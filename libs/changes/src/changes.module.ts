@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
+import { AuditTrail } from './audit-trail.ts';
 import { ChangesService } from './changes.service.ts';
 
-@Module({ providers: [ChangesService], exports: [ChangesService] })
+@Module({ providers: [AuditTrail, ChangesService], exports: [AuditTrail, ChangesService] })
 export class ChangesModule {}

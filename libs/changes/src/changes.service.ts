@@ -1,11 +1,11 @@
 import { EventEmitter } from 'node:events';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import type { Actor } from '@toolway/access';
 import { Database } from '@toolway/database';
 import { describeError, Logger } from '@toolway/environment';
 import type { EntityManager } from 'typeorm';
-import { AuditEntryEntity } from './audit-entry.entity.ts';
-import type { Actor, AuditFacts, Change } from './change.ts';
-import { inChunks } from './in-chunks.ts';
+import type { AuditFacts, Change } from './change.ts';
+import { insertAudit } from './insert-audit.ts';
 import { RevisionEntity } from './revision.entity.ts';
 
 const CHANNEL = 'toolway_changes';
@@ -43,6 +43,11 @@ export class ChangesService implements OnModuleDestroy {
     return tracked;
   }
 
+  /** Of the configuration in memory. */
+  get loadedRevision(): number {
+    return this.revision ?? 0;
+  }
+
   /** Loads the configuration, and from then on follows what other replicas write. */
   async start(): Promise<void> {
     await this.reload();
@@ -59,19 +64,28 @@ export class ChangesService implements OnModuleDestroy {
       const value = await work({ actor, manager, audit: (facts) => audited.push(facts) });
       if (audited.length === 0) return value;
 
-      const stamp = { at: new Date(), revision: last.value + 1, actorKind: actor.kind, actorName: actor.name };
-      for (const chunk of inChunks(audited)) {
-        await manager.insert(
-          AuditEntryEntity,
-          chunk.map((facts) => ({ ...stamp, ...facts })),
-        );
-      }
+      const stamp = { at: new Date(), revision: last.value + 1, actor };
+      await insertAudit(
+        manager,
+        audited.map((facts) => ({ ...stamp, ...facts })),
+      );
       await manager.update(RevisionEntity, THE_ROW, { value: stamp.revision });
       await manager.query(`NOTIFY ${CHANNEL}`);
       return value;
     });
     await this.reload();
     return result;
+  }
+
+  /** Runs `work` as `write` would, and then undoes it. */
+  async rehearse<T>(actor: Actor, work: (change: Change) => Promise<T>): Promise<T> {
+    return this.database.dataSource.transaction(async (manager) => {
+      await manager.findOneOrFail(RevisionEntity, { where: THE_ROW, lock: { mode: 'pessimistic_write' } });
+      await manager.query('SAVEPOINT rehearsal');
+      const value = await work({ actor, manager, audit: () => undefined });
+      await manager.query('ROLLBACK TO SAVEPOINT rehearsal');
+      return value;
+    });
   }
 
   onModuleDestroy(): void {

@@ -1,5 +1,6 @@
 export { AuditEntryEntity } from './audit-entry.entity.ts';
-export { MASK, type Actor, type Change } from './change.ts';
+export { AuditTrail } from './audit-trail.ts';
+export { MASK, type Change } from './change.ts';
 export { ChangesModule } from './changes.module.ts';
 export { ChangesService, type Tracked } from './changes.service.ts';
 export { DefinitionStore } from './definition-store.ts';

@@ -15,6 +15,8 @@ import { BrowseTools } from './browse/browse-tools.ts';
 import { HubResources } from './browse/hub-resources.ts';
 import { ServerDescriber } from './browse/server-describer.ts';
 import { Dispatch } from './dispatch.ts';
+import { Limiter } from './limits/limiter.ts';
+import { Quotas } from './limits/quotas.ts';
 import { ListsService } from './lists.service.ts';
 import { ToolFinder } from './meta/tool-finder.ts';
 import { ToolRunner } from './meta/tool-runner.ts';
@@ -28,7 +30,7 @@ import { SearchToolsTool } from './smart/search-tools.tool.ts';
 import { SmartTools } from './smart/smart-tools.ts';
 import { ToolsService } from './tools.service.ts';
 
-const CALL_PATH = [Arrivals, Router, Dispatch, Bridge, Parking, RequestStates, Links, Recorder];
+const CALL_PATH = [Arrivals, Router, Limiter, Quotas, Dispatch, Bridge, Parking, RequestStates, Links, Recorder];
 const META_TOOLS = [SmartTools, SearchToolsTool, BrowseTools, HubResources, ServerDescriber, ToolFinder, ToolRunner];
 
 @Module({
@@ -43,6 +45,6 @@ const META_TOOLS = [SmartTools, SearchToolsTool, BrowseTools, HubResources, Serv
     ViewModule,
   ],
   providers: [...CALL_PATH, ...META_TOOLS, ListsService, Methods, ResourcesService, Subscriptions, ToolsService],
-  exports: [ListsService, Methods, Subscriptions],
+  exports: [Dispatch, ListsService, Methods, Quotas, Subscriptions],
 })
 export class DispatchModule {}

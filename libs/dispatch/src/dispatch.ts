@@ -1,6 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import type { Outcome } from '@toolway/activity';
-import { isModern, membersOf, RpcCode, RpcError, type JsonObject, type Payload, type Reply } from '@toolway/protocol';
+import {
+  isModern,
+  membersOf,
+  RpcCode,
+  RpcError,
+  type JsonObject,
+  type JsonText,
+  type Payload,
+  type Reply,
+} from '@toolway/protocol';
 import { Supervisor, type Lease } from '@toolway/supervision';
 import { ViewsService, type View } from '@toolway/view';
 import { Bridge } from './bridge/bridge.ts';
@@ -8,6 +17,7 @@ import type { Exchange, Place } from './bridge/exchange.ts';
 import type { Context } from './context.ts';
 import { clipped, describeTimeout, describeTotalTimeout, invalidParams, timeoutOf } from './errors.ts';
 import { forwardedParams, progressOf } from './forwarded-params.ts';
+import { Limiter } from './limits/limiter.ts';
 import { checkMirrors } from './mirrors.ts';
 import { demandOf, noInstance } from './placement.ts';
 import { outcomeOfError, outcomeOfReply, Recorder } from './recorder.ts';
@@ -15,12 +25,13 @@ import { Links } from './resources/links.ts';
 import { Router } from './router.ts';
 import { useOf, type Route, type Target } from './target.ts';
 
-/** The one path of every call: resolve in the view, choose an instance, forward, record. */
+/** The one path of every call: resolve in the view, limit, choose an instance, forward, record. */
 @Injectable()
 export class Dispatch {
   constructor(
     private readonly views: ViewsService,
     private readonly router: Router,
+    private readonly limiter: Limiter,
     private readonly supervisor: Supervisor,
     private readonly bridge: Bridge,
     private readonly links: Links,
@@ -34,6 +45,8 @@ export class Dispatch {
     let lease: Lease | undefined;
     let instanceId: string | undefined;
     let outcome: Outcome = 'error';
+    let response: JsonText | undefined;
+    let isAdmitted = false;
     try {
       // After any wait the view is asked again, since access may have changed meanwhile.
       for (;;) {
@@ -44,6 +57,9 @@ export class Dispatch {
           continue;
         }
         const earlier = this.bridge.earlierRoundOf(context, params);
+        // A call counts once, however long it waits and however many rounds it takes.
+        if (!isAdmitted && !earlier) this.limiter.admit(context.principal, route.server);
+        isAdmitted = true;
         // A parked call is still running, if need be on an instance that is being drained.
         const place = earlier?.parked ?? (lease = this.lease(context, target, view, route, earlier?.instanceId));
         if (!place) {
@@ -56,6 +72,7 @@ export class Dispatch {
           exchangeOf(context, target, params, { view, route, place, began, recheck }),
         );
         outcome = outcomeOfReply(reply);
+        response = reply.text;
         return this.links.published(context, view, route.server, reply);
       }
     } catch (error) {
@@ -69,6 +86,8 @@ export class Dispatch {
         { kind: useOf(target).noun, server: route?.server, instanceId, name },
         began,
         outcome,
+        params.text,
+        response,
       );
     }
   }

@@ -1,7 +1,13 @@
 export { VIA_HEADER, type Context, type Tally } from './context.ts';
 export { DispatchModule } from './dispatch.module.ts';
+export { Dispatch } from './dispatch.ts';
+export { UnknownNameError } from './errors.ts';
 export { capabilitiesOf } from './introduction.ts';
+export { LimitError } from './limits/limiter.ts';
+export { QuotaUseEntity } from './limits/quota-use.entity.ts';
+export { Quotas } from './limits/quotas.ts';
 export { ListsService } from './lists.service.ts';
 export { Methods, type Handler } from './methods.ts';
 export { uriIn } from './resources/resources.service.ts';
 export { MAX_SUBSCRIPTIONS, Subscriptions, type Subscriber } from './resources/subscriptions.ts';
+export type { Target } from './target.ts';

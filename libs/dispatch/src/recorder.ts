@@ -1,13 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { CallLog, type Call, type Outcome } from '@toolway/activity';
 import { Logger } from '@toolway/environment';
-import { RpcCode, RpcError, type Reply } from '@toolway/protocol';
+import { RpcCode, RpcError, type JsonText, type Reply } from '@toolway/protocol';
+import { SettingsService } from '@toolway/settings';
 import type { Context } from './context.ts';
 
 const OUTCOMES = new Map<number, Outcome>([
   [RpcCode.InvalidParams, 'refused'],
   [RpcCode.ResourceNotFound, 'refused'],
   [RpcCode.HeaderMismatch, 'refused'],
+  [RpcCode.Limited, 'limited'],
   [RpcCode.ServerUnavailable, 'unavailable'],
   [RpcCode.TimedOut, 'timeout'],
   [RpcCode.Cancelled, 'cancelled'],
@@ -27,6 +29,7 @@ export const outcomeOfError = (error: unknown): Outcome =>
 export class Recorder {
   constructor(
     private readonly callLog: CallLog,
+    private readonly settings: SettingsService,
     private readonly logger: Logger,
   ) {}
 
@@ -36,12 +39,14 @@ export class Recorder {
     what: Pick<Call, 'kind' | 'server' | 'instanceId' | 'name'>,
     began: number,
     outcome: Outcome,
+    request?: JsonText,
+    response?: JsonText,
   ) {
     const { kind, server, instanceId, name } = what;
     const { principal, endpoint, session } = context;
     const durationMs = performance.now() - began;
     const at = Date.now() - Math.round(durationMs);
-    this.callLog.record({
+    const call = {
       at,
       durationMs,
       outcome,
@@ -51,7 +56,8 @@ export class Recorder {
       instanceId,
       kind,
       name,
-    });
+    };
+    this.callLog.record(call, this.settings.current['calls.storePayloads'] ? request : undefined, response);
     if (!server) return;
     if (session) session.calls++;
     if (this.logger.isLevelEnabled('debug')) {

@@ -27,6 +27,7 @@ export class Indexer {
   private open: { space: VectorSpace; queries: QueryEmbedder } | undefined;
   private download: string | undefined;
   private failure: EmbeddingError | undefined;
+  private isOutdated = false;
   private lastLogged = { cause: '', progressAt: 0 };
   private wake: () => void = () => undefined;
 
@@ -45,6 +46,18 @@ export class Indexer {
   /** What keeps a wanted text from having its vector, for any caller. */
   get delay(): string {
     return this.download ?? this.failure?.message ?? (this.open ? 'Indexing is under way' : 'The model is loading');
+  }
+
+  get progress(): { state: 'loading' | 'indexing' | 'ready' | 'failing'; indexed: number; total: number } {
+    const [indexed, total] = [this.isOutdated ? 0 : this.vectors.size, this.wanted.size];
+    const state = this.failure ? 'failing' : !this.open ? 'loading' : indexed < total ? 'indexing' : 'ready';
+    return { state, indexed, total };
+  }
+
+  /** Drops the model's vectors, so that every text is embedded again. */
+  startOver(): void {
+    this.isOutdated = true;
+    this.wake();
   }
 
   /** Replaces the set of texts that are to have vectors. */
@@ -101,6 +114,14 @@ export class Indexer {
   private async step(): Promise<void> {
     if (!this.open) return this.openSpace();
     const { space } = this.open;
+    if (this.isOutdated) {
+      await this.parts.store.deleteAll(space.provider.id);
+      this.open.space = new VectorSpace(space.provider, this.parts.store);
+      this.open.space.want(this.wanted);
+      this.open.queries.forget();
+      this.isOutdated = false;
+      return;
+    }
     if (!space.hasWork) return new Promise((resolve) => (this.wake = resolve));
     const hadMissing = space.missingCount > 0;
     await space.step(this.lifetime.signal);

@@ -44,6 +44,10 @@ export class VectorStore {
     );
   }
 
+  async deleteAll(model: string): Promise<void> {
+    await this.dataSource.query('DELETE FROM vectors WHERE model = $1', [model]);
+  }
+
   async deleteUnused(): Promise<void> {
     await this.dataSource.query(`DELETE FROM vectors WHERE used_at < now() - interval '${KEEP_DAYS} days'`);
   }

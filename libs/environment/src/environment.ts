@@ -77,6 +77,7 @@ export class Environment {
   readonly databaseWaitMs: number;
   readonly secretKey: Buffer | undefined;
   readonly adminPassword: string | undefined;
+  readonly jwtSecret: string | undefined;
   readonly logLevel: 'debug' | 'info' | 'warn' | 'error' | 'silent';
   readonly logFormat: 'json' | 'text' | undefined;
   readonly home: string;
@@ -144,6 +145,7 @@ export class Environment {
       z.string().refine((text) => Buffer.byteLength(text) <= 72, 'must be at most 72 bytes, the limit of bcrypt'),
       'ADMIN_PASSWORD',
     );
+    this.jwtSecret = read(z.string(), 'JWT_SECRET');
     this.logLevel = read(oneOf('debug', 'info', 'warn', 'error', 'silent'), 'TOOLWAY_LOG_LEVEL') ?? 'info';
     this.logFormat = read(oneOf('json', 'text'), 'TOOLWAY_LOG_FORMAT');
     this.embeddings = {

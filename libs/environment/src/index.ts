@@ -2,6 +2,7 @@ export { prepareDataDirectory } from './data-directory.ts';
 export { EnvironmentModule } from './environment.module.ts';
 export { Environment, isHubVariable, isInheritable, type StartFlags, type Variables } from './environment.ts';
 export { describeError, StartupError } from './errors.ts';
+export type { TailLine } from './log-tail.ts';
 export { createLogger, Logger } from './logger.ts';
 export { OutboundHttp, type OutboundRequest, type OutboundResponse } from './outbound-http.ts';
 export { mapInSlices } from './slices.ts';

@@ -48,10 +48,12 @@ export class Inbox {
     private readonly principals: PrincipalsService,
     views: ViewsService,
   ) {
-    views.events.on('changed', () => {
+    const review = (): void => {
       for (const request of this.open) if (!this.renewAccess(request)) request.signal.cancel(REVOKED);
       methods.abandonCallsOf((id) => !principals.find(id));
-    });
+    };
+    views.events.on('changed', review);
+    principals.events.on('expired', review);
   }
 
   /** Throws once the hub is stopping. */
@@ -120,7 +122,7 @@ export class Inbox {
 
   /** Gives a request its principal's present grants, and says whether there still is such a principal. */
   private renewAccess(request: OpenRequest): boolean {
-    const principal = this.principals.find(request.principal.id);
+    const principal = this.principals.renew(request.principal.id, request.principal.tokenHash);
     if (principal) request.principal = principal;
     return principal !== undefined;
   }

@@ -34,6 +34,6 @@ const SESSIONS = [
   imports: [AuthModule, CatalogModule, DispatchModule, SettingsModule, SupervisionModule, ViewModule],
   controllers: [McpController],
   providers: [...SESSIONS, Heartbeat, Inbox, ModernHttpService, Visits, SseService, StreamableHttpService],
-  exports: [Inbox, SessionKeeper, SessionsService],
+  exports: [Heartbeat, Inbox, SessionKeeper, SessionsService],
 })
 export class McpTransportModule {}

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { HubError } from '@toolway/access';
 import { BATCHING_REVISION, type Revision } from '@toolway/protocol';
+import { readBody } from '@toolway/rest';
 import { SettingsService } from '@toolway/settings';
 import type { FastifyReply } from 'fastify';
 import { acceptedBy } from './http/accept.ts';
@@ -8,7 +9,6 @@ import { EventStream } from './http/event-stream.ts';
 import { Heartbeat } from './http/heartbeat.ts';
 import { wrongMethod, type McpRequest } from './http/mcp-request.ts';
 import { PostResponse } from './http/post-response.ts';
-import { readBody } from './http/read-body.ts';
 import { Inbox } from './inbox.ts';
 import { ModernHttpService } from './modern/modern-http.service.ts';
 import { isModernMessage } from './modern/modern-terms.ts';

@@ -16,6 +16,13 @@ export interface Visit {
   readonly headers: IncomingHttpHeaders;
 }
 
+interface EarlierVisit {
+  readonly principalId: string;
+  readonly tokenHash: string | undefined;
+  readonly path: string;
+  readonly endpointId: string;
+}
+
 @Injectable()
 export class Visits {
   constructor(
@@ -35,8 +42,8 @@ export class Visits {
   }
 
   /** What an earlier visitor would see now. Nothing once its key or its endpoint is gone. */
-  viewNow(principalId: string, path: string, endpointId: string): View | undefined {
-    const principal = this.principals.find(principalId);
+  viewNow({ principalId, tokenHash, path, endpointId }: EarlierVisit): View | undefined {
+    const principal = this.principals.renew(principalId, tokenHash);
     try {
       const endpoint = this.views.endpointAt(path);
       return principal && endpoint.id === endpointId ? this.views.of(endpoint, principal) : undefined;

@@ -18,6 +18,7 @@ export const RpcCode = {
   TimedOut: -31002,
   Cancelled: -31003,
   Unanswered: -31004,
+  Limited: -31005,
 } as const;
 
 /** A failure of the hub's own that a peer is told as a JSON-RPC error. A server's errors are relayed as text. */

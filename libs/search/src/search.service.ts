@@ -18,6 +18,8 @@ export interface Hit {
   readonly entry: Entry;
   /** From 0 to 1. */
   readonly similarity: number;
+  /** What that is made of. It costs another pass, so it is worked out only when asked for. */
+  readonly parts: () => { lexical: number; semantic: number | undefined };
 }
 
 export interface SearchResult {
@@ -45,9 +47,11 @@ export class SearchService {
     const scores = index.score(query, cosines);
     const named = view.resolve('tools', query);
     if (!('candidates' in named) && named.name === query) scores[entries.indexOf(named)] = NAMED;
+    let byWords: Float32Array | undefined;
     const hits = best(scores, limit).flatMap((position) => {
       const entry = entries[position];
-      return entry ? { entry, similarity: scores[position] ?? 0 } : [];
+      const parts = () => ({ lexical: (byWords ??= index.score(query))[position] ?? 0, semantic: cosines?.[position] });
+      return entry ? { entry, similarity: scores[position] ?? 0, parts } : [];
     });
     return cosines ? { hits, mode: 'hybrid' } : { hits, mode: 'lexical', reason };
   }

@@ -43,6 +43,9 @@ export class ServerEntity {
   maxIsolated!: number;
 
   @Column('json')
+  limits!: Server['limits'];
+
+  @Column('json')
   options!: Server['options'];
 
   @Column('json')

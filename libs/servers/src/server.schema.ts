@@ -1,3 +1,4 @@
+import { callLimitsSchema } from '@toolway/access';
 import { milliseconds } from '@toolway/settings';
 import { z } from 'zod';
 import { connectionSchema } from './connection.schema.ts';
@@ -31,6 +32,7 @@ const fields = z.object({
   /** `session` gives each client a process or connection of its own, and `maxIsolated` caps their number. */
   isolation: z.enum(['shared', 'session'], 'must be shared or session').default('shared'),
   maxIsolated: z.int('must be a whole number').min(1, 'must be at least 1').max(10_000).default(20),
+  limits: callLimitsSchema,
   options: z
     .object({
       /** For each call; by default the setting `calls.timeoutMs`. */

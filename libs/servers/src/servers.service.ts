@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { ChangesService, DefinitionStore, type Tracked } from '@toolway/changes';
 import { Secrets } from '@toolway/database';
-import { masked } from './masked.ts';
+import { behind, WHOLLY } from './hidden-secrets.ts';
 import { ServerEntity } from './server.entity.ts';
 import { serverSchema, type Server, type ServerInput } from './server.schema.ts';
 
@@ -26,7 +26,7 @@ export class ServersService extends DefinitionStore<Server, ServerInput, ServerE
         connection: JSON.parse(secrets.open(connection)) as Server['connection'],
         instances: JSON.parse(secrets.open(instances)) as Server['instances'],
       }),
-      masked,
+      masked: (server) => behind(WHOLLY, server),
     });
     this.tracked = changes.track<readonly Server[]>([], async (manager) =>
       (await this.list(manager)).sort((a, b) => (a.name < b.name ? -1 : 1)),

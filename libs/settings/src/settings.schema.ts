@@ -20,6 +20,7 @@ const messageBytes = z
   .max(256 * MIB);
 const address = z.union([z.literal(''), z.url({ protocol: /^https?$/ })], 'must be empty or an http(s) address');
 const text = z.string().trim().max(4096);
+const days = z.int().min(1).max(36_500);
 const userAgents = z.array(z.string().min(1)).default([]);
 
 /** Every setting, with its default. docs/configuration.md explains each. */
@@ -73,7 +74,11 @@ export const settingsSchema = z.strictObject({
   'calls.questionTimeoutMs': milliseconds.default(10 * 60_000),
   'calls.listWaitMs': z.int().min(0).max(60_000).default(3000),
   'calls.shutdownGraceMs': z.int().min(0).max(600_000).default(10_000),
-  'calls.retentionDays': z.int().min(1).max(36_500).default(30),
+  'calls.retentionDays': days.default(30),
+  'calls.storePayloads': z.boolean().default(false),
+  'audit.retentionDays': days.default(365),
+  'signIn.tokenLifetimeMs': milliseconds.min(1000).default(15 * 60_000),
+  'signIn.lifetimeMs': milliseconds.min(1000).default(12 * 3_600_000),
 });
 
 export type Settings = Readonly<z.output<typeof settingsSchema>>;

@@ -7,3 +7,4 @@ export { ReportsService, type InstanceReport } from './reports.service.ts';
 export { isFailing, STATES, type State } from './states.ts';
 export { SupervisionModule } from './supervision.module.ts';
 export { Supervisor, type Connected } from './supervisor.ts';
+export { TrialsService } from './trials.service.ts';

@@ -9,9 +9,10 @@ import { Journal } from './journal.ts';
 import { ReportsService } from './reports.service.ts';
 import { Runner } from './runner.ts';
 import { Supervisor } from './supervisor.ts';
+import { TrialsService } from './trials.service.ts';
 import { UsageSampler } from './usage-sampler.ts';
 
-const EXPORTED = [ControlsService, HubIdentity, Journal, ReportsService, Supervisor];
+const EXPORTED = [ControlsService, HubIdentity, Journal, ReportsService, Supervisor, TrialsService];
 
 @Module({
   imports: [ChangesModule, ServersModule, SettingsModule, UpstreamsModule],

@@ -16,6 +16,17 @@ export interface Endpoint {
   readonly serverId: string | undefined;
 }
 
+/** Every server under its public names, whatever routes and modes are set. It has no MCP address. */
+export const WHOLE_HUB: Endpoint = { path: '', id: 'all::', mode: 'all', groupId: undefined, serverId: undefined };
+
+/** The same for a group. */
+export const groupEndpoint = ({ id, name }: { id: string; name: string }): Endpoint => ({
+  ...WHOLE_HUB,
+  path: name,
+  id: `${WHOLE_HUB.id}${id}`,
+  groupId: id,
+});
+
 /** Throws for a path that names nothing, or a kind of route that is turned off. */
 export function endpointAt({ settings, groups, servers }: Snapshot, path: string): Endpoint {
   const [, modeName, name = ''] = /^(?:\$([^/]*)\/?)?(.*?)\/?$/s.exec(path) ?? [];

@@ -6,6 +6,7 @@ import type { DeclaredGroup, DeclaredKey, DeclaredServer, DeclaredUser, Section 
 import type { Item } from '../item.ts';
 import type { Dialect, Reading } from './dialect.ts';
 import { expandedText } from './expanded-text.ts';
+import { readLimits } from './limits.ts';
 import { attempt, readSection } from './read-section.ts';
 import { readServerEntry } from './server-entry.ts';
 import { readSystemConfig } from './system-config.ts';
@@ -130,6 +131,7 @@ function readUsers(section: Item, { findings }: Reading): Section<DeclaredUser> 
         passwordHash: passwordHashSchema.safeParse(password.text()).data,
         role: isAdmin === undefined ? undefined : isAdmin ? 'admin' : 'member',
         enabled: item.get('enabled').boolean(),
+        limits: readLimits(item),
       };
       if (!password.isUnset && !value.passwordHash) {
         findings.note(password, `The password of "${username}" is not a bcrypt hash, so nobody can sign in with it.`);
@@ -160,7 +162,8 @@ function readKeys(section: Item, { findings, variables }: Reading): Section<Decl
       const isPersonal = item.get('kind').parse(keyKindSchema) === 'user';
       const reach = readReach(item, isPersonal);
       const owner = isPersonal ? item.get('owner').requiredText() : undefined;
-      return { key: tokenHash, name, value: { name, tokenHash, enabled: item.get('enabled').boolean(), owner, reach } };
+      const enabled = item.get('enabled').boolean();
+      return { key: tokenHash, name, value: { name, tokenHash, enabled, owner, reach, limits: readLimits(item) } };
     },
   });
 }

@@ -2,6 +2,7 @@ import { connectionSchema, nameSchema, serverFieldsSchema } from '@toolway/serve
 import type { ServerFields } from '../applied-content.ts';
 import type { Item } from '../item.ts';
 import { readConnection } from './connection.ts';
+import { readLimits } from './limits.ts';
 import { readEnabled, readOverrides } from './overrides.ts';
 import { readStated } from './read-stated.ts';
 
@@ -22,6 +23,7 @@ export function readServerEntry(entry: Item, separators: readonly string[]): Ser
     isolation: entry.get('perSessionClient').boolean() ? 'session' : undefined,
     ...readStated(entry, SUPERVISION_FIELDS),
     options: readStated(entry.get('options'), OPTIONS),
+    limits: readLimits(entry),
     ...readOverrides(entry, prefixesOf(name, separators)),
     pinnedTools: entry.get('pinnedTools').texts(),
   };

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { MissedSearches } from '@toolway/activity';
 import { Logger } from '@toolway/environment';
 import { SearchService, type SearchResult } from '@toolway/search';
 import type { Server } from '@toolway/servers';
@@ -31,12 +32,19 @@ export class ToolFinder {
   constructor(
     private readonly search: SearchService,
     private readonly supervisor: Supervisor,
+    private readonly missed: MissedSearches,
     private readonly logger: Logger,
   ) {}
 
-  async find({ session }: Context, view: View, query: string, limit: number): Promise<SearchResult> {
+  async find(
+    { session, principal, endpoint }: Context,
+    view: View,
+    query: string,
+    limit: number,
+  ): Promise<SearchResult> {
     const result = await this.search.search(view, query, limit);
     if (session) session.searches++;
+    if (result.hits.length === 0) this.missed.record(principal, endpoint.path, clipped(query));
     const found = result.hits.slice(0, MAX_LOGGED_HITS).map(({ entry }) => entry.name);
     this.logger.debug({ session: session?.label, query: clipped(query), found }, 'Searched');
     return result;

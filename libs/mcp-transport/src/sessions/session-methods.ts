@@ -1,9 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { Subscriptions, uriIn, type Context, type Handler } from '@toolway/dispatch';
-import { isLogLevel, LOG_LEVELS, resultOf, RpcCode, RpcError, type Request } from '@toolway/protocol';
+import { isJsonObject, isLogLevel, LOG_LEVELS, resultOf, RpcCode, RpcError, type Request } from '@toolway/protocol';
 import { SessionWatcher } from './session-watcher.ts';
 import type { Wishes } from './session.entity.ts';
 import { ANNOUNCED, type Session } from './session.ts';
+
+const MAX_NAME_LENGTH = 100;
+
+function nameIn(clientInfo: unknown): string {
+  const parts = isJsonObject(clientInfo) ? [clientInfo.name, clientInfo.version] : [];
+  // Joining copies, and so lets go of the request.
+  return parts.flatMap((part) => (typeof part === 'string' ? part.slice(0, MAX_NAME_LENGTH) : [])).join(' ');
+}
 
 /** The legacy methods that change a session, and reach no server by themselves. */
 @Injectable()
@@ -44,9 +52,10 @@ export class SessionMethods {
     }
   }
 
-  /** Notes what an answer has told the client of its lists. */
-  answered(session: Session, { method }: Request): void {
+  /** Notes what a client has said of itself, and what an answer has told it of its lists. */
+  answered(session: Session, { method, params }: Request): void {
     if (method === 'tools/call') return;
+    if (method === 'initialize') session.clientName = nameIn(params.value.clientInfo);
     const lists = method === 'initialize' ? ANNOUNCED : ANNOUNCED.filter((list) => method === `${list}/list`);
     if (lists.length > 0) this.watcher.informed(session, lists);
   }

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { PrincipalsService } from '@toolway/auth';
 import { CatalogService } from '@toolway/catalog';
 import { ListsService } from '@toolway/dispatch';
 import { Supervisor } from '@toolway/supervision';
@@ -17,12 +18,15 @@ export class SessionWatcher {
     private readonly sessions: SessionsService,
     private readonly lists: ListsService,
     views: ViewsService,
+    principals: PrincipalsService,
     catalog: CatalogService,
     supervisor: Supervisor,
   ) {
-    views.events.on('changed', () => {
+    const reviewAll = (): void => {
       for (const session of sessions.all) this.review(session);
-    });
+    };
+    views.events.on('changed', reviewAll);
+    principals.events.on('expired', reviewAll);
 
     // On its own endpoint a server is taken at its word, once the list has been read again.
     const announced = new Set<string>();

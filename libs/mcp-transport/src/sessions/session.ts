@@ -38,7 +38,11 @@ export class Session implements Tally, SessionOwner, Subscriber, Outlet {
   hasNewWishes = false;
   searches = 0;
   calls = 0;
-  usedAt = Date.now();
+  /** Of the token that it was last used with. It closes when that no longer counts. */
+  tokenHash: string | undefined;
+  clientName = '';
+  readonly openedAt = Date.now();
+  usedAt = this.openedAt;
   /** The expiry that another replica would find for it. */
   storedExpiry: number;
   /** The fingerprints of the lists that the client follows, as it last knew them; empty where that is not known. */
@@ -74,7 +78,7 @@ export class Session implements Tally, SessionOwner, Subscriber, Outlet {
   }
 
   view(): View | undefined {
-    return this.visits.viewNow(this.principalId, this.path, this.endpointId);
+    return this.visits.viewNow(this);
   }
 
   push(method: string, params?: JsonText): void {

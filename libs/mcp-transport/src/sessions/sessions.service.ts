@@ -43,6 +43,10 @@ export class SessionsService {
     return this.sessions.values();
   }
 
+  get count(): number {
+    return this.sessions.size;
+  }
+
   get idleTimeoutMs(): number {
     return this.settings.current['sessions.idleTimeoutMs'];
   }
@@ -63,6 +67,7 @@ export class SessionsService {
     const now = Date.now();
     if (this.releaseIfIdle(session, now)) return undefined;
     session.usedAt = now;
+    session.tokenHash = principal.tokenHash;
     return session;
   }
 
@@ -119,6 +124,7 @@ export class SessionsService {
       );
     }
     this.sessions.set(session.id, session);
+    session.tokenHash = principal.tokenHash;
     const { label, transport } = session;
     this.logger.info({ session: label, transport, endpoint: endpoint.path, principal: principal.name }, event);
     return session;

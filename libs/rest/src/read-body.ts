@@ -1,18 +1,20 @@
 import type { IncomingMessage } from 'node:http';
 import { HubError } from '@toolway/access';
 
-const JSON_TYPE = /^application\/json\s*(;|$)/i;
-
-const tooLarge = (limit: number): HubError =>
-  new HubError('request_too_large', `The request is over the limit of ${limit} bytes (setting limits.requestBytes).`);
+const JSON_TYPE = /^application\/(merge-patch\+)?json\s*(;|$)/i;
 
 /** Read here, rather than by Fastify, so that the key is checked first and the limit follows its setting. */
-export function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
+export function readBody(request: IncomingMessage, limit: number, setting = 'limits.requestBytes'): Promise<Buffer> {
+  const tooLarge = (): HubError =>
+    new HubError(
+      'request_too_large',
+      `The request is over the limit of ${limit} bytes${setting && ` (setting ${setting})`}.`,
+    );
   const { 'content-type': type = '', 'content-encoding': encoding = 'identity' } = request.headers;
   if (!JSON_TYPE.test(type) || encoding !== 'identity') {
     throw new HubError('unsupported_media_type', 'Send uncompressed JSON, with "Content-Type: application/json".');
   }
-  if (Number(request.headers['content-length']) > limit) throw tooLarge(limit);
+  if (Number(request.headers['content-length']) > limit) throw tooLarge();
 
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
@@ -22,7 +24,7 @@ export function readBody(request: IncomingMessage, limit: number): Promise<Buffe
       if (length <= limit) return void chunks.push(chunk);
       request.removeAllListeners('data');
       chunks.length = 0;
-      reject(tooLarge(limit));
+      reject(tooLarge());
     });
     // The listeners live as long as the response does, and must not keep the body for that long.
     request.on('end', () => resolve(Buffer.concat(chunks.splice(0))));

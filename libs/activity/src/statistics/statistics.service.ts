@@ -1,0 +1,96 @@
+import { Injectable } from '@nestjs/common';
+import { invalid } from '@toolway/access';
+import { pageOf, type Page } from '@toolway/rest';
+import { DataSource } from 'typeorm';
+import { CallLog } from '../call-log.ts';
+import { addTotal, CallTotals, noCalls, SPAN_MS, type Total } from './call-totals.ts';
+import { percentile } from './histogram.ts';
+import type { BusiestQuery, Figures, Statistics, StatisticsQuery } from './statistics.schema.ts';
+
+const MAX_STEPS = 1500;
+/** The years that RFC 3339 can write, less a day for rounding. */
+const [EARLIEST, LATEST] = [0, Date.UTC(9999, 11, 31)];
+
+const SERIES = `
+  SELECT at, name, calls, errors, total_ms AS "totalMs", histogram FROM call_totals
+  WHERE span = $1 AND dimension = $2 AND at >= $3 AND at < $4 AND $5 IN (subject, name)`;
+
+const BUSIEST = `
+  SELECT subject AS id, (array_agg(name ORDER BY at DESC))[1] AS name, sum(calls)::float8 AS calls,
+         sum(errors)::float8 AS errors, sum(total_ms) AS "totalMs"
+  FROM call_totals WHERE span = 'hour' AND dimension = $1 AND at >= $2 AND at < $3 GROUP BY subject`;
+
+function figuresOf({ calls, errors, totalMs, histogram }: Total): Figures {
+  const at = (share: number): number | null => percentile(histogram ?? [], share);
+  const meanMs = calls > 0 ? Number((totalMs / calls).toPrecision(3)) : null;
+  return {
+    calls,
+    errors,
+    errorRate: calls && errors / calls,
+    meanMs,
+    p50Ms: at(0.5),
+    p95Ms: at(0.95),
+    p99Ms: at(0.99),
+  };
+}
+
+function periodOf({ from, to }: Pick<StatisticsQuery, 'from' | 'to'>, stepMs: number): [Date, Date] {
+  const end = to === undefined ? Date.now() + 1 : Date.parse(to);
+  const start = from === undefined ? end - SPAN_MS.day : Date.parse(from);
+  if (start < EARLIEST || start >= end || end > LATEST) {
+    throw invalid([{ field: 'from', detail: 'must be before "to", and both between the years 1970 and 9999' }]);
+  }
+  return [new Date(Math.floor(start / stepMs) * stepMs), new Date(Math.ceil(end / stepMs) * stepMs)];
+}
+
+@Injectable()
+export class StatisticsService {
+  constructor(
+    private readonly dataSource: DataSource,
+    private readonly callLog: CallLog,
+    private readonly totals: CallTotals,
+  ) {}
+
+  async series({ step, server, ...period }: StatisticsQuery): Promise<Statistics> {
+    const stepMs = SPAN_MS[step];
+    const [from, to] = periodOf(period, stepMs);
+    const length = (to.getTime() - from.getTime()) / stepMs;
+    if (length > MAX_STEPS) throw invalid([{ field: 'step', detail: `gives over ${MAX_STEPS} steps in this period` }]);
+    const values = [step === 'minute' ? 'minute' : 'hour', server ? 'server' : 'hub', from, to, server ?? ''];
+    const steps = Array.from({ length }, () => noCalls(''));
+    for (const row of await this.read<Total & { at: Date }>(SERIES, values)) {
+      addTotal(steps[Math.floor((row.at.getTime() - from.getTime()) / stepMs)] ?? noCalls(''), row);
+    }
+    return {
+      from: from.toISOString(),
+      to: to.toISOString(),
+      step,
+      total: figuresOf(steps.reduce(addTotal, noCalls(''))),
+      series: steps.map((total, at) => ({
+        at: new Date(from.getTime() + at * stepMs).toISOString(),
+        ...figuresOf(total),
+      })),
+    };
+  }
+
+  async busiest({ by, ...query }: BusiestQuery): Promise<Page<object>> {
+    const rows = await this.read<Total & { id: string }>(BUSIEST, [by, ...periodOf(query, SPAN_MS.hour)]);
+    return pageOf(rows, query, {
+      orders: {
+        calls: ({ calls }) => calls,
+        errors: ({ errors }) => errors,
+        meanMs: ({ calls, totalMs }) => totalMs / calls,
+        name: ({ name }) => name,
+      },
+      idOf: ({ id }) => id,
+      textOf: ({ name }) => name,
+      show: (row) => ({ ...row, ...figuresOf(row) }),
+    });
+  }
+
+  private async read<Row>(sql: string, values: unknown[]): Promise<Row[]> {
+    await this.callLog.flush();
+    await this.totals.flush();
+    return this.dataSource.query<Row[]>(sql, values);
+  }
+}

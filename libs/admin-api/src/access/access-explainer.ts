@@ -1,0 +1,170 @@
+import { Injectable } from '@nestjs/common';
+import { invalid, principalOf, unionOf, type Grant, type Principal } from '@toolway/access';
+import type { Key, User } from '@toolway/auth';
+import type { Page } from '@toolway/rest';
+import { Supervisor } from '@toolway/supervision';
+import { explain, ViewsService, type Entry, type Explanation as Findings } from '@toolway/view';
+import { CatalogReader } from '../catalog/catalog-reader.ts';
+import { endpointOf } from '../catalog/viewer.ts';
+import type { Configuration } from '../editing/configuration.ts';
+import { Edits } from '../editing/edits.ts';
+import { quoted } from '../editing/names.ts';
+import type { ExplainQuery, Explanation, Subject, ViewQuery } from './access.schema.ts';
+
+type Check = Explanation['checks'][number];
+
+interface Holder {
+  /** As it would be, were its credential to count. */
+  readonly principal: Principal;
+  readonly credential: Check;
+  readonly key?: Key | undefined;
+  readonly user?: User | undefined;
+}
+
+const NOBODY = principalOf({ kind: 'anonymous', id: '', name: '', user: undefined, grants: [unionOf([])] });
+
+const check = (name: Check['check'], passed: boolean, ifPassed: string, ifNot: string): Check => ({
+  check: name,
+  passed,
+  detail: passed ? ifPassed : ifNot,
+});
+
+function holderOf({ roster, keys, users }: Configuration, subject: Subject): Holder {
+  if ([subject.key !== undefined, subject.user !== undefined, subject.anonymous].filter(Boolean).length !== 1) {
+    throw invalid([{ field: 'key', detail: 'give exactly one of key, user and anonymous=true' }]);
+  }
+  if (subject.key !== undefined) {
+    const key = keys.get(subject.key);
+    const state = roster.stateOf(key);
+    const why = state === 'owner-disabled' ? "The key's owner is disabled." : `The key is ${state}.`;
+    return {
+      principal: roster.principalOfKey(key),
+      key,
+      user: roster.user(key.ownerId),
+      credential: check('credential', state === 'active', why, why),
+    };
+  }
+  if (subject.user !== undefined) {
+    const user = users.get(subject.user);
+    return {
+      principal: roster.principalOfUser(user),
+      user,
+      credential: check('credential', user.enabled, 'The user is enabled.', 'The user is disabled.'),
+    };
+  }
+  const credential = check(
+    'credential',
+    roster.anonymous !== undefined,
+    'Anonymous access is on.',
+    'Every client needs a key (setting routing.enableBearerAuth).',
+  );
+  return { principal: roster.anonymous ?? NOBODY, credential };
+}
+
+/** The parts of a grant that take the item in. */
+function waysIn(grant: Grant, { groups, servers }: Configuration, { isGrantedBy }: Findings): string[] {
+  const part = (more: Partial<Grant>): boolean => isGrantedBy({ ...unionOf([]), ...more });
+  return [
+    ...(grant.all ? ['everything'] : []),
+    ...groups
+      .namesOf(grant.groupIds.filter((id) => part({ groupIds: [id] })))
+      .map((name) => `the group ${quoted(name)}`),
+    ...servers
+      .namesOf(grant.serverIds.filter((id) => part({ serverIds: [id] })))
+      .map((name) => `the server ${quoted(name)}`),
+  ];
+}
+
+function grantChecks({ key, user, principal }: Holder, configuration: Configuration, findings: Findings): Check[] {
+  const granted = (who: string, grant: Grant): string[] =>
+    waysIn(grant, configuration, findings).map((way) => `${who} is granted ${way}.`);
+  const of = (name: Check['check'], ways: string[], ifNot: string): Check =>
+    check(name, ways.length > 0, ways.join(' '), ifNot);
+  if (!key && !user)
+    return [
+      of(
+        'anonymous-grant',
+        granted('Anonymous access', principal.grants[0]),
+        'The setting routing.anonymousGrant does not take it in.',
+      ),
+    ];
+  const checks = key ? [of('key-grant', granted('The key', key.grant), "The key's grant does not take it in.")] : [];
+  if (!user) return checks;
+  const who = `The user ${quoted(user.username)}`;
+  const teams = configuration.roster
+    .teamsOf(user.id)
+    .flatMap(({ name, grant }) => granted(`Their team ${quoted(name)}`, grant));
+  const ways = user.role === 'admin' ? [`${who} is an admin.`] : [...granted(who, user.grant), ...teams];
+  return [...checks, of('user-grant', ways, `${who} is not granted it, nor is any of their teams.`)];
+}
+
+function itemChecks({ server, override, name }: Entry, { isOnEndpoint }: Findings): Check[] {
+  const itsServer = `Its server ${quoted(server.name)} is`;
+  return [
+    check('server', server.enabled, `${itsServer} enabled.`, `${itsServer} disabled.`),
+    check('item', override?.enabled !== false, 'It is enabled.', 'An override on its server disables it.'),
+    check(
+      'endpoint',
+      isOnEndpoint,
+      'The endpoint has it.',
+      `The endpoint does not have ${quoted(name)}, or not by that name.`,
+    ),
+  ];
+}
+
+/** What a key or a user sees, and why. The answers are the view's own. */
+@Injectable()
+export class AccessExplainer {
+  constructor(
+    private readonly edits: Edits,
+    private readonly views: ViewsService,
+    private readonly catalog: CatalogReader,
+    private readonly supervisor: Supervisor,
+  ) {}
+
+  view({ key, user, anonymous, ...query }: ViewQuery): Page<object> {
+    const { principal, credential } = holderOf(this.edits.current, { key, user, anonymous });
+    return this.catalog.list(credential.passed ? principal : NOBODY, query);
+  }
+
+  explain({ endpoint: path, kind, name, ...subject }: ExplainQuery): Explanation {
+    const { current } = this.edits;
+    const holder = holderOf(current, subject);
+    const endpoint = endpointOf(this.views, path);
+    const findings = explain(this.views.snapshot, endpoint, holder.principal, kind, name);
+    const [entry, other] = findings.meanings;
+    const names = findings.meanings.map((one) => one.name).join(', ');
+    const checks = [
+      holder.credential,
+      check(
+        'name',
+        entry !== undefined && !other,
+        `It names ${names}.`,
+        other ? `Several servers have it. Use a full name: ${names}.` : 'No server has it.',
+      ),
+    ];
+    if (entry && !other) checks.push(...itemChecks(entry, findings), ...grantChecks(holder, current, findings));
+    let hasInstance = false;
+    if (entry && findings.isAllowed) {
+      const allows = this.views
+        .of(endpoint, holder.principal)
+        .instanceFilter(entry.server, { kind, key: entry.item.key });
+      const plans =
+        this.supervisor
+          .poolOf(entry.server.id)
+          ?.instances.filter(({ plan }) => plan.enabled && (allows?.(plan.tags) ?? true)) ?? [];
+      hasInstance = plans.length > 0;
+      const states = plans.map(({ plan, state }) => `${quoted(plan.id)} is ${state}`).join(', ');
+      checks.push(
+        check(
+          'instance',
+          hasInstance,
+          `Of the instances that it may use, ${states}.`,
+          'No enabled instance has the tags that its groups ask for.',
+        ),
+      );
+    }
+    const reason = checks.find(({ passed }) => !passed)?.detail ?? 'Every check passes.';
+    return { allowed: holder.credential.passed && findings.isAllowed && hasInstance, reason, checks };
+  }
+}

@@ -1,0 +1,102 @@
+import { Module } from '@nestjs/common';
+import { ActivityModule } from '@toolway/activity';
+import { AuthModule } from '@toolway/auth';
+import { CatalogModule } from '@toolway/catalog';
+import { ChangesModule } from '@toolway/changes';
+import { DispatchModule } from '@toolway/dispatch';
+import { EmbeddingsModule } from '@toolway/embeddings';
+import { GroupsModule } from '@toolway/groups';
+import { McpTransportModule } from '@toolway/mcp-transport';
+import { SearchModule } from '@toolway/search';
+import { ServersModule } from '@toolway/servers';
+import { SettingsModule } from '@toolway/settings';
+import { SupervisionModule } from '@toolway/supervision';
+import { ViewModule } from '@toolway/view';
+import { AccessExplainer } from './access/access-explainer.ts';
+import { AccessController } from './access/access.controller.ts';
+import { Previews } from './access/previews.ts';
+import { CatalogReader } from './catalog/catalog-reader.ts';
+import { CatalogController } from './catalog/catalog.controller.ts';
+import { RestCalls } from './catalog/rest-calls.ts';
+import { ClientsController } from './clients/clients.controller.ts';
+import { ClientsService } from './clients/clients.service.ts';
+import { ConfigurationService } from './editing/configuration.ts';
+import { Edits } from './editing/edits.ts';
+import { References } from './editing/references.ts';
+import { EndpointsController } from './endpoints/endpoints.controller.ts';
+import { EndpointsService } from './endpoints/endpoints.service.ts';
+import { GroupEditor } from './groups/group.editor.ts';
+import { GroupsController } from './groups/groups.controller.ts';
+import { HubStatusService } from './hub/hub-status.service.ts';
+import { HubController } from './hub/hub.controller.ts';
+import { LiveEvents } from './hub/live-events.ts';
+import { KeyEditor } from './keys/key.editor.ts';
+import { KeysController } from './keys/keys.controller.ts';
+import { Readiness } from './servers/readiness.ts';
+import { RunningServersController } from './servers/running-servers.controller.ts';
+import { ServerOperations } from './servers/server-operations.ts';
+import { ServerStatus } from './servers/server-status.ts';
+import { ServerEditor } from './servers/server.editor.ts';
+import { ServersController } from './servers/servers.controller.ts';
+import { SearchIndexController } from './settings/search-index.controller.ts';
+import { SearchIndexService } from './settings/search-index.service.ts';
+import { SettingsController } from './settings/settings.controller.ts';
+import { SettingsEditor } from './settings/settings.editor.ts';
+import { TagsController } from './tags/tags.controller.ts';
+import { TagsService } from './tags/tags.service.ts';
+import { TeamEditor } from './teams/team.editor.ts';
+import { TeamsController } from './teams/teams.controller.ts';
+import { TokensController } from './tokens/tokens.controller.ts';
+import { TokensService } from './tokens/tokens.service.ts';
+import { UserEditor } from './users/user.editor.ts';
+import { UsersController } from './users/users.controller.ts';
+
+const EDITING = [ConfigurationService, Edits, References, SettingsEditor, TagsService, TokensService];
+const EDITORS = [GroupEditor, KeyEditor, ServerEditor, TeamEditor, UserEditor];
+const RUNNING = [
+  ClientsService,
+  HubStatusService,
+  LiveEvents,
+  Readiness,
+  SearchIndexService,
+  ServerOperations,
+  ServerStatus,
+];
+const VIEWS = [AccessExplainer, CatalogReader, EndpointsService, Previews, RestCalls];
+
+@Module({
+  imports: [
+    ActivityModule,
+    AuthModule,
+    CatalogModule,
+    ChangesModule,
+    DispatchModule,
+    EmbeddingsModule,
+    GroupsModule,
+    McpTransportModule,
+    SearchModule,
+    ServersModule,
+    SettingsModule,
+    SupervisionModule,
+    ViewModule,
+  ],
+  controllers: [
+    HubController,
+    ClientsController,
+    ServersController,
+    RunningServersController,
+    TagsController,
+    GroupsController,
+    UsersController,
+    TeamsController,
+    KeysController,
+    TokensController,
+    AccessController,
+    CatalogController,
+    EndpointsController,
+    SettingsController,
+    SearchIndexController,
+  ],
+  providers: [...EDITING, ...EDITORS, ...RUNNING, ...VIEWS],
+})
+export class AdminApiModule {}

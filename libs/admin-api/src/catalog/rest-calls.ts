@@ -1,0 +1,101 @@
+import { Injectable } from '@nestjs/common';
+import { HubError, type Account } from '@toolway/access';
+import type { NamedKind } from '@toolway/catalog';
+import { Dispatch, LimitError, UnknownNameError, VIA_HEADER, type Context, type Target } from '@toolway/dispatch';
+import {
+  CancelSignal,
+  errorOf,
+  LATEST_LEGACY_REVISION,
+  membersOf,
+  objectOf,
+  oneLine,
+  parseJson,
+  RpcCode,
+  RpcError,
+  toJsonText,
+  type JsonObject,
+  type JsonText,
+} from '@toolway/protocol';
+import { ViewsService } from '@toolway/view';
+import type { FastifyReply } from 'fastify';
+import { Edits } from '../editing/edits.ts';
+import type { NamedRequest, ResourceRequest } from './catalog.schema.ts';
+import { endpointOf } from './viewer.ts';
+
+/** Never a 5xx: a proxy may send such a request again, and the call may have run. */
+function refusalOf(error: RpcError): HubError {
+  const { code, message } = error;
+  if (error instanceof LimitError) {
+    return new HubError('too_many_requests', message, {
+      'retry-after': String(Math.ceil(error.excess.retryAfterMs / 1000)),
+    });
+  }
+  if (error instanceof UnknownNameError)
+    return new HubError(error.candidates.length > 0 ? 'ambiguous_name' : 'not_found', message);
+  if (code === RpcCode.ResourceNotFound) return new HubError('not_found', message);
+  return new HubError(code === RpcCode.InvalidParams ? 'invalid_value' : 'call_failed', message);
+}
+
+/** Calls from the REST API. They take the one dispatch, as the user. */
+@Injectable()
+export class RestCalls {
+  constructor(
+    private readonly edits: Edits,
+    private readonly views: ViewsService,
+    private readonly dispatch: Dispatch,
+  ) {}
+
+  /** The arguments travel as their source text, so that no digit is lost. */
+  named(
+    account: Account,
+    kind: NamedKind,
+    request: NamedRequest,
+    bodyText: string,
+    reply: FastifyReply,
+  ): Promise<void> {
+    const { name, server, tags, endpoint } = request;
+    const serverName = server && (this.edits.current.servers.namesOf([server])[0] ?? server);
+    const params = objectOf([
+      ['name', toJsonText(name)],
+      ['arguments', membersOf(oneLine(bodyText)).get('arguments')],
+    ]);
+    return this.relay(account, endpoint, { kind, name, serverName, tags }, params, reply);
+  }
+
+  read(account: Account, { uri, tags, endpoint }: ResourceRequest, reply: FastifyReply): Promise<void> {
+    return this.relay(account, endpoint, { kind: 'resources', name: uri, tags }, toJsonText({ uri }), reply);
+  }
+
+  private async relay(account: Account, path: string | undefined, target: Target, text: JsonText, reply: FastifyReply) {
+    const context = this.contextOf(account, path, reply);
+    const answer = await this.dispatch
+      .call(context, target, { text, value: parseJson(text) as JsonObject })
+      .catch((error: unknown) => {
+        throw error instanceof RpcError ? refusalOf(error) : error;
+      });
+    if (answer.kind === 'error') throw new HubError('call_failed', `The server answered with an error: ${answer.text}`);
+    await reply.type('application/json').send(answer.text);
+  }
+
+  private contextOf({ principal }: Account, path: string | undefined, reply: FastifyReply): Context {
+    const signal = new CancelSignal();
+    // The call has a timeout of its own, and nothing is sent until it ends.
+    reply.request.raw.socket.setTimeout(0);
+    reply.raw.once('close', () => signal.cancel('The client went away.'));
+    return {
+      principal,
+      endpoint: endpointOf(this.views, path),
+      session: undefined,
+      client: signal,
+      revision: LATEST_LEGACY_REVISION,
+      capabilities: {},
+      logLevel: undefined,
+      // No other, or `passthroughHeaders` could hand a server the user's token.
+      headers: { [VIA_HEADER]: reply.request.headers[VIA_HEADER] },
+      signal,
+      notify: () => undefined,
+      ask: () =>
+        Promise.resolve(errorOf(new RpcError(RpcCode.Unanswered, 'A caller of the REST API cannot be asked.'))),
+    };
+  }
+}

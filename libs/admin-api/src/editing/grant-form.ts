@@ -1,0 +1,27 @@
+import type { Grant } from '@toolway/access';
+import { z } from 'zod';
+import type { Configuration } from './configuration.ts';
+import { refSchema } from './schemas.ts';
+
+/** A grant as people write it. It is stored by id, so a rename changes no access. */
+export const grantFormSchema = z.object({
+  all: z.boolean().default(false),
+  groups: z.array(refSchema).default([]).describe('Names or ids. It reaches what these groups select.'),
+  servers: z.array(refSchema).default([]).describe('Names or ids. It reaches these servers, whole.'),
+});
+
+export type GrantForm = z.output<typeof grantFormSchema>;
+
+type Grantable = Pick<Configuration, 'groups' | 'servers'>;
+
+export const grantOf = (form: GrantForm, { groups, servers }: Grantable, field = 'grant'): Grant => ({
+  all: form.all,
+  groupIds: groups.idsOf(form.groups, `${field}.groups`),
+  serverIds: servers.idsOf(form.servers, `${field}.servers`),
+});
+
+export const grantFormOf = ({ all, groupIds, serverIds }: Grant, { groups, servers }: Grantable): GrantForm => ({
+  all,
+  groups: groups.namesOf(groupIds),
+  servers: servers.namesOf(serverIds),
+});

@@ -1,0 +1,61 @@
+import { HubError, invalid } from '@toolway/access';
+
+const MAX_QUOTED_LENGTH = 200;
+
+export const quoted = (text: string): string => JSON.stringify(text.slice(0, MAX_QUOTED_LENGTH));
+
+/** Items of one kind, by id and by name. An id wins over a name. */
+export class Names<Item extends { id: string }> {
+  private readonly byId: ReadonlyMap<string, Item>;
+  private readonly byName = new Map<string, Item[]>();
+
+  constructor(
+    readonly noun: string,
+    readonly all: readonly Item[],
+    readonly nameOf: (item: Item) => string,
+  ) {
+    this.byId = new Map(all.map((item) => [item.id, item]));
+    for (const item of all) {
+      const namesakes = this.byName.get(nameOf(item));
+      if (namesakes) namesakes.push(item);
+      else this.byName.set(nameOf(item), [item]);
+    }
+  }
+
+  named(name: string): readonly Item[] {
+    return this.byName.get(name) ?? [];
+  }
+
+  find(ref: string): Item | undefined {
+    const item = this.byId.get(ref);
+    if (item || this.named(ref).length < 2) return item ?? this.named(ref)[0];
+    throw new HubError('ambiguous_name', `Several ${this.noun}s are called ${quoted(ref)}. Use an id.`);
+  }
+
+  /** For a reference in a path. */
+  get(ref: string): Item {
+    const item = this.find(ref);
+    if (item) return item;
+    throw new HubError('not_found', `There is no ${this.noun} ${quoted(ref)}.`);
+  }
+
+  /** For a reference in a field. */
+  idOf(ref: string, field: string): string {
+    const item = this.find(ref);
+    if (item) return item.id;
+    throw invalid([{ field, detail: `there is no ${this.noun} ${quoted(ref)}` }]);
+  }
+
+  idsOf(refs: readonly string[], field: string): string[] {
+    return [...new Set(refs.map((ref, at) => this.idOf(ref, `${field}.${at}`)))];
+  }
+
+  /** Of those that still exist. */
+  namesOf(ids: readonly string[]): string[] {
+    return ids.flatMap((id) => this.byId.get(id) ?? []).map(this.nameOf);
+  }
+
+  where(isKept: (item: Item) => boolean): Names<Item> {
+    return new Names(this.noun, this.all.filter(isKept), this.nameOf);
+  }
+}

@@ -1,0 +1,39 @@
+import { listQuery, pageSchema } from '@toolway/rest';
+import { modeSchema } from '@toolway/settings';
+import { z } from 'zod';
+import { endpointField } from '../catalog/viewer.ts';
+import { CLIENTS, type ClientId } from './snippets.ts';
+
+const kind = z.enum(['hub', 'group', 'server']);
+const client = z.enum(Object.keys(CLIENTS) as ClientId[]);
+
+export const endpointSchema = z
+  .object({
+    path: z.string().describe('What follows `/mcp/`. Empty for the whole hub.'),
+    kind,
+    description: z.string(),
+    mode: modeSchema,
+    url: z.string(),
+    smartUrl: z.string().describe('The same tools behind a search.'),
+    toolCount: z.int(),
+  })
+  .meta({ id: 'Endpoint' });
+export const endpointPageSchema = pageSchema(endpointSchema, 'EndpointPage');
+export const endpointsQuery = listQuery('kind', 'path').extend({ kind: kind.optional() });
+
+export const snippetPageSchema = pageSchema(
+  z
+    .object({
+      client,
+      name: z.string(),
+      file: z.string(),
+      language: z.enum(['json', 'toml']),
+      text: z.string().describe('Put a key in place of `<key>`.'),
+    })
+    .meta({ id: 'Snippet' }),
+  'SnippetPage',
+);
+export const snippetsQuery = listQuery('name').extend({ endpoint: endpointField, client: client.optional() });
+
+export type EndpointsQuery = z.output<typeof endpointsQuery>;
+export type SnippetsQuery = z.output<typeof snippetsQuery>;

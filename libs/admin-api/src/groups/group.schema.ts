@@ -1,0 +1,24 @@
+import { groupSchema } from '@toolway/groups';
+import { listQuery, pageSchema, patchOf, queryText } from '@toolway/rest';
+import { modeSchema } from '@toolway/settings';
+import { z } from 'zod';
+import { refSchema, stampShape } from '../editing/schemas.ts';
+
+const { serverId: _, ...selection } = groupSchema.shape.members.unwrap().element.shape;
+
+export const groupFormSchema = groupSchema
+  .pick({ name: true, description: true, mode: true })
+  .extend({ members: z.array(z.object({ server: refSchema.describe('A name or an id.'), ...selection })).default([]) })
+  .meta({ id: 'GroupForm' });
+export const groupPutSchema = groupFormSchema.partial({ name: true }).meta({ id: 'GroupPut' });
+export const groupPatchSchema = patchOf(groupFormSchema).meta({ id: 'GroupPatch' });
+
+export const shownGroupSchema = groupFormSchema
+  .extend({ ...stampShape, toolCount: z.int().describe('Of the enabled tools that it selects now.') })
+  .meta({ id: 'Group' });
+export const groupPageSchema = pageSchema(shownGroupSchema, 'GroupPage');
+export const groupsQuery = listQuery('name').extend({ mode: modeSchema.optional(), server: queryText.optional() });
+
+export type GroupForm = z.output<typeof groupFormSchema>;
+export type ShownGroup = z.output<typeof shownGroupSchema>;
+export type GroupsQuery = z.output<typeof groupsQuery>;

@@ -1,0 +1,45 @@
+import { timeSchema } from '@toolway/access';
+import { flag, listQuery, pageSchema, queryText } from '@toolway/rest';
+import { STATES } from '@toolway/supervision';
+import { z } from 'zod';
+import { indexStatusSchema } from '../settings/search-index.service.ts';
+
+export const LEVELS = ['debug', 'info', 'warn', 'error'] as const;
+
+export const hubStatusSchema = z
+  .object({
+    version: z.string(),
+    replica: z.string(),
+    startedAt: timeSchema,
+    database: z.enum(['embedded', 'server']),
+    revision: z.int().describe('Of the configuration.'),
+    servers: z.record(z.enum(STATES), z.int()).describe('How many are in each state.'),
+    tools: z.int(),
+    clients: z.int(),
+    index: indexStatusSchema,
+  })
+  .meta({ id: 'HubStatus' });
+
+export const hubLogLineSchema = z
+  .object({
+    serial: z.int(),
+    at: timeSchema,
+    level: z.enum(LEVELS),
+    message: z.string(),
+    fields: z.record(z.string(), z.unknown()),
+  })
+  .meta({ id: 'HubLogLine' });
+export const hubLogPageSchema = pageSchema(hubLogLineSchema, 'HubLogPage');
+export const hubLogQuery = listQuery('-at').extend({
+  level: z.enum(LEVELS).default('debug').describe('The least severe.'),
+});
+
+export const eventsQuery = z.object({
+  serverLog: queryText.optional().describe('For operators and admins: a server, whose output is then sent too.'),
+  hubLog: flag.default(false).describe("For operators and admins: sends the hub's log too."),
+});
+
+export type HubStatus = z.output<typeof hubStatusSchema>;
+export type HubLogLine = z.output<typeof hubLogLineSchema>;
+export type HubLogQuery = z.output<typeof hubLogQuery>;
+export type EventsQuery = z.output<typeof eventsQuery>;

@@ -1,0 +1,2 @@
+export { AdminApiModule } from './admin-api.module.ts';
+export { openApiDocument, serveOpenApi } from './openapi.ts';

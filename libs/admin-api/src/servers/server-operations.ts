@@ -1,0 +1,82 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { HubError, validated, type Account } from '@toolway/access';
+import { AuditTrail } from '@toolway/changes';
+import { parseJson } from '@toolway/protocol';
+import { behind, instancesOf, serverSchema, WHOLLY, withKeptSecrets } from '@toolway/servers';
+import { ControlsService, TrialsService } from '@toolway/supervision';
+import { listAll } from '@toolway/upstreams';
+import { Edits } from '../editing/edits.ts';
+import { Readiness } from './readiness.ts';
+import { noInstance, ServerEditor } from './server.editor.ts';
+import {
+  trialSchema,
+  type ControlQuery,
+  type ServerForm,
+  type ServerTest,
+  type ShownServer,
+  type TrialQuery,
+} from './server.schema.ts';
+
+/** What is done to a server without changing its definition. */
+@Injectable()
+export class ServerOperations {
+  constructor(
+    private readonly edits: Edits,
+    private readonly servers: ServerEditor,
+    private readonly controls: ControlsService,
+    private readonly readiness: Readiness,
+    private readonly trials: TrialsService,
+    private readonly trail: AuditTrail,
+  ) {}
+
+  async control(
+    account: Account,
+    verb: 'start' | 'stop' | 'restart',
+    ref: string,
+    query: ControlQuery,
+  ): Promise<ShownServer> {
+    const { instance: instanceId, wait, timeoutMs } = query;
+    const force = 'force' in query && query.force;
+    const server = this.edits.current.servers.get(ref);
+    const instances = instancesOf(server).filter(({ id }) => (instanceId ?? id) === id);
+    if (instances.length === 0) throw noInstance(server, instanceId ?? '');
+    if (verb !== 'stop' && !(server.enabled && instances.some(({ enabled }) => enabled))) {
+      throw new HubError('wrong_state', 'It is disabled. An admin can enable it.');
+    }
+    const facts = { action: `server.${verb}`, targetId: server.id, targetName: server.name };
+    await this.trail.note(account.actor, { ...facts, after: { instance: instanceId, force } });
+    this.controls[verb]({ serverId: server.id, instanceId, force });
+    if (wait === 'stopped') await this.readiness.untilStopped(server.id, instanceId, timeoutMs);
+    if (wait === 'ready')
+      await this.readiness.untilReady(server.id, instanceId, timeoutMs, 'The server was started, but');
+    return this.servers.get(account, server.id);
+  }
+
+  async test(
+    { actor }: Account,
+    form: Partial<ServerForm>,
+    { server: ref, timeoutMs }: TrialQuery,
+  ): Promise<ServerTest> {
+    const stored = ref === undefined ? undefined : this.edits.current.servers.get(ref);
+    const given = validated(serverSchema, { name: stored?.name ?? 'test', ...form, id: randomUUID() });
+    const server = { ...withKeptSecrets(given, stored), options: { ...given.options, startTimeout: timeoutMs } };
+    const { connection } = behind(WHOLLY, server);
+    await this.trail.note(actor, {
+      action: 'server.test',
+      targetId: stored?.id ?? null,
+      targetName: server.name,
+      after: { connection },
+    });
+
+    const deadline = performance.now() + timeoutMs;
+    const { found, failure, output } = await this.trials.run(server, async (upstream, handshake) => {
+      const hasTools = Object.keys(handshake.capabilities).length === 0 || handshake.capabilities.tools;
+      const leftMs = Math.max(Math.ceil(deadline - performance.now()), 1000);
+      const texts = hasTools ? (await listAll(upstream, 'tools/list', 'tools', leftMs)).items : [];
+      const tools = texts.flatMap((text) => trialSchema.shape.tools.element.safeParse(parseJson(text)).data ?? []);
+      return { revision: handshake.revision, serverInfo: handshake.serverInfo, tools };
+    });
+    return { ok: !failure, failure, tools: [], ...found, output };
+  }
+}

@@ -1,0 +1,33 @@
+import { ROLES, timeSchema } from '@toolway/access';
+import { passwordSchema, userSchema } from '@toolway/auth';
+import { flag, listQuery, pageSchema, patchOf, queryText } from '@toolway/rest';
+import { z } from 'zod';
+import { grantFormSchema } from '../editing/grant-form.ts';
+import { stampShape } from '../editing/schemas.ts';
+
+const fields = userSchema
+  .pick({ username: true, email: true, role: true, enabled: true, limits: true })
+  .extend({ grant: grantFormSchema.prefault({}) });
+
+export const userFormSchema = fields
+  .extend({
+    password: passwordSchema.optional().describe('Left out, it stays as it is. Without one, the user cannot sign in.'),
+  })
+  .meta({ id: 'UserForm' });
+export const userPutSchema = userFormSchema.partial({ username: true }).meta({ id: 'UserPut' });
+export const userPatchSchema = patchOf(userFormSchema).meta({ id: 'UserPatch' });
+
+export const shownUserSchema = fields
+  .extend({ ...stampShape, hasPassword: z.boolean(), teams: z.array(z.string()), lastSignInAt: timeSchema.nullable() })
+  .meta({ id: 'User' });
+export const userPageSchema = pageSchema(shownUserSchema, 'UserPage');
+
+export const usersQuery = listQuery('username', 'role', 'lastSignInAt').extend({
+  role: z.enum(ROLES).optional(),
+  enabled: flag.optional(),
+  team: queryText.optional(),
+});
+
+export type UserForm = z.output<typeof userFormSchema>;
+export type ShownUser = z.output<typeof shownUserSchema>;
+export type UsersQuery = z.output<typeof usersQuery>;

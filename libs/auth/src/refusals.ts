@@ -1,0 +1,40 @@
+import { Injectable } from '@nestjs/common';
+import { HubError, type Account, type Actor, type ErrorCode, type Principal } from '@toolway/access';
+import { AuditTrail } from '@toolway/changes';
+import type { FastifyRequest } from 'fastify';
+
+const AUDITED_STATUSES = [401, 403];
+const MAX_SOURCE_LENGTH = 64;
+
+/** A credential that is missing or does not count. `actor` is whose it is, if that is known. */
+export class Refusal extends HubError {
+  constructor(
+    code: ErrorCode,
+    message: string,
+    readonly actor?: Actor,
+  ) {
+    const challenge = `Bearer realm="Toolway"${code.endsWith('_required') ? '' : ', error="invalid_token"'}`;
+    super(code, message, { 'www-authenticate': challenge });
+  }
+}
+
+/** Behind a trusted proxy it is the text of a header, and a socket that has closed has none. */
+export const sourceOf = (request: FastifyRequest): string | undefined =>
+  (request.ip as string | undefined)?.slice(0, MAX_SOURCE_LENGTH);
+
+/** Audits each request that is turned away for who sent it. */
+@Injectable()
+export class Refusals {
+  constructor(private readonly trail: AuditTrail) {}
+
+  note(request: FastifyRequest & { account?: Account; principal?: Principal }, error: HubError): void {
+    // Sign-ins audit their own, with the name that was tried.
+    if (!AUDITED_STATUSES.includes(error.status) || error.code === 'sign_in_refused') return;
+    const { account, principal, method, routeOptions } = request;
+    const known = account?.actor ?? (error instanceof Refusal ? error.actor : undefined);
+    const actor = known ?? { kind: principal?.kind ?? 'anonymous', name: principal?.name ?? 'anonymous' };
+    // The route's pattern, since an address may hold a secret.
+    const facts = { action: 'request.refuse', targetName: `${method} ${routeOptions.url ?? ''}`.trim() };
+    this.trail.noteRefusal({ ...actor, source: sourceOf(request) }, { ...facts, after: { code: error.code } });
+  }
+}

@@ -1,0 +1,31 @@
+import { Injectable } from '@nestjs/common';
+import { HubError } from '@toolway/access';
+import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
+
+/** Bounds guesses at passwords. A name that does not exist is counted like any other. */
+@Injectable()
+export class Throttle {
+  // The narrowest comes first, so that one address cannot use up a name's attempts and lock its user out.
+  private readonly limiters = [
+    new RateLimiterMemory({ points: 5, duration: 300 }),
+    new RateLimiterMemory({ points: 50, duration: 300 }),
+    new RateLimiterMemory({ points: 50, duration: 900 }),
+  ];
+
+  /** An attempt is counted before it is tried, or a burst would be over before its first failure. */
+  async attempt(username: string, source: string | undefined, isRight: () => Promise<boolean>): Promise<boolean> {
+    const keys = [JSON.stringify([username, source]), source ?? '', username];
+    for (const [at, limiter] of this.limiters.entries()) await limiter.consume(keys[at] ?? '').catch(refuse);
+    if (!(await isRight())) return false;
+    for (const [at, limiter] of this.limiters.entries()) {
+      await (at === 0 ? limiter.delete(keys[at] ?? '') : limiter.reward(keys[at] ?? ''));
+    }
+    return true;
+  }
+}
+
+function refuse(outcome: unknown): never {
+  if (!(outcome instanceof RateLimiterRes)) throw outcome;
+  const seconds = String(Math.ceil(outcome.msBeforeNext / 1000));
+  throw new HubError('too_many_requests', `Too many attempts. Try again in ${seconds} s.`, { 'retry-after': seconds });
+}

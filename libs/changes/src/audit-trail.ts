@@ -1,0 +1,62 @@
+import { Injectable } from '@nestjs/common';
+import type { Actor } from '@toolway/access';
+import { describeError, Logger } from '@toolway/environment';
+import { DataSource } from 'typeorm';
+import type { AuditFacts } from './change.ts';
+import { insertAudit, type AuditEvent } from './insert-audit.ts';
+
+const FLUSH_MS = 10_000;
+const MAX_KINDS_OF_REFUSAL = 200;
+const OTHERS: Actor = { kind: 'anonymous', name: 'others' };
+
+type Facts = Pick<AuditFacts, 'action' | 'targetName'> & Partial<AuditFacts>;
+
+const eventOf = (actor: Actor, facts: Facts): AuditEvent => ({
+  targetId: null,
+  before: null,
+  after: null,
+  ...facts,
+  actor,
+  at: new Date(),
+});
+
+/** Audits what changes no configuration, and so does not take the write path. */
+@Injectable()
+export class AuditTrail {
+  private readonly refusals = new Map<string, AuditEvent & { count: number }>();
+  private timer: NodeJS.Timeout | undefined;
+  private writing = Promise.resolve();
+
+  constructor(
+    private readonly dataSource: DataSource,
+    private readonly logger: Logger,
+  ) {}
+
+  note(actor: Actor, facts: Facts): Promise<void> {
+    return insertAudit(this.dataSource.manager, [eventOf(actor, facts)]);
+  }
+
+  /** Anyone can cause one, so they are counted in memory, and a flood makes few rows. */
+  noteRefusal(actor: Actor, facts: Facts): void {
+    const key = JSON.stringify([actor, facts]);
+    const isKept = this.refusals.has(key) || this.refusals.size < MAX_KINDS_OF_REFUSAL;
+    const earlier = this.refusals.get(isKept ? key : facts.action);
+    if (earlier) earlier.count++;
+    else if (isKept) this.refusals.set(key, { ...eventOf(actor, facts), count: 1 });
+    else this.refusals.set(facts.action, { ...eventOf(OTHERS, { action: facts.action, targetName: '' }), count: 1 });
+    this.timer ??= setTimeout(() => void this.flush(), FLUSH_MS).unref();
+  }
+
+  /** Never rejects. */
+  flush(): Promise<void> {
+    return (this.writing = this.writing.then(async () => {
+      clearTimeout(this.timer);
+      this.timer = undefined;
+      const events = [...this.refusals.values()];
+      this.refusals.clear();
+      await insertAudit(this.dataSource.manager, events).catch((error: unknown) => {
+        this.logger.error({ cause: describeError(error), refusals: events.length }, 'Refusals went unaudited');
+      });
+    }));
+  }
+}

@@ -1,0 +1,56 @@
+import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
+import { HubError } from '@toolway/access';
+import type { Server } from '@toolway/servers';
+import { Failure, failureOf, type Handshake, type Upstream } from '@toolway/upstreams';
+import { InstanceLog } from './instance-log.ts';
+import { plansOf } from './plan.ts';
+import { Runner } from './runner.ts';
+
+const MAX_AT_ONCE = 4;
+
+export interface Trial<Found> {
+  readonly found?: Found;
+  readonly failure?: Failure;
+  readonly output: string[];
+}
+
+/** Runs a definition once, apart from the hub's instances, to see whether it works. */
+@Injectable()
+export class TrialsService implements BeforeApplicationShutdown {
+  private readonly open = new Set<Upstream>();
+
+  constructor(private readonly runner: Runner) {}
+
+  /** Of its first enabled instance. Nothing is left of it when this resolves. */
+  async run<Found>(
+    server: Server,
+    examine: (upstream: Upstream, handshake: Handshake) => Promise<Found>,
+  ): Promise<Trial<Found>> {
+    if (this.open.size >= MAX_AT_ONCE) {
+      const message = `${MAX_AT_ONCE} tests are running already. Wait for one of them.`;
+      throw new HubError('too_many_requests', message, { 'retry-after': '5' });
+    }
+    const plan = plansOf({ ...server, enabled: true }).find(({ enabled }) => enabled);
+    if (!plan) throw new HubError('invalid_value', 'The server has no enabled instance.');
+    const log = new InstanceLog();
+    const ignore = (): void => undefined;
+    const onOutput = (line: string): void => void log.add('server', undefined, line);
+    const output = (): string[] => log.after(0).map(({ text }) => text);
+    let upstream: Upstream | undefined;
+    try {
+      upstream = this.runner.open(plan, { memory: {}, onHealth: ignore, onNotification: ignore, onOutput });
+      this.open.add(upstream);
+      return { found: await examine(upstream, await upstream.ready), output: output() };
+    } catch (error) {
+      const { code, reason, remedy, ...rest } = failureOf(error);
+      return { failure: new Failure(code, upstream?.mask(reason) ?? reason, remedy, rest), output: output() };
+    } finally {
+      await upstream?.close();
+      if (upstream) this.open.delete(upstream);
+    }
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    await Promise.all([...this.open].map((upstream) => upstream.close()));
+  }
+}
