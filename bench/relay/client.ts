@@ -1,6 +1,8 @@
 import { connect, type Socket } from 'node:net';
 import type { Gateway } from './gateways.ts';
 
+type Address = Pick<Gateway, 'url' | 'isModern'>;
+
 interface Answer {
   head: string;
   body: string;
@@ -16,7 +18,7 @@ const MODERN_META = {
 /** One MCP client on one connection. It writes HTTP by hand, so that it costs less than what it measures. */
 export class Client {
   private readonly socket: Socket;
-  private readonly gateway: Gateway;
+  private readonly gateway: Address;
   private headers = '';
   private serial = 0;
   private chunks: string[] = [];
@@ -24,7 +26,7 @@ export class Client {
   private missing = 0;
   private pending: { resolve(answer: Answer): void; reject(error: Error): void } | undefined;
 
-  constructor(gateway: Gateway) {
+  constructor(gateway: Address) {
     this.gateway = gateway;
     this.socket = connect({ host: gateway.url.hostname, port: Number(gateway.url.port), noDelay: true });
     this.socket.setEncoding('latin1').on('data', (chunk: string) => this.read(chunk));

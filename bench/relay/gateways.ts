@@ -65,12 +65,21 @@ export async function startHubOn(config: object, isReady: RegExp): Promise<Runni
   return { ...hub, stop: () => hub.stop().then(() => rm(folder, { recursive: true })) };
 }
 
-/** A hub with this many tools and as many keys. */
+/** A hub with this many tools and as many keys. Each key has a rate limit and the server a quota, which none reaches. */
 export async function startHub(size: number): Promise<Gateway> {
   const keys = numbered('bench-key-', size);
+  const limits = { callsPerMinute: 1e9 };
   const config = {
-    mcpServers: { echo: { command: process.execPath, args: [ECHO_SERVER, String(size)] } },
-    bearerKeys: keys.map((token, at) => ({ name: `${at}`, token, accessType: 'servers', allowedServers: ['echo'] })),
+    mcpServers: {
+      echo: { command: process.execPath, args: [ECHO_SERVER, String(size)], limits: { callsPerDay: 1e9 } },
+    },
+    bearerKeys: keys.map((token, at) => ({
+      name: `${at}`,
+      token,
+      accessType: 'servers',
+      allowedServers: ['echo'],
+      limits,
+    })),
   };
   return { ...(await startHubOn(config, /echo +(ready|still)/)), keys, tools: numbered('echo-tool_', size) };
 }

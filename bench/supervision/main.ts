@@ -22,7 +22,7 @@ async function idleCost(): Promise<void> {
   const mcpServers = Object.fromEntries(times(IDLE_SERVERS, (at) => [`s${at}`, entry]));
   const hub = await startHubOn({ mcpServers, bearerKeys }, /running at \S+\n/);
   try {
-    const client = await new Client({ ...hub, keys: [], tools: [] }).initialize(KEY);
+    const client = await new Client(hub).initialize(KEY);
     const callAll = async (): Promise<void> => {
       for (const name of Object.keys(mcpServers)) await client.call(`${name}-tool_0`, { text: 'hello' });
     };
@@ -43,9 +43,7 @@ async function scaleOut(): Promise<void> {
   const mcpServers = { one: entry, four: { ...entry, instances: times(4, () => ({})) } };
   const hub = await startHubOn({ mcpServers, bearerKeys }, /(ready.*){2}/s);
   try {
-    const clients = await Promise.all(
-      times(CLIENTS, () => new Client({ ...hub, keys: [], tools: [] }).initialize(KEY)),
-    );
+    const clients = await Promise.all(times(CLIENTS, () => new Client(hub).initialize(KEY)));
     const totals = { one: { calls: 0, ms: 0 }, four: { calls: 0, ms: 0 } };
     for (let slice = 0; slice < SLICES; slice++) {
       for (const [name, total] of Object.entries(totals)) {
