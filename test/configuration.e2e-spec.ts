@@ -231,7 +231,7 @@ describe('a restart', () => {
     expect(settingsOf(hub)).toMatchObject({ nameSeparator: '-', maxNameLength: 50, 'calls.timeoutMs': 2000 });
     expect([await statusFor(hub, first.key), await statusFor(hub, 'revoked')]).toEqual([200, 401]);
     expect(hub.credentials).toBeUndefined();
-    expect(await readFile(hub.config.path, 'utf8')).toBe(JSON.stringify(edited));
+    expect(await readFile(hub.config.path, 'utf8')).toBe(hub.configText);
     await stopHubs();
 
     const broken = await startHub({ storage, config: [] });
@@ -425,6 +425,7 @@ describeOnServer('on a database server', () => {
     const replica = async (config) =>
       startHub({
         config,
+        isReplica: true,
         storage: await kept(prepareBareStorage()),
         variables: { ...variables, TOOLWAY_SECRET_KEY: 'ab'.repeat(32) },
       });

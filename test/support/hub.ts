@@ -26,6 +26,8 @@ export interface TestHubOptions {
   /** How long `ready` waits, for servers that must be downloaded first. */
   patienceMs?: number;
   instantiate?: Instantiate;
+  /** Its file is a copy of another hub's, and not a new version. */
+  isReplica?: boolean;
 }
 
 export type TestHub = Awaited<ReturnType<typeof startHub>>;
@@ -37,6 +39,9 @@ export const bearer = (key: string) => ({ authorization: `Bearer ${key}` });
 
 /** The text of a tool result's first block. */
 export const textOf = (result): string => result.content[0].text;
+
+/** On a database server, a file that equals an earlier version is taken for a late replica's. */
+const savedAnew = (config: object) => `${JSON.stringify(config)} // ${randomUUID()}`;
 
 const cleanUps: (() => Promise<unknown>)[] = [];
 
@@ -52,11 +57,13 @@ export async function startHub({
   storage: given,
   patienceMs,
   instantiate,
+  isReplica,
 }: TestHubOptions = {}) {
   const storage = given ?? (await prepareStorage());
   if (!given) cleanUps.push(() => storage.dispose());
   const configPath = join(storage.dataDir, 'mcp_settings.json');
-  await writeFile(configPath, JSON.stringify(config));
+  const configText = isReplica ? JSON.stringify(config) : savedAnew(config);
+  await writeFile(configPath, configText);
   const environment = new Environment(
     { config: configPath, dataDir: storage.dataDir },
     {
@@ -80,6 +87,7 @@ export async function startHub({
     key,
     log,
     storage,
+    configText,
 
     /** An SDK client. The path, such as `/sse/dev`, chooses the transport. */
     async connect(path = '/mcp', headers: Record<string, string> = bearer(key), options = {}) {
@@ -113,7 +121,7 @@ export async function startHub({
 
     /** Saves the config file anew and applies it. */
     async apply(next: object) {
-      await writeFile(configPath, JSON.stringify(next));
+      await writeFile(configPath, savedAnew(next));
       return hub.app
         .get(ConfigFilesService)
         .apply(await readConfigFile({ path: configPath, named: true }, environment));
