@@ -59,6 +59,18 @@ test.each([
   expect([failing(explanation), explanation.reason]).toEqual([checks, expect.stringContaining(reason)]);
 });
 
+test('an explanation knows of a spent quota, a stopped server and a role that may not call', async () => {
+  await admin.patch('keys/mailer', { limits: { callsPerMinute: 1 } });
+  expect((await explain({ key: 'mailer', name: 'mail-send' })).allowed).toBe(true);
+  expect((await hub.callWith(keys.mailer, 'mail-send')).json).toHaveProperty('result');
+  await admin.post('servers/mail/stop?wait=stopped');
+  await admin.patch('users/ann', { role: 'auditor' });
+  expect(failing(await explain({ key: 'mailer', name: 'mail-send' }))).toEqual(['limit', 'instance']);
+  expect(failing(await explain({ user: 'ann', name: 'files-read' }))).toEqual(['role']);
+  await admin.patch('users/ann', { role: 'member' });
+  await admin.post('servers/mail/start?wait=ready');
+});
+
 test('an explanation names the team and the group by which a user has a tool', async () => {
   const { checks } = await explain({ user: 'ann', name: 'files-read' });
   expect(checks).toContainEqual({

@@ -140,6 +140,14 @@ describe('statistics', () => {
     );
   });
 
+  test('leave refusals out of the latency', async () => {
+    const call = { ...CALLS[1], at: START + 5 * HOUR_MS, durationMs: 500 };
+    await record([call, { ...call, durationMs: 0, outcome: 'limited', instanceId: undefined }]);
+    const period = `from=${new Date(call.at).toISOString()}&to=${new Date(call.at + 1).toISOString()}`;
+    expect((await admin.get(`statistics?${period}`)).total).toMatchObject({ calls: 2, meanMs: 500 });
+    expect(await admin.items(`statistics/busiest?${period}`)).toMatchObject([{ meanMs: 500 }]);
+  });
+
   test('name the busiest, and count a call that has only just ended', async () => {
     expect(await admin.items(`statistics/busiest?${PERIOD}&by=server`)).toMatchObject([
       { name: 'x', calls: 1000 },

@@ -261,3 +261,37 @@ describe('the embedding provider', () => {
     expect(service.embedded).toHaveLength(total);
   });
 });
+
+test('a name that fits no tool is pointed out on its server and its group', async () => {
+  const form = { ...stdio(fixture()), tools: { crahs: { enabled: false } } };
+  const server = await admin.put('servers/typos?wait=ready', form);
+  expect(server.status.problems).toEqual([expect.stringContaining('Did you mean "crash"?')]);
+  const group = await admin.put('groups/typos-too', { members: [{ server: 'typos', tools: ['ecoh'] }] });
+  expect(group.problems).toEqual([expect.stringMatching(/^typos: .*"ecoh"/)]);
+
+  expect((await admin.post('servers/test?server=typos', server)).ok).toBe(true);
+  const preview = { kind: 'group', action: 'replace', ref: group.id, body: group };
+  expect(await admin.post('access/preview', preview)).toEqual({ effects: [] });
+});
+
+test('the audit names a changed field whose value it masks, and calls are found by a new name', async () => {
+  const put = (TOKEN) => admin.put('servers/masked?wait=ready', stdio(fixture(), { env: { TOKEN } }));
+  await put('old');
+  await put('new');
+  expect(await admin.items('audit?target=masked&action=server.update')).toMatchObject([
+    { changed: ['connection.env.TOKEN'] },
+  ]);
+  await admin.post('catalog/call-tool', { name: 'masked-echo' });
+  await admin.patch('servers/masked', { name: 'renamed-later' });
+  expect(await admin.items('calls?server=renamed-later')).toHaveLength(1);
+  expect((await admin.get('statistics?server=renamed-later')).total.calls).toBe(1);
+});
+
+test.each([
+  ['PUT', 'groups/empty', undefined, 'invalid_request'],
+  ['PUT', 'groups/a%2F', {}, 'invalid_value'],
+  ['PATCH', 'users/root', { password: null }, 'invalid_value'],
+  ['GET', `groups/${'x'.repeat(17_000)}`, undefined, 'headers_too_large'],
+])('%s %# is refused as a problem', async (method, path, body, code) => {
+  expect((await admin.problem(method, path, body)).code).toBe(code);
+});

@@ -64,6 +64,30 @@ describe('users', () => {
   });
 });
 
+describe('a call over REST that waits its turn', () => {
+  test.each([
+    ['loses its grant', { grant: { servers: [] } }, 'withdrawn'],
+    ['is disabled', { enabled: false }, 'no longer valid'],
+  ])('never runs once its user %s', async (_, patch, why) => {
+    await admin.patch('servers/slow?wait=ready', { connection: { maxConcurrency: 1 } });
+    await admin.patch('users/bo', { enabled: true, grant: { servers: ['slow'] } });
+    const bo = await hub.signIn('bo');
+    const load = async () => (await admin.items('servers/slow/instances'))[0].calls;
+    const first = admin.post('catalog/call-tool', { name: 'slow-sleep', arguments: { ms: 3000 } });
+    await until(async () => (await load()) === 1);
+    const waiting = bo.problem('POST', 'catalog/call-tool', { name: 'slow-echo' });
+    await until(async () => (await load()) === 2);
+    await admin.patch('users/bo', patch);
+    expect((await waiting).detail).toContain(why);
+    await first;
+  });
+
+  afterAll(async () => {
+    await admin.patch('users/bo', { enabled: true });
+    await admin.patch('servers/slow?wait=ready', { connection: { maxConcurrency: null } });
+  });
+});
+
 describe("a member's key", () => {
   let ann;
   let key;
@@ -112,6 +136,21 @@ describe("a member's key", () => {
     expect((await ann.patch('keys/laptop', { name: 'desk' })).limits).toEqual({ callsPerDay: 1000 });
   });
 
+  test('that an admin has ended is not brought back by its owner', async () => {
+    await newKey('leaked', { owner: 'ann', enabled: false, expiresAt: inAnHour() });
+    for (const patch of [{ enabled: true }, { expiresAt: null }, { expiresAt: '2999-01-01T00:00:00Z' }]) {
+      expect((await ann.problem('PATCH', 'keys/leaked', patch)).code).toBe('forbidden');
+    }
+    await ann.patch('keys/leaked', { expiresAt: new Date(Date.now() + 60_000).toISOString() });
+  });
+
+  test('is refused, before it is validated, with more values than any needs', async () => {
+    const body = { name: 'x', grant: { groups: Array(5000).fill(1) } };
+    expect((await ann.problem('POST', 'keys', body)).code).toBe('request_too_large');
+    const call = { name: 'mail-send', arguments: { rows: Array(6000).fill(1) } };
+    expect(await ann.post('catalog/call-tool', call)).toHaveProperty('content');
+  });
+
   test('comes with the endpoints, catalog and calls of its owner alone', async () => {
     const endpoints = await ann.items('endpoints');
     expect(endpoints.map(({ path, toolCount }) => [path, toolCount])).toEqual([
@@ -123,6 +162,12 @@ describe("a member's key", () => {
     expect(namesIn(await ann.items('catalog'))).toEqual(['files-read', 'mail-send']);
     expect(namesIn(await ann.items('catalog/search?q=write'))).toEqual([]);
     expect((await ann.problem('POST', 'catalog/call-tool', { name: 'files-write' })).code).toBe('not_found');
+  });
+
+  test('reaches nothing while its owner is an auditor', async () => {
+    await admin.patch('users/ann', { role: 'auditor' });
+    expect(await toolsOf(key)).toEqual([]);
+    await admin.patch('users/ann', { role: 'member' });
   });
 
   test('stops while its owner is disabled, and loses what a deleted team gave', async () => {
@@ -188,7 +233,23 @@ describe('a key', () => {
       'past',
     );
     expect((await admin.problem('POST', 'keys', { name: 'twin', grant: {} })).code).toBe('already_exists');
-    await newKey('twin', { owner: 'bo' });
+    for (const owner of ['ann', 'bo']) await newKey('twin', { owner });
+    expect((await admin.get('keys/twin')).owner).toBeNull();
+    await admin.delete('keys/twin');
     expect((await admin.problem('DELETE', 'keys/twin')).code).toBe('ambiguous_name');
+  });
+
+  test("that is put never takes the place of another owner's, nor of a deleted one", async () => {
+    const { token, ...bos } = await newKey('deploy', { owner: 'bo' });
+    const made = await admin.put('keys/deploy', { grant: {} });
+    expect(made).toMatchObject({ owner: null, token: expect.not.stringContaining(token) });
+    expect(await admin.put('keys/deploy', { owner: 'bo', grant: { all: true } })).toEqual(bos);
+    await admin.delete('keys/deploy');
+    expect((await admin.problem('PUT', `keys/${made.id}`, { grant: {} })).code).toBe('not_found');
+  });
+
+  test('is not left reaching everything by a patch that was meant to narrow it', async () => {
+    await newKey('wide');
+    expect((await admin.problem('PATCH', 'keys/wide', { grant: { servers: ['mail'] } })).detail).toContain('both');
   });
 });

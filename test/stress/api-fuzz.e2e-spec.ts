@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { Test } from '@nestjs/testing';
 import { HubError } from '@toolway/access';
 import { OutboundHttp } from '@toolway/environment';
@@ -55,6 +57,19 @@ test('Schemathesis finds no 500 and no answer outside the document', async () =>
     expiresAt: '2999-01-01T00:00:00Z',
   });
   const spared = [id, 'fuzzer', 'root', (await first.admin.get('auth/me')).userId];
+  // Made-up names find nothing, so the routes that act on an item are given one.
+  const items = {
+    servers: await first.admin.get('servers/a'),
+    groups: await first.admin.get('groups/g'),
+    users: await first.admin.put('users/u', {}),
+    teams: await first.admin.put('teams/t', {}),
+    keys: await first.admin.put('keys/k', { grant: { all: true } }),
+  };
+  const operations = Object.entries(items).map(
+    ([kind, { id }]) =>
+      `[[operations]]\ninclude-name-regex = '^(PATCH /api/v1/${kind}/|.* /api/v1/${kind}/.ref./)'\nparameters = { "path.ref" = "${id}" }\n`,
+  );
+  await writeFile(join(first.storage.dataDir, 'schemathesis.toml'), operations.join('\n'));
   await first.stop();
 
   const variables = { TOOLWAY_EMBEDDINGS: '', HF_ENDPOINT: 'http://127.0.0.1:9', TOOLWAY_LOG_LEVEL: 'error' };

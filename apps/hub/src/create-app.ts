@@ -10,7 +10,7 @@ import type { Environment, Logger } from '@toolway/environment';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { crossOriginHook } from './cross-origin.ts';
 import { HubModule } from './hub.module.ts';
-import { sendProblem } from './problem.filter.ts';
+import { refuseUnparsed, sendProblem } from './problem.filter.ts';
 
 /** For a request to arrive whole, and for a connection on which nothing moves. Streams have heartbeats. */
 const SOCKET_TIMEOUT_MS = 120_000;
@@ -49,6 +49,7 @@ export async function createApp(
     forceCloseConnections: true,
     routerOptions: { maxParamLength: MAX_PARAM_LENGTH },
     ...(basePath && { rewriteUrl: ({ url = '/' }) => routedUrl(url, basePath) }),
+    clientErrorHandler: refuseUnparsed,
     frameworkErrors: (error: FastifyError, _request: FastifyRequest, reply: FastifyReply) =>
       sendProblem(reply, new HubError('invalid_request', error.message)),
   });

@@ -70,7 +70,7 @@ export class LifeCycle {
   }
 
   private async storeRecords(): Promise<void> {
-    await this.callLog.flush();
+    await this.callLog.stop();
     const buffers = [this.totals, this.missedSearches, this.quotas, this.lastUses, this.trail];
     await succeedsWithin(LAST_WRITES_MS, Promise.all(buffers.map((buffer) => buffer.flush())));
   }

@@ -1,9 +1,11 @@
+import { maxHeaderSize } from 'node:http';
+import type { Socket } from 'node:net';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import { HubError } from '@toolway/access';
 import { Refusals } from '@toolway/auth';
 import { Environment, Logger } from '@toolway/environment';
 import { problemOf } from '@toolway/rest';
-import type { FastifyError, FastifyReply } from 'fastify';
+import type { ConnectionError, FastifyError, FastifyReply } from 'fastify';
 
 /** Answers with an RFC 9457 problem. */
 export function sendProblem(reply: FastifyReply, error: HubError): void {
@@ -13,6 +15,19 @@ export function sendProblem(reply: FastifyReply, error: HubError): void {
     .headers(headers)
     .type('application/problem+json')
     .send(JSON.stringify(problemOf(error)));
+}
+
+/** Answers what Node's HTTP parser has turned away, for which there is no request or reply. */
+export function refuseUnparsed(error: ConnectionError, socket: Socket): void {
+  const problem = problemOf(
+    error.code === 'HPE_HEADER_OVERFLOW'
+      ? new HubError('headers_too_large', `The URL and the headers are over the limit of ${maxHeaderSize} bytes.`)
+      : new HubError('invalid_request', `The request cannot be read as HTTP: ${error.code}.`),
+  );
+  const body = JSON.stringify(problem);
+  const headers = `Connection: close\r\nContent-Type: application/problem+json\r\nContent-Length: ${body.length}`;
+  if (socket.writable) socket.write(`HTTP/1.1 ${problem.status} ${problem.title}\r\n${headers}\r\n\r\n${body}`);
+  socket.destroy();
 }
 
 /** Catches what no route has, so that no stack trace reaches a client. */

@@ -22,7 +22,7 @@ export interface Account {
   /** Nothing for an API token. */
   readonly signInId: string | undefined;
   readonly actor: Actor;
-  /** What it sees and calls as. */
+  /** What it sees and calls as, with the grants that it has at this moment. */
   readonly principal: Principal;
   /** Whether its credential still gives it all these permissions. */
   isCurrent(): Promise<boolean>;

@@ -31,6 +31,7 @@ export const ERROR_STATUS = {
   server_not_ready: 424,
   call_failed: 424,
   too_many_requests: 429,
+  headers_too_large: 431,
   internal_error: 500,
   too_many_sessions: 503,
   not_ready: 503,

@@ -43,3 +43,6 @@ export function principalOf(facts: Omit<Principal, 'grantsKey'>): Principal {
   const grantsKey = JSON.stringify(limiting.map((grant) => [grant.groupIds.toSorted(), grant.serverIds.toSorted()]));
   return { ...facts, grantsKey };
 }
+
+/** Reaches nothing. */
+export const NOBODY = principalOf({ kind: 'anonymous', id: '', name: '', user: undefined, grants: [unionOf([])] });

@@ -1,5 +1,7 @@
 import { Module } from '@nestjs/common';
+import { AuthModule } from '@toolway/auth';
 import { ChangesModule } from '@toolway/changes';
+import { ServersModule } from '@toolway/servers';
 import { SettingsModule } from '@toolway/settings';
 import { AuditController } from './audit/audit.controller.ts';
 import { AuditService } from './audit/audit.service.ts';
@@ -16,7 +18,7 @@ import { StatisticsService } from './statistics/statistics.service.ts';
 const EXPORTED = [CallLog, CallTotals, MissedSearches, Retention];
 
 @Module({
-  imports: [ChangesModule, SettingsModule],
+  imports: [AuthModule, ChangesModule, ServersModule, SettingsModule],
   controllers: [AuditController, CallsController, StatisticsController, MissedSearchesController],
   providers: [...EXPORTED, AuditService, CallsService, StatisticsService],
   exports: EXPORTED,

@@ -50,9 +50,13 @@ export class CallLog {
     this.payloadsLength += payloadLengthOf(call);
   }
 
-  /** Writes all that was recorded, or says within a few seconds how much it could not. */
-  async flush(): Promise<void> {
-    if (await succeedsWithin(PATIENCE_MS, this.writeInTurn())) return;
+  /** Writes all that was recorded. Gives up waiting, with `false`, after a few seconds. */
+  flush(): Promise<boolean> {
+    return succeedsWithin(PATIENCE_MS, this.writeInTurn());
+  }
+
+  async stop(): Promise<void> {
+    if (await this.flush()) return;
     this.logger.error({ calls: this.unwritten.length }, 'Calls went unrecorded: the database did not answer');
   }
 

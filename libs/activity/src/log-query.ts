@@ -1,4 +1,4 @@
-import { timeSchema } from '@toolway/access';
+import { invalid, timeSchema } from '@toolway/access';
 import { cursorOf, listQuery, readCursor, type Page } from '@toolway/rest';
 import type { SelectQueryBuilder } from 'typeorm';
 import { z } from 'zod';
@@ -26,6 +26,7 @@ export async function pageOfLog<Row extends { id: string; at: Date }>(
   text: string,
   filters: Filters = [],
 ): Promise<Page<Row>> {
+  if (from && to && from > to) throw invalid([{ field: 'from', detail: 'must be before "to"' }]);
   const [direction, beyond] = sort === 'at' ? (['ASC', '>'] as const) : (['DESC', '<'] as const);
   const placeSchema = z.tuple([z.literal(sort), timeSchema, z.string().regex(/^\d{1,18}$/)]);
   const [, at, id] = cursor ? readCursor(cursor, placeSchema) : [];

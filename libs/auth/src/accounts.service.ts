@@ -1,5 +1,5 @@
 import { Injectable, type ExecutionContext } from '@nestjs/common';
-import { permissionsOf, type Account } from '@toolway/access';
+import { NOBODY, permissionsOf, type Account, type Principal } from '@toolway/access';
 import type { FastifyRequest } from 'fastify';
 import type { ApiToken } from './api-token.schema.ts';
 import { LastUses } from './last-uses.ts';
@@ -52,10 +52,29 @@ export class AccountsService {
     const isCurrent = (): Promise<boolean> =>
       this.accountBy(prove, source).then(
         (now) => permissions.every((permission) => now.permissions.includes(permission)),
-        () => false,
+        (error: unknown) => {
+          if (error instanceof Refusal) return false;
+          throw error;
+        },
       );
-    const principal = roster.principalOfUser(user, permissions.includes('manage'));
-    return { userId, username: user.username, role, permissions, signInId, actor, principal, isCurrent };
+    const principalNow = (): Principal => {
+      const { current } = this.roster;
+      const now = current.user(userId);
+      if (!now?.enabled) return NOBODY;
+      return current.principalOfUser(now, now.role === 'admin' && permissions.includes('manage'));
+    };
+    return {
+      userId,
+      username: user.username,
+      role,
+      permissions,
+      signInId,
+      actor,
+      isCurrent,
+      get principal() {
+        return principalNow();
+      },
+    };
   }
 
   private async proveSignIn({ sub, sid, exp }: Claims): Promise<Proof> {

@@ -15,7 +15,7 @@ export { Passwords, passwordSchema } from './passwords.ts';
 export { PrincipalsService } from './principals.service.ts';
 export { Refusals } from './refusals.ts';
 export { RosterService } from './roster.service.ts';
-export { KEY_STATES, type Roster } from './roster.ts';
+export { KEY_STATES, mayCall, type Roster } from './roster.ts';
 export { SignInEntity } from './sign-in/sign-in.entity.ts';
 export { TeamEntity } from './team.entity.ts';
 export * from './team.schema.ts';

@@ -1,4 +1,4 @@
-import { GRANT_ALL, principalOf, unionOf, type Grant, type Principal } from '@toolway/access';
+import { GRANT_ALL, permissionsOf, principalOf, unionOf, type Grant, type Principal } from '@toolway/access';
 import type { ApiToken } from './api-token.schema.ts';
 import type { Key } from './key.schema.ts';
 import type { Team } from './team.schema.ts';
@@ -8,6 +8,8 @@ export const ANONYMOUS = 'anonymous';
 
 export const KEY_STATES = ['active', 'disabled', 'expired', 'owner-disabled'] as const;
 export type KeyState = (typeof KEY_STATES)[number];
+
+export const mayCall = ({ role }: User): boolean => permissionsOf(role).includes('use');
 
 const hasLimits = ({ limits }: Key | User): boolean => Object.keys(limits).length > 0;
 
@@ -81,7 +83,7 @@ export class Roster {
       id,
       name: username,
       user: { id, username, isAdmin },
-      grants: [isAdmin ? GRANT_ALL : this.grantOf(user)],
+      grants: [isAdmin ? GRANT_ALL : mayCall(user) ? this.grantOf(user) : unionOf([])],
       limited: hasLimits(user) ? [{ kind: 'user', id, name: username, limits }] : [],
     });
   }

@@ -41,6 +41,9 @@ export class AuditEntryEntity {
   @Column('json', { nullable: true })
   after!: object | null;
 
+  @Column('json', { nullable: true })
+  changed!: string[] | null;
+
   /** Equal refusals within a few seconds share an entry. */
   @Column('integer')
   count!: number;

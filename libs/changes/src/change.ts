@@ -9,6 +9,8 @@ export interface AuditFacts {
   /** With every secret masked. */
   before: object | null;
   after: object | null;
+  /** The fields that an update has changed, which masks may hide. */
+  changed?: string[] | undefined;
 }
 
 /** One transaction on the write path. Use only its manager, and never wait for the network inside it. */

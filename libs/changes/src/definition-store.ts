@@ -2,6 +2,7 @@ import { HubError, validated } from '@toolway/access';
 import { Any, type EntityManager, type EntityTarget, type FindOptionsWhere, type ObjectLiteral } from 'typeorm';
 import type { z } from 'zod';
 import type { Change } from './change.ts';
+import { changedFields } from './changed-fields.ts';
 import { inChunks } from './in-chunks.ts';
 
 /** What sets one kind of stored definition apart from the others. */
@@ -83,6 +84,7 @@ export class DefinitionStore<Definition extends { id: string }, Input, Row exten
       targetName: this.kind.nameOf(target),
       before: before ? this.kind.masked(before) : null,
       after: after ? this.kind.masked(after) : null,
+      changed: before && after && changedFields(before, after),
     });
   }
 }

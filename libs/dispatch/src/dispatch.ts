@@ -111,8 +111,12 @@ export class Dispatch {
   }
 }
 
-const nameIn = (target: Target, route: Route | undefined): string =>
-  route?.item ? route.key : clipped(route?.key ?? target.name);
+function nameIn(target: Target, route: Route | undefined): string {
+  if (route && route.item?.key === route.key) return route.key;
+  const name = route?.key ?? target.name;
+  // The query of a URI that is not listed holds the caller's arguments.
+  return clipped(target.kind === 'resources' ? name.replace(/[?#].*/s, '') : name);
+}
 
 function exchangeOf(
   context: Context,

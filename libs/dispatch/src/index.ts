@@ -3,7 +3,7 @@ export { DispatchModule } from './dispatch.module.ts';
 export { Dispatch } from './dispatch.ts';
 export { UnknownNameError } from './errors.ts';
 export { capabilitiesOf } from './introduction.ts';
-export { LimitError } from './limits/limiter.ts';
+export { Limiter, LimitError } from './limits/limiter.ts';
 export { QuotaUseEntity } from './limits/quota-use.entity.ts';
 export { Quotas } from './limits/quotas.ts';
 export { ListsService } from './lists.service.ts';

@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import { HubError, type Account } from '@toolway/access';
 import { stringify } from 'csv-stringify/sync';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
@@ -30,11 +31,12 @@ function textOf({ format, columns }: Export, items: object[], isFirst: boolean):
 }
 
 /** Sends a whole log as a download, a page at a time and no faster than the client reads. */
-export async function sendExport(reply: FastifyReply, log: Export): Promise<void> {
+export async function sendExport(account: Account, reply: FastifyReply, log: Export): Promise<void> {
   const first = await log.pageAt(undefined);
   async function* chunks(): AsyncGenerator<string> {
     yield textOf(log, first.items, true);
     for (let page = first; page.nextCursor;) {
+      if (!(await account.isCurrent())) throw new HubError('token_refused', 'The token is no longer valid.');
       page = await log.pageAt(page.nextCursor);
       yield textOf(log, page.items, false);
     }

@@ -19,7 +19,13 @@ import { SchemaPipe } from './schema.pipe.ts';
 
 export const API_ROOT = 'api/v1';
 
-const COMMON_ERRORS: ErrorCode[] = ['invalid_value', 'invalid_request', 'request_too_large', 'unsupported_media_type'];
+const COMMON_ERRORS: ErrorCode[] = [
+  'invalid_value',
+  'invalid_request',
+  'request_too_large',
+  'unsupported_media_type',
+  'headers_too_large',
+];
 const GUARD_ERRORS: ErrorCode[] = ['token_required', 'token_refused', 'forbidden'];
 const PROBLEM = { 'application/problem+json': { schema: { $ref: '#/components/schemas/Problem' } } };
 
@@ -34,6 +40,8 @@ export interface OperationFacts {
   /** Whether it makes an item, and so answers 201. */
   creates?: 'always' | 'sometimes';
   errors?: readonly ErrorCode[];
+  /** Fields of the body that are ignored. By default those of the result, if that is an item. */
+  readOnly?: readonly string[];
 }
 
 /** What a handler returns for an item that is new. */
@@ -81,11 +89,12 @@ function failures({ permission, errors = [] }: OperationFacts): MethodDecorator[
 /** Says once who may use a route and what it answers: to the guard, the validation and the OpenAPI document. */
 export function Operation(facts: OperationFacts): MethodDecorator {
   const { id, summary, permission, result } = facts;
+  const { readOnly = result instanceof z.ZodObject && 'etag' in result.shape ? Object.keys(result.shape) : [] } = facts;
   const roles = permission === 'public' ? undefined : rolesWith(permission);
   return applyDecorators(
     Permission(permission),
     UseInterceptors(new Exchange(result)),
-    UsePipes(new SchemaPipe(result instanceof z.ZodObject && 'etag' in result.shape ? Object.keys(result.shape) : [])),
+    UsePipes(new SchemaPipe(readOnly)),
     ApiOperation({
       operationId: id,
       summary,

@@ -33,7 +33,8 @@ const matches = (header: string, etag: string | undefined): boolean =>
 /** `etag` is that of the item as it is stored, if it is. */
 export function checkConditions({ ifMatch, ifNoneMatch }: Preconditions, etag: string | undefined, what: string): void {
   if (ifMatch !== undefined && !matches(ifMatch, etag)) {
-    throw new HubError('precondition_failed', `${what} has changed since it was read. Read it again.`);
+    const why = etag === undefined ? 'does not exist.' : 'has changed since it was read. Read it again.';
+    throw new HubError('precondition_failed', `${what} ${why}`);
   }
   if (ifNoneMatch !== undefined && matches(ifNoneMatch, etag)) {
     throw new HubError('precondition_failed', `${what} exists already.`);

@@ -13,7 +13,7 @@ export const flag = z.preprocess(
 );
 
 export const wholeNumber = (min: number, max: number) =>
-  z.coerce.number('must be a number').int('must be a whole number').min(min).max(max);
+  z.coerce.number(`must be a whole number from ${min} to ${max}`).int().min(min).max(max);
 
 /** The part of a path that names an item. */
 export const Ref = (name = 'ref'): ParameterDecorator =>

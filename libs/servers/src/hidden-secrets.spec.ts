@@ -35,6 +35,16 @@ test('masked arguments that are moved keep their own secrets', () => {
   expect(() => withKeptSecrets(withArgs(['--other', '********']), stored)).toThrow('connection.args.1');
 });
 
+test('of two masked arguments that look the same, one that is left is not guessed at', () => {
+  const stored = withArgs(['--header', 'Authorization: old', '--header', 'X-Team: new']);
+  expect(() => withKeptSecrets(withArgs(['--header', '********']), stored)).toThrow('connection.args.1');
+});
+
+test('a command line that was pasted as the command shows no more than its first word', () => {
+  const { connection } = serverFieldsSchema.parse({ name: 's', connection: { type: 'stdio', command: 'KEY=k npx a' } });
+  expect(behind(WHOLLY, { connection, instances: [] }).connection.command).toBe('KEY=********');
+});
+
 test('any definition is valid behind either veil, and comes back whole from what an admin is shown', () => {
   const part = fc.constantFrom(
     '--token',

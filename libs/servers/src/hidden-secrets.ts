@@ -55,7 +55,7 @@ export const PARTLY: Veil = {
   value,
   url: (text) => urlSchema.safeParse(url(text)).data ?? WHOLLY.url(text),
   arg,
-  command: (text) => (/\s/.test(text) ? arg(text) : text),
+  command: (text) => (/[\s=]/.test(text) ? arg(text) : text),
 };
 
 /** For everyone else, and the audit: no guess decides what shows. */
@@ -64,7 +64,7 @@ export const WHOLLY: Veil = {
   url: (text) => `${/^https?:\/\//i.exec(text)?.[0] ?? 'https://'}${URL.parse(text)?.host ?? MASK}/${MASK}`,
   arg: () => MASK,
   // A whole command line, pasted as the command, may hold a secret too.
-  command: (text) => text.replace(/\s.*/s, ` ${MASK}`),
+  command: (text) => text.replace(/(?<=[\s=]).*/s, MASK),
 };
 
 const valuesOf = (record: Record<string, string>, veil: Veil): Record<string, string> =>

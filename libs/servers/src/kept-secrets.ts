@@ -31,6 +31,10 @@ function keptArgs(field: string, given: readonly string[], stored: readonly stri
   const unused = new Set(shown.flatMap((text, at) => (text.includes(MASK) ? at : [])));
   return given.map((text, place) => {
     if (!text.includes(MASK)) return text;
+    // When one of several that look the same has gone, nothing says which.
+    const twinsIn = (args: readonly string[]): number =>
+      args.filter((one, at) => one === text && args[at - 1] === given[place - 1]).length;
+    if (twinsIn(shown) > twinsIn(given)) throw unmatched(`${field}.${place}`);
     const alike = [...unused].filter((at) => shown[at] === text);
     const at = alike.find((one) => shown[one - 1] === given[place - 1]) ?? (alike.length === 1 ? alike[0] : undefined);
     if (at === undefined || !unused.delete(at)) throw unmatched(`${field}.${place}`);

@@ -10,7 +10,9 @@ export const labelSchema = z
 /** The name of a server or group, which is also its place in an endpoint's path. */
 export const nameSchema = labelSchema
   .refine((name) => !name.startsWith('$'), 'must not start with "$", which is reserved')
-  .refine((name) => name === name.trim(), 'must not start or end with a space');
+  .refine((name) => name === name.trim(), 'must not start or end with a space')
+  .refine((name) => !/^\/|\/$/.test(name), 'must not start or end with "/"')
+  .refine((name) => !/^\.\.?$/.test(name), 'must not be "." or "..", which no URL can hold');
 
 export const descriptionSchema = z
   .string()

@@ -23,20 +23,20 @@ export function launchFailure(error: unknown, { command, args, cwd }: Command): 
   // The system reports a missing directory with the same code as a missing command.
   if (!isDirectory(cwd)) return failed(`The working directory ${cwd} does not exist.`, 'Create it, or correct "cwd".');
   const { code } = error as NodeJS.ErrnoException;
+  // A whole command line, pasted as the command, may hold secrets.
+  const isLine = (args.length === 0 ? /[\s=]/ : /\s-|=/).test(command);
+  const shown = isLine ? command.replace(/(?<=[\s=]).*/s, '…') : command;
   if (code === 'EACCES') {
-    return failed(`The command "${command}" may not be run.`, "Make it executable for the hub's user.");
+    return failed(`The command "${shown}" may not be run.`, "Make it executable for the hub's user.");
   }
   if (code !== 'ENOENT') {
-    const reason = `The command "${command}" could not be started: ${describeError(error)}.`;
+    const reason = `The command "${shown}" could not be started: ${describeError(error).replaceAll(command, () => shown)}.`;
     return failed(reason, "Check the definition, and the machine's limits on processes and open files.");
   }
-  if (args.length === 0 && /^[\w.-]+\s/.test(command)) {
-    // The rest may hold secrets.
-    const reason = `The command "${command.replace(/\s.*/s, ' …')}" was not found.`;
-    return new Failure('command_not_found', reason, 'Put the program in "command" and the rest in "args".');
-  }
-  const remedy = `${INSTALL.get(parse(command).name) ?? 'Install it'} and put it on the hub's PATH, or give its full path.`;
-  return new Failure('command_not_found', `The command "${command}" was not found.`, remedy);
+  const remedy = isLine
+    ? 'Put the program in "command" and the rest in "args".'
+    : `${INSTALL.get(parse(command).name) ?? 'Install it'} and put it on the hub's PATH, or give its full path.`;
+  return new Failure('command_not_found', `The command "${shown}" was not found.`, remedy);
 }
 
 /** Why a process that had started is of no more use. */

@@ -9,3 +9,4 @@ export { snapshotOf, type Snapshot } from './snapshot.ts';
 export { ViewModule } from './view.module.ts';
 export { view, type Unresolved, type View } from './view.ts';
 export { ViewsService } from './views.service.ts';
+export { unmatchedInGroup, unmatchedNames } from './unmatched-names.ts';

@@ -1,4 +1,5 @@
 import { KINDS, NAMED_KINDS, type NamedKind } from '@toolway/catalog';
+import type { Group } from '@toolway/groups';
 import type { Server } from '@toolway/servers';
 import { Entry } from './entry.ts';
 import { nearEntries } from './near-names.ts';
@@ -25,6 +26,18 @@ export function unmatchedNames(snapshot: Snapshot, server: Server): string[] {
       : !offer.capabilities[KINDS[kind].capability];
     return isKnown ? unmatchedOf(snapshot, server, kind) : [];
   });
+}
+
+/** The same, for the names in one group alone. */
+export function unmatchedInGroup(snapshot: Snapshot, group: Group): string[] {
+  const alone = { ...snapshot, groups: new Map([[group.id, group]]) };
+  return group.members
+    .flatMap(({ serverId }) => snapshot.servers.get(serverId) ?? [])
+    .flatMap((server) =>
+      unmatchedNames(alone, { ...server, tools: {}, prompts: {}, pinnedTools: [] }).map(
+        (text) => `${server.name}: ${text}`,
+      ),
+    );
 }
 
 function unmatchedOf(snapshot: Snapshot, server: Server, kind: NamedKind): string[] {

@@ -29,10 +29,10 @@ export class AuditController {
   @Get('export')
   @Operation({ id: 'exportAudit', summary: 'Download the audit', permission: 'audit', produces: EXPORT_TYPES })
   export(
-    @SignedIn() { actor }: Account,
+    @SignedIn() account: Account,
     @Query({ schema: auditExportQuery }) query: AuditExportQuery,
     @Res() reply: FastifyReply,
   ) {
-    return this.audit.export(actor, query, reply);
+    return this.audit.export(account, query, reply);
   }
 }

@@ -18,6 +18,7 @@ export const auditEntrySchema = z
     targetName: z.string(),
     before: state,
     after: state,
+    changed: z.array(z.string()).nullable().describe('The fields that an update has changed, masked or not.'),
     revision: z.int().nullable().describe('The entries of one change share it.'),
     count: z.int().describe('Equal refusals within 10 s share an entry.'),
   })

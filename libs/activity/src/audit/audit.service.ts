@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Actor } from '@toolway/access';
+import type { Account } from '@toolway/access';
 import { AuditEntryEntity, AuditTrail } from '@toolway/changes';
 import { sendExport, type Page } from '@toolway/rest';
 import type { FastifyReply } from 'fastify';
@@ -28,9 +28,9 @@ export class AuditService {
     };
   }
 
-  async export(actor: Actor, { format, ...query }: AuditExportQuery, reply: FastifyReply): Promise<void> {
-    await this.trail.note(actor, { action: 'audit.export', targetName: format, after: query });
-    await sendExport(reply, {
+  async export(account: Account, { format, ...query }: AuditExportQuery, reply: FastifyReply): Promise<void> {
+    await this.trail.note(account.actor, { action: 'audit.export', targetName: format, after: query });
+    await sendExport(account, reply, {
       name: 'audit',
       format,
       columns: Object.keys(auditEntrySchema.shape),

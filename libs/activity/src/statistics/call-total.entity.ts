@@ -28,6 +28,10 @@ export class CallTotalEntity {
   @Column('integer')
   errors!: number;
 
+  /** Those that reached an instance, and so have a duration. */
+  @Column('integer')
+  timed!: number;
+
   @Column('double precision', { name: 'total_ms' })
   totalMs!: number;
 

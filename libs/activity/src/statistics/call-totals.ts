@@ -16,12 +16,12 @@ const MAX_NAME_LENGTH = 256;
 /** In one order, so that two replicas take their locks alike. */
 const ADD = `
   INSERT INTO call_totals AS t
-  SELECT span, dimension, to_timestamp(at / 1000), subject, name, calls, errors, "totalMs", histogram
+  SELECT span, dimension, to_timestamp(at / 1000), subject, name, calls, errors, timed, "totalMs", histogram
   FROM json_to_recordset($1) AS given (span text, dimension text, at float8, subject text, name text, calls int,
-                                       errors int, "totalMs" float8, histogram int[])
+                                       errors int, timed int, "totalMs" float8, histogram int[])
   ORDER BY 1, 2, 3, 4
   ON CONFLICT (span, dimension, at, subject) DO UPDATE SET name = excluded.name, calls = t.calls + excluded.calls,
-    errors = t.errors + excluded.errors, total_ms = t.total_ms + excluded.total_ms,
+    errors = t.errors + excluded.errors, timed = t.timed + excluded.timed, total_ms = t.total_ms + excluded.total_ms,
     histogram = CASE WHEN t.histogram IS NOT NULL THEN ARRAY(
       SELECT coalesce(a, 0) + coalesce(b, 0) FROM unnest(t.histogram, excluded.histogram) WITH ORDINALITY AS h (a, b, n) ORDER BY n
     ) END`;
@@ -30,6 +30,8 @@ export interface Total {
   name: string;
   calls: number;
   errors: number;
+  /** The calls that reached an instance. A refusal takes no time, and would only hide how slow they are. */
+  timed: number;
   totalMs: number;
   histogram?: Histogram | null | undefined;
 }
@@ -39,18 +41,22 @@ type Row = Total & Pick<CallTotalEntity, 'span' | 'dimension' | 'subject'> & { a
 export function addTotal(sum: Total, other: Total): Total {
   sum.calls += other.calls;
   sum.errors += other.errors;
+  sum.timed += other.timed;
   sum.totalMs += other.totalMs;
   if (other.histogram) addTo((sum.histogram ??= []), other.histogram);
   return sum;
 }
 
-export const noCalls = (name: string): Total => ({ name, calls: 0, errors: 0, totalMs: 0 });
+export const noCalls = (name: string): Total => ({ name, calls: 0, errors: 0, timed: 0, totalMs: 0 });
 
 function tally(totals: Map<string, Total>, subject: string, name: string, call: Call): Total {
   let total = totals.get(subject);
   if (!total) totals.set(subject, (total = noCalls(name)));
   total.calls++;
-  total.totalMs += call.durationMs;
+  if (call.instanceId !== undefined) {
+    total.timed++;
+    total.totalMs += call.durationMs;
+  }
   if (isFailure(call.outcome)) total.errors++;
   return total;
 }
@@ -65,7 +71,6 @@ class Minute {
   add(call: Call): void {
     const { server, principal, kind, name } = call;
     const total = tally(this.servers, server?.id ?? '', server?.name ?? '', call);
-    // A refusal takes no time, and would only hide how slow the calls are.
     if (call.instanceId !== undefined) count((total.histogram ??= []), call.durationMs);
     if (principal.kind === 'key') tally(this.keys, principal.id, principal.name, call);
     if (principal.user) tally(this.users, principal.user.id, principal.user.username, call);

@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { invalid } from '@toolway/access';
 import { pageOf, type Page } from '@toolway/rest';
+import { ServersService } from '@toolway/servers';
 import { DataSource } from 'typeorm';
 import { CallLog } from '../call-log.ts';
+import { serverMeant } from '../server-filter.ts';
 import { addTotal, CallTotals, noCalls, SPAN_MS, type Total } from './call-totals.ts';
 import { percentile } from './histogram.ts';
 import type { BusiestQuery, Figures, Statistics, StatisticsQuery } from './statistics.schema.ts';
@@ -12,17 +14,17 @@ const MAX_STEPS = 1500;
 const [EARLIEST, LATEST] = [0, Date.UTC(9999, 11, 31)];
 
 const SERIES = `
-  SELECT at, name, calls, errors, total_ms AS "totalMs", histogram FROM call_totals
+  SELECT at, name, calls, errors, timed, total_ms AS "totalMs", histogram FROM call_totals
   WHERE span = $1 AND dimension = $2 AND at >= $3 AND at < $4 AND $5 IN (subject, name)`;
 
 const BUSIEST = `
   SELECT subject AS id, (array_agg(name ORDER BY at DESC))[1] AS name, sum(calls)::float8 AS calls,
-         sum(errors)::float8 AS errors, sum(total_ms) AS "totalMs"
+         sum(errors)::float8 AS errors, sum(timed)::float8 AS timed, sum(total_ms) AS "totalMs"
   FROM call_totals WHERE span = 'hour' AND dimension = $1 AND at >= $2 AND at < $3 GROUP BY subject`;
 
-function figuresOf({ calls, errors, totalMs, histogram }: Total): Figures {
+function figuresOf({ calls, errors, timed, totalMs, histogram }: Total): Figures {
   const at = (share: number): number | null => percentile(histogram ?? [], share);
-  const meanMs = calls > 0 ? Number((totalMs / calls).toPrecision(3)) : null;
+  const meanMs = timed > 0 ? Number((totalMs / timed).toPrecision(3)) : null;
   return {
     calls,
     errors,
@@ -49,6 +51,7 @@ export class StatisticsService {
     private readonly dataSource: DataSource,
     private readonly callLog: CallLog,
     private readonly totals: CallTotals,
+    private readonly servers: ServersService,
   ) {}
 
   async series({ step, server, ...period }: StatisticsQuery): Promise<Statistics> {
@@ -56,7 +59,13 @@ export class StatisticsService {
     const [from, to] = periodOf(period, stepMs);
     const length = (to.getTime() - from.getTime()) / stepMs;
     if (length > MAX_STEPS) throw invalid([{ field: 'step', detail: `gives over ${MAX_STEPS} steps in this period` }]);
-    const values = [step === 'minute' ? 'minute' : 'hour', server ? 'server' : 'hub', from, to, server ?? ''];
+    const values = [
+      step === 'minute' ? 'minute' : 'hour',
+      server ? 'server' : 'hub',
+      from,
+      to,
+      serverMeant(this.servers, server) ?? '',
+    ];
     const steps = Array.from({ length }, () => noCalls(''));
     for (const row of await this.read<Total & { at: Date }>(SERIES, values)) {
       addTotal(steps[Math.floor((row.at.getTime() - from.getTime()) / stepMs)] ?? noCalls(''), row);
@@ -79,7 +88,7 @@ export class StatisticsService {
       orders: {
         calls: ({ calls }) => calls,
         errors: ({ errors }) => errors,
-        meanMs: ({ calls, totalMs }) => totalMs / calls,
+        meanMs: ({ timed, totalMs }) => timed && totalMs / timed,
         name: ({ name }) => name,
       },
       idOf: ({ id }) => id,

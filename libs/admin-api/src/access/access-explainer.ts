@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { invalid, principalOf, unionOf, type Grant, type Principal } from '@toolway/access';
-import type { Key, User } from '@toolway/auth';
+import { invalid, NOBODY, unionOf, type Grant, type Principal } from '@toolway/access';
+import { mayCall, type Key, type User } from '@toolway/auth';
+import { Limiter } from '@toolway/dispatch';
 import type { Page } from '@toolway/rest';
 import { Supervisor } from '@toolway/supervision';
-import { explain, ViewsService, type Entry, type Explanation as Findings } from '@toolway/view';
+import { explain, ViewsService, type Entry, type Explanation as Findings, type View } from '@toolway/view';
 import { CatalogReader } from '../catalog/catalog-reader.ts';
 import { endpointOf } from '../catalog/viewer.ts';
 import type { Configuration } from '../editing/configuration.ts';
@@ -21,7 +22,8 @@ interface Holder {
   readonly user?: User | undefined;
 }
 
-const NOBODY = principalOf({ kind: 'anonymous', id: '', name: '', user: undefined, grants: [unionOf([])] });
+/** A call to an instance in one of these fails at once. */
+const DOWN = ['stopped', 'failed', 'needs-value'];
 
 const check = (name: Check['check'], passed: boolean, ifPassed: string, ifNot: string): Check => ({
   check: name,
@@ -120,6 +122,7 @@ export class AccessExplainer {
     private readonly views: ViewsService,
     private readonly catalog: CatalogReader,
     private readonly supervisor: Supervisor,
+    private readonly limiter: Limiter,
   ) {}
 
   view({ key, user, anonymous, ...query }: ViewQuery): Page<object> {
@@ -144,27 +147,33 @@ export class AccessExplainer {
       ),
     ];
     if (entry && !other) checks.push(...itemChecks(entry, findings), ...grantChecks(holder, current, findings));
-    let hasInstance = false;
+    if (holder.user) {
+      const { role } = holder.user;
+      checks.push(check('role', mayCall(holder.user), `The role ${role} may call.`, `The role ${role} may not call.`));
+    }
     if (entry && findings.isAllowed) {
-      const allows = this.views
-        .of(endpoint, holder.principal)
-        .instanceFilter(entry.server, { kind, key: entry.item.key });
-      const plans =
-        this.supervisor
-          .poolOf(entry.server.id)
-          ?.instances.filter(({ plan }) => plan.enabled && (allows?.(plan.tags) ?? true)) ?? [];
-      hasInstance = plans.length > 0;
-      const states = plans.map(({ plan, state }) => `${quoted(plan.id)} is ${state}`).join(', ');
+      const view = this.views.of(endpoint, holder.principal);
+      const excess = this.limiter.excessOf(holder.principal, entry.server);
       checks.push(
-        check(
-          'instance',
-          hasInstance,
-          `Of the instances that it may use, ${states}.`,
-          'No enabled instance has the tags that its groups ask for.',
-        ),
+        check('limit', !excess, 'No limit is reached.', excess?.message ?? ''),
+        this.instanceCheck(entry, view.instanceFilter(entry.server, { kind, key: entry.item.key })),
       );
     }
-    const reason = checks.find(({ passed }) => !passed)?.detail ?? 'Every check passes.';
-    return { allowed: holder.credential.passed && findings.isAllowed && hasInstance, reason, checks };
+    const failed = checks.find(({ passed }) => !passed);
+    return { allowed: findings.isAllowed && !failed, reason: failed?.detail ?? 'Every check passes.', checks };
+  }
+
+  private instanceCheck({ server }: Entry, allows: ReturnType<View['instanceFilter']>): Check {
+    const instances = (this.supervisor.poolOf(server.id)?.instances ?? []).filter(
+      ({ plan }) => plan.enabled && (allows?.(plan.tags) ?? true),
+    );
+    const states = instances.map(({ plan, state }) => `${quoted(plan.id)} is ${state}`).join(', ');
+    return {
+      check: 'instance',
+      passed: instances.some(({ state }) => !DOWN.includes(state)),
+      detail: states
+        ? `Of the instances that it may use, ${states}.`
+        : 'No enabled instance has the tags that its groups ask for.',
+    };
   }
 }

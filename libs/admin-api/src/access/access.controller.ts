@@ -9,6 +9,7 @@ import {
   explanationSchema,
   previewRequestSchema,
   previewSchema,
+  READ_BACK_FIELDS,
   viewQuery,
   type ExplainQuery,
   type PreviewRequest,
@@ -55,6 +56,7 @@ export class AccessController {
     summary: 'Who would gain or lose which tools by this change?',
     permission: 'manage',
     result: previewSchema,
+    readOnly: READ_BACK_FIELDS,
     errors: ['not_found', 'ambiguous_name', 'already_exists', 'last_admin', 'too_many_requests'],
   })
   preview(@SignedIn() account: Account, @Body({ schema: previewRequestSchema }) request: PreviewRequest) {

@@ -4,11 +4,11 @@ import { z } from 'zod';
 import { catalogQuery } from '../catalog/catalog.schema.ts';
 import { endpointField } from '../catalog/viewer.ts';
 import { refSchema } from '../editing/schemas.ts';
-import { groupPatchSchema } from '../groups/group.schema.ts';
-import { keyPatchSchema } from '../keys/key.schema.ts';
-import { serverPatchSchema } from '../servers/server.schema.ts';
-import { teamPatchSchema } from '../teams/team.schema.ts';
-import { userPatchSchema } from '../users/user.schema.ts';
+import { groupPatchSchema, shownGroupSchema } from '../groups/group.schema.ts';
+import { keyPatchSchema, shownKeySchema } from '../keys/key.schema.ts';
+import { serverPatchSchema, shownServerSchema } from '../servers/server.schema.ts';
+import { teamPatchSchema, shownTeamSchema } from '../teams/team.schema.ts';
+import { userPatchSchema, shownUserSchema } from '../users/user.schema.ts';
 
 const subject = {
   key: queryText.optional().describe('Give one of `key`, `user` and `anonymous`.'),
@@ -34,6 +34,8 @@ export const CHECKS = [
   'key-grant',
   'user-grant',
   'anonymous-grant',
+  'role',
+  'limit',
   'instance',
 ] as const;
 
@@ -63,6 +65,11 @@ export const previewRequestSchema = z
   ])
   .meta({ id: 'PreviewRequest' });
 
+/** An item that was read can be previewed as it is, as it can be saved. */
+export const READ_BACK_FIELDS = [shownGroupSchema, shownKeySchema, shownTeamSchema, shownUserSchema, shownServerSchema]
+  .flatMap(({ shape }) => Object.keys(shape))
+  .map((field) => `body.${field}`);
+
 const tools = z.array(z.object({ server: z.string(), tool: z.string() }));
 
 export const previewSchema = z
@@ -70,7 +77,14 @@ export const previewSchema = z
     effects: z.array(
       z.object({
         endpoint: z.string().describe('Empty for what they reach at all, or the group that is changed.'),
-        principals: z.array(z.object({ kind: z.enum(['key', 'user', 'anonymous']), id: z.string(), name: z.string() })),
+        principals: z.array(
+          z.object({
+            kind: z.enum(['key', 'user', 'anonymous']),
+            id: z.string(),
+            name: z.string(),
+            owner: z.string().optional().describe('Of a key that has one.'),
+          }),
+        ),
         gained: tools,
         lost: tools,
       }),

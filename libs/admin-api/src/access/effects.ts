@@ -58,7 +58,12 @@ export async function effectsOf(
       const change = { endpoint: endpoint.path, gained: onlyIn(has, had), lost: onlyIn(had, has) };
       if (change.gained.length + change.lost.length === 0) return;
       const key = JSON.stringify(change);
-      const named = principals.map((one) => ({ kind: one.kind, id: one.id, name: one.name }));
+      const named = principals.map(({ kind, id, name, user }) => ({
+        kind,
+        id,
+        name,
+        owner: kind === 'key' ? user?.username : undefined,
+      }));
       effects.set(key, { ...change, principals: (effects.get(key)?.principals ?? []).concat(named) });
     });
   }

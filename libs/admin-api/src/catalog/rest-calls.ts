@@ -1,3 +1,4 @@
+import { finished } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import { HubError, type Account } from '@toolway/access';
 import type { NamedKind } from '@toolway/catalog';
@@ -36,14 +37,24 @@ function refusalOf(error: RpcError): HubError {
   return new HubError(code === RpcCode.InvalidParams ? 'invalid_value' : 'call_failed', message);
 }
 
+async function cancelIfRevoked(signal: CancelSignal, account: Account): Promise<void> {
+  if (!(await account.isCurrent().catch(() => true))) signal.cancel('The token is no longer valid.');
+}
+
 /** Calls from the REST API. They take the one dispatch, as the user. */
 @Injectable()
 export class RestCalls {
+  private readonly open = new Map<CancelSignal, Account>();
+
   constructor(
     private readonly edits: Edits,
     private readonly views: ViewsService,
     private readonly dispatch: Dispatch,
-  ) {}
+  ) {
+    views.events.on('changed', () => {
+      for (const [signal, account] of this.open) void cancelIfRevoked(signal, account);
+    });
+  }
 
   /** The arguments travel as their source text, so that no digit is lost. */
   named(
@@ -77,13 +88,19 @@ export class RestCalls {
     await reply.type('application/json').send(answer.text);
   }
 
-  private contextOf({ principal }: Account, path: string | undefined, reply: FastifyReply): Context {
+  private contextOf(account: Account, path: string | undefined, reply: FastifyReply): Context {
     const signal = new CancelSignal();
     // The call has a timeout of its own, and nothing is sent until it ends.
     reply.request.raw.socket.setTimeout(0);
-    reply.raw.once('close', () => signal.cancel('The client went away.'));
+    this.open.set(signal, account);
+    finished(reply.raw, () => {
+      this.open.delete(signal);
+      signal.cancel('The client went away.');
+    });
     return {
-      principal,
+      get principal() {
+        return account.principal;
+      },
       endpoint: endpointOf(this.views, path),
       session: undefined,
       client: signal,

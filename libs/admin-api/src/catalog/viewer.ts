@@ -10,9 +10,11 @@ export const viewerOf = (account: Account): Principal => (can(account, 'observe'
 
 export const endpointField = queryText
   .optional()
-  .describe('What follows `/mcp/`, such as the name of a group. By default, the whole hub.');
+  .describe(
+    'What follows `/mcp/`, such as the name of a group. Empty for `/mcp` itself; by default, all endpoints together.',
+  );
 
 export const ENDPOINT_ERRORS: ErrorCode[] = ['unknown_endpoint', 'route_disabled'];
 
 export const endpointOf = (views: ViewsService, path: string | undefined): Endpoint =>
-  path ? views.endpointAt(path) : WHOLE_HUB;
+  path === undefined ? WHOLE_HUB : views.endpointAt(path);

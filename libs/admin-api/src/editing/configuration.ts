@@ -30,7 +30,7 @@ const assemble = (
   groups: new Names('group', groups, byName),
   users: new Names('user', roster.users, ({ username }) => username),
   teams: new Names('team', roster.teams, byName),
-  keys: new Names('key', roster.keys, byName),
+  keys: new Names('key', roster.keys, byName, ({ ownerId }) => ownerId === null),
   apiTokens: new Names('token', roster.apiTokens, byName),
   roster,
   settings,

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { HubError, invalid, type Account } from '@toolway/access';
 import type { JsonObject } from '@toolway/protocol';
 import { applyPatch, checkConditions, type Preconditions } from '@toolway/rest';
-import type { z } from 'zod';
+import { z } from 'zod';
 import type { Configuration } from './configuration.ts';
 import type { Edit, Edits } from './edits.ts';
 import { quoted, type Names } from './names.ts';
@@ -40,7 +40,7 @@ export abstract class Editor<Item extends { id: string }, Form extends JsonObjec
     if (order.verb === 'create') return this.store(edit, order.body as Form, undefined);
 
     const { verb, ref } = order;
-    const before = verb === 'put' ? items.find(ref) : items.get(ref);
+    const before = order.verb === 'put' ? this.replacedBy(edit, ref, order.body) : items.get(ref);
     checkConditions(order, before && this.edits.etagOf(before), `The ${items.noun} ${quoted(ref)}`);
     if (order.verb === 'delete') {
       const item = items.get(ref);
@@ -50,6 +50,7 @@ export abstract class Editor<Item extends { id: string }, Form extends JsonObjec
     if (before && verb === 'patch') {
       return this.store(edit, applyPatch(this.formSchema, this.formOf(before, edit.stored), order.body), before);
     }
+    if (!before && z.uuid().safeParse(ref).success) throw items.absence(ref);
     const name = order.body[this.nameField] ?? (before ? items.nameOf(before) : ref);
     if (!before && name !== ref) {
       throw invalid([{ field: this.nameField, detail: `differs from the address, where there is no ${items.noun}` }]);
@@ -59,6 +60,12 @@ export abstract class Editor<Item extends { id: string }, Form extends JsonObjec
 
   /** Those that this account may change. */
   protected abstract editableIn(configuration: Configuration, account: Account): Names<Item>;
+
+  /** The item that a PUT replaces, if any. */
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- for the kinds that override it
+  protected replacedBy({ stored, account }: Edit, ref: string, _body: JsonObject): Item | undefined {
+    return this.editableIn(stored, account).find(ref);
+  }
 
   /** As an admin reads it. */
   protected abstract formOf(item: Item, configuration: Configuration): Form;
@@ -77,6 +84,13 @@ export abstract class Editor<Item extends { id: string }, Form extends JsonObjec
     const id = before?.id ?? randomUUID();
     return { id, isNew: !before, token: await this.save(edit, id, form, before) };
   }
+}
+
+const MAX_OWN = 100;
+
+/** Every write reads the whole configuration, so only an admin may let it grow without bound. */
+export function checkRoom({ noun, all }: Pick<Names<{ id: string }>, 'noun' | 'all'>): void {
+  if (all.length >= MAX_OWN) throw new HubError('forbidden', `You have ${MAX_OWN} ${noun}s already. Delete one first.`);
 }
 
 export const taken = (noun: string, name: string): HubError =>

@@ -13,6 +13,8 @@ export class Names<Item extends { id: string }> {
     readonly noun: string,
     readonly all: readonly Item[],
     readonly nameOf: (item: Item) => string,
+    /** Says which of several items a name that they share stands for. */
+    private readonly isFirst: (item: Item) => boolean = () => false,
   ) {
     this.byId = new Map(all.map((item) => [item.id, item]));
     for (const item of all) {
@@ -29,6 +31,8 @@ export class Names<Item extends { id: string }> {
   find(ref: string): Item | undefined {
     const item = this.byId.get(ref);
     if (item || this.named(ref).length < 2) return item ?? this.named(ref)[0];
+    const [first, second] = this.named(ref).filter(this.isFirst);
+    if (first && !second) return first;
     throw new HubError('ambiguous_name', `Several ${this.noun}s are called ${quoted(ref)}. Use an id.`);
   }
 
@@ -36,7 +40,11 @@ export class Names<Item extends { id: string }> {
   get(ref: string): Item {
     const item = this.find(ref);
     if (item) return item;
-    throw new HubError('not_found', `There is no ${this.noun} ${quoted(ref)}.`);
+    throw this.absence(ref);
+  }
+
+  absence(ref: string): HubError {
+    return new HubError('not_found', `There is no ${this.noun} ${quoted(ref)}.`);
   }
 
   /** For a reference in a field. */
@@ -56,6 +64,10 @@ export class Names<Item extends { id: string }> {
   }
 
   where(isKept: (item: Item) => boolean): Names<Item> {
-    return new Names(this.noun, this.all.filter(isKept), this.nameOf);
+    return new Names(this.noun, this.all.filter(isKept), this.nameOf, this.isFirst);
+  }
+
+  preferring(isFirst: (item: Item) => boolean): Names<Item> {
+    return new Names(this.noun, this.all, this.nameOf, isFirst);
   }
 }

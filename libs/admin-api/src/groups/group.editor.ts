@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Account } from '@toolway/access';
 import { GroupsService, type Group } from '@toolway/groups';
 import { pageOf, type Page } from '@toolway/rest';
-import { groupEndpoint, ViewsService } from '@toolway/view';
+import { groupEndpoint, unmatchedInGroup, ViewsService } from '@toolway/view';
 import { OBSERVER } from '../catalog/viewer.ts';
 import type { Configuration } from '../editing/configuration.ts';
 import { Editor, taken, type Order } from '../editing/editor.ts';
@@ -42,7 +42,8 @@ export class GroupEditor extends Editor<Group, GroupForm> {
   get(ref: string): ShownGroup {
     const group = this.edits.current.groups.get(ref);
     const toolCount = this.views.of(groupEndpoint(group), OBSERVER).list('tools').length;
-    return { ...this.stampOf(group), ...this.formOf(group, this.edits.current), toolCount };
+    const problems = unmatchedInGroup(this.views.snapshot, group);
+    return { ...this.stampOf(group), ...this.formOf(group, this.edits.current), toolCount, problems };
   }
 
   async write(account: Account, order: Order) {

@@ -14,7 +14,11 @@ export const groupPutSchema = groupFormSchema.partial({ name: true }).meta({ id:
 export const groupPatchSchema = patchOf(groupFormSchema).meta({ id: 'GroupPatch' });
 
 export const shownGroupSchema = groupFormSchema
-  .extend({ ...stampShape, toolCount: z.int().describe('Of the enabled tools that it selects now.') })
+  .extend({
+    ...stampShape,
+    toolCount: z.int().describe('Of the enabled tools that it selects now.'),
+    problems: z.array(z.string()).describe('The names that it selects or pins, and that fit nothing.'),
+  })
   .meta({ id: 'Group' });
 export const groupPageSchema = pageSchema(shownGroupSchema, 'GroupPage');
 export const groupsQuery = listQuery('name').extend({ mode: modeSchema.optional(), server: queryText.optional() });

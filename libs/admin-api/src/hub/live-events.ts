@@ -137,7 +137,8 @@ export class LiveEvents implements OnModuleDestroy {
   private async endIfRevoked(listener: Listener): Promise<void> {
     if (listener.isChecked) return;
     listener.isChecked = true;
-    const isCurrent = await listener.account.isCurrent();
+    // A database that is silent has revoked nothing.
+    const isCurrent = await listener.account.isCurrent().catch(() => true);
     listener.isChecked = false;
     if (!isCurrent && this.listeners.delete(listener)) listener.stream.end();
   }

@@ -2,9 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { can, HubError, invalid, timeOrNull, type Account } from '@toolway/access';
 import { KeysService, LastUses, newToken, traceOf, type Key } from '@toolway/auth';
+import type { JsonObject } from '@toolway/protocol';
 import { checkConditions, pageOf, type Page, type Preconditions } from '@toolway/rest';
 import type { Configuration } from '../editing/configuration.ts';
-import { Editor, taken, type Order } from '../editing/editor.ts';
+import { checkRoom, Editor, taken, type Order } from '../editing/editor.ts';
 import { Edits, type Edit } from '../editing/edits.ts';
 import { grantFormOf, grantOf } from '../editing/grant-form.ts';
 import { quoted, type Names } from '../editing/names.ts';
@@ -38,6 +39,19 @@ function ownerIdOf({ account, stored }: Edit, { owner }: KeyForm, before: Key | 
   const ownerId = typeof owner === 'string' ? stored.users.idOf(owner, 'owner') : null;
   if (!before || ownerId === before.ownerId) return ownerId;
   throw invalid([{ field: 'owner', detail: 'cannot be changed, as the earlier owner has the token. Make a new key' }]);
+}
+
+const endOf = ({ expiresAt }: Pick<Key, 'expiresAt'>): number =>
+  expiresAt === null ? Infinity : Date.parse(expiresAt);
+
+/** An admin may have limited the key, or ended a token that has leaked, and its owner must not undo that. */
+function checkOwnChange(form: KeyForm, before: Key | undefined, own: Names<Key>): void {
+  if (!isDeepStrictEqual(form.limits, before?.limits ?? {}))
+    throw forbidden("Only an admin may change a key's limits.");
+  if (!before) checkRoom(own);
+  else if ((form.enabled && !before.enabled) || endOf(form) > endOf(before)) {
+    throw forbidden('Only an admin may enable a key again, or put off its expiry. Make a new key.');
+  }
 }
 
 @Injectable()
@@ -87,6 +101,8 @@ export class KeyEditor extends Editor<Key, KeyForm> {
     const id = await this.edits.write(account, async ({ change, stored }) => {
       const key = this.editableIn(stored, account).get(ref);
       checkConditions(conditions, this.edits.etagOf(key), `The key ${quoted(ref)}`);
+      if (endOf(key) <= Date.now())
+        throw new HubError('wrong_state', `The key ${quoted(ref)} has expired, and a new token would too.`);
       const expiresAt = new Date(Date.now() + overlapMs).toISOString();
       await this.keys.save(change, [{ ...key, ...traceOf(token), previous: { tokenHash: key.tokenHash, expiresAt } }]);
       change.audit({
@@ -107,6 +123,13 @@ export class KeyEditor extends Editor<Key, KeyForm> {
     throw forbidden("An admin's keys reach everything, so a token of a lesser role may not manage them.");
   }
 
+  /** A name is its owner's to choose, so it must not lead an admin's script to another's key. */
+  protected override replacedBy(edit: Edit, ref: string, body: JsonObject): Key | undefined {
+    const keys = this.editableIn(edit.stored, edit.account);
+    const ownerId = ownerIdOf(edit, body as KeyForm, undefined);
+    return keys.where((key) => key.id === ref || key.ownerId === ownerId).find(ref);
+  }
+
   protected formOf({ name, enabled, expiresAt, limits, ownerId, grant }: Key, configuration: Configuration) {
     const owner = configuration.roster.user(ownerId)?.username ?? null;
     return { name, enabled, expiresAt, limits, owner, grant: grantFormOf(grant, configuration) };
@@ -121,9 +144,7 @@ export class KeyEditor extends Editor<Key, KeyForm> {
     if (expiresAt !== null && expiresAt !== before?.expiresAt && Date.parse(expiresAt) <= Date.now()) {
       throw invalid([{ field: 'expiresAt', detail: 'is in the past' }]);
     }
-    if (!can(account, 'manage') && !isDeepStrictEqual(limits, before?.limits ?? {})) {
-      throw forbidden("Only an admin may change a key's limits.");
-    }
+    if (!can(account, 'manage')) checkOwnChange(form, before, ownKeys(stored, account));
     const grant = grantOf(form.grant, grantable(stored, account, before));
     const token = newToken();
     await this.keys.save(change, [

@@ -87,7 +87,13 @@ export class KeysController {
 
   @Post(':ref/rotate')
   @Conditional()
-  @Operation({ id: 'rotateKey', summary: 'Give a key a new token', permission: 'use', result, errors })
+  @Operation({
+    id: 'rotateKey',
+    summary: 'Give a key a new token',
+    permission: 'use',
+    result,
+    errors: [...errors, 'wrong_state'],
+  })
   rotate(
     @SignedIn() account: Account,
     @Ref() ref: string,

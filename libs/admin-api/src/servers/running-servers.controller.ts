@@ -41,6 +41,7 @@ export class RunningServersController {
     summary: 'Run a definition once, without saving it',
     permission: 'manage',
     result: trialSchema,
+    readOnly: ['id', 'etag', 'status'],
     errors: ['not_found', 'too_many_requests'],
   })
   test(

@@ -4,7 +4,7 @@ import { CatalogService, type Kind } from '@toolway/catalog';
 import { pageOf, type ListQuery, type Page } from '@toolway/rest';
 import type { Server } from '@toolway/servers';
 import { ReportsService, Supervisor, type InstanceReport } from '@toolway/supervision';
-import { entriesOf, ViewsService } from '@toolway/view';
+import { entriesOf, unmatchedNames, ViewsService } from '@toolway/view';
 import { pageOfEntries } from '../catalog/entries.ts';
 import { Edits } from '../editing/edits.ts';
 import type { LogQuery, OfferQuery, ShownInstance, Status } from './server.schema.ts';
@@ -37,7 +37,8 @@ export class ServerStatus {
     private readonly views: ViewsService,
   ) {}
 
-  of(account: Account, { id }: Server): Status {
+  of(account: Account, server: Server): Status {
+    const { id } = server;
     const { lists = {} } = this.catalog.current.offers.get(id) ?? {};
     const count = (kind: Kind): number => lists[kind]?.items.length ?? 0;
     return {
@@ -48,7 +49,10 @@ export class ServerStatus {
         resources: count('resources'),
         resourceTemplates: count('resourceTemplates'),
       },
-      problems: Object.values(lists).flatMap(({ problems }) => problems),
+      problems: [
+        ...Object.values(lists).flatMap(({ problems }) => problems),
+        ...unmatchedNames(this.views.snapshot, server),
+      ],
       instances: this.reports
         .instancesOf(id)
         .map((report) => shown(account, { ...report, usage: report.usage.slice(-1) })),

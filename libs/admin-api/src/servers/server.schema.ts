@@ -54,7 +54,9 @@ export const statusSchema = z
   .object({
     state: z.enum(STATES),
     counts: z.object({ tools: z.int(), prompts: z.int(), resources: z.int(), resourceTemplates: z.int() }),
-    problems: z.array(z.string()).describe('What was left out of its lists, and why.'),
+    problems: z
+      .array(z.string())
+      .describe('What was left out of its lists, and the names in overrides and groups that fit nothing.'),
     instances: z.array(instanceSchema),
   })
   .meta({ id: 'ServerStatus' });

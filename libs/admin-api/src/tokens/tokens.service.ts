@@ -4,14 +4,16 @@ import { can, HubError, invalid, permissionsOf, timeOrNull, type Account, type R
 import { API_TOKEN_MARK, ApiTokensService, LastUses, newToken, traceOf, type ApiToken } from '@toolway/auth';
 import { pageOf, type Page } from '@toolway/rest';
 import type { Configuration } from '../editing/configuration.ts';
-import { taken } from '../editing/editor.ts';
+import { checkRoom, taken } from '../editing/editor.ts';
 import { Edits } from '../editing/edits.ts';
 import type { Names } from '../editing/names.ts';
 import type { ShownToken, TokenForm, TokensQuery } from './token.schema.ts';
 
 /** Every token for an account with this permission, and otherwise its own. */
-const tokensFor = (account: Account, permission: RolePermission, { apiTokens }: Configuration): Names<ApiToken> =>
-  can(account, permission) ? apiTokens : apiTokens.where(({ ownerId }) => ownerId === account.userId);
+function tokensFor(account: Account, permission: RolePermission, { apiTokens }: Configuration): Names<ApiToken> {
+  const isOwn = ({ ownerId }: ApiToken): boolean => ownerId === account.userId;
+  return can(account, permission) ? apiTokens.preferring(isOwn) : apiTokens.where(isOwn);
+}
 
 /** A token that could make another could outlast its expiry, and outgrow its role. An admin's can make a user anyway. */
 function checkMayManage(account: Account): void {
@@ -57,6 +59,7 @@ export class TokensService {
         throw invalid([{ field: 'role', detail: `allows more than its owner's, which is ${role}` }]);
       }
       if (stored.apiTokens.named(form.name).some((other) => other.ownerId === ownerId)) throw taken('token', form.name);
+      if (!can(account, 'manage')) checkRoom(tokensFor(account, 'manage', stored));
       const apiToken = { ...form, ...traceOf(token), id: randomUUID(), ownerId };
       await this.apiTokens.save(change, [apiToken]);
       return apiToken;

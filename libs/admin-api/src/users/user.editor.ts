@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { HubError, timeOrNull, type Account } from '@toolway/access';
+import { HubError, invalid, timeOrNull, type Account } from '@toolway/access';
 import {
   ApiTokensService,
   canAdminister,
@@ -80,8 +80,11 @@ export class UserEditor extends Editor<User, UserForm> {
   }
 
   async withHash(order: Order): Promise<Order> {
-    if (order.verb === 'delete' || typeof order.body.password !== 'string') return order;
+    if (order.verb === 'delete') return order;
     const { password } = order.body;
+    if (password === null)
+      throw invalid([{ field: 'password', detail: 'cannot be removed. Disable the user instead' }]);
+    if (typeof password !== 'string') return order;
     const stored = order.verb === 'create' ? undefined : this.edits.current.users.find(order.ref)?.passwordHash;
     // A script that sends the same again must not end the user's sign-ins.
     const isSame = stored && (await this.passwords.matches(password, stored));

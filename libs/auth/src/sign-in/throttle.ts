@@ -5,16 +5,20 @@ import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
 /** Bounds guesses at passwords. A name that does not exist is counted like any other. */
 @Injectable()
 export class Throttle {
+  private readonly bySource = new RateLimiterMemory({ points: 50, duration: 300 });
   // The narrowest comes first, so that one address cannot use up a name's attempts and lock its user out.
   private readonly limiters = [
     new RateLimiterMemory({ points: 5, duration: 300 }),
-    new RateLimiterMemory({ points: 50, duration: 300 }),
+    this.bySource,
     new RateLimiterMemory({ points: 50, duration: 900 }),
   ];
 
   /** An attempt is counted before it is tried, or a burst would be over before its first failure. */
   async attempt(username: string, source: string | undefined, isRight: () => Promise<boolean>): Promise<boolean> {
     const keys = [JSON.stringify([username, source]), source ?? '', username];
+    // An address that is shut out must not fill memory with one name after another.
+    const used = await this.bySource.get(source ?? '');
+    if (used?.remainingPoints === 0) refuse(used);
     for (const [at, limiter] of this.limiters.entries()) await limiter.consume(keys[at] ?? '').catch(refuse);
     if (!(await isRight())) return false;
     for (const [at, limiter] of this.limiters.entries()) {

@@ -26,7 +26,7 @@ export class LimitError extends RpcError {
   ) {
     const { scope, limit, retryAfterMs } = excess;
     const allowed = `${limits[limit] ?? 0} calls a ${limit === 'callsPerDay' ? 'day' : 'minute'}`;
-    const retry = `Try again in ${Math.ceil(retryAfterMs / 1000)} s.`;
+    const retry = `Try again ${limit === 'callsPerDay' ? 'after midnight UTC' : `in ${Math.ceil(retryAfterMs / 1000)} s`}.`;
     super(RpcCode.Limited, `The ${scope} "${name}" is at its limit of ${allowed}. ${retry}`, excess);
   }
 }
@@ -39,18 +39,25 @@ export class Limiter {
   constructor(private readonly quotas: Quotas) {}
 
   /** Counts a call against every limit, or against none: a refused call uses up nothing. */
-  admit({ limited = [] }: Principal, server: Server): void {
+  admit(principal: Principal, server: Server): void {
+    const { limited = [] } = principal;
     const { callsPerMinute, callsPerDay } = server.limits;
     if (limited.length === 0 && callsPerMinute === undefined && callsPerDay === undefined) return;
+    const refusal = this.excessOf(principal, server);
+    if (refusal) throw refusal;
+    this.charge(server);
+    for (const subject of limited) this.charge(subject);
+  }
+
+  /** Of the limits that a call would exceed now, the one with the longest wait. */
+  excessOf({ limited = [] }: Principal, server: Server): LimitError | undefined {
     const now = performance.now();
     let refusal = this.refusalOf('server', server, now);
     for (const subject of limited) {
       const other = this.refusalOf(subject.kind, subject, now);
       if (other && other.excess.retryAfterMs > (refusal?.excess.retryAfterMs ?? 0)) refusal = other;
     }
-    if (refusal) throw refusal;
-    this.charge(server);
-    for (const subject of limited) this.charge(subject);
+    return refusal;
   }
 
   private refusalOf(scope: Excess['scope'], subject: Limited, now: number): LimitError | undefined {
