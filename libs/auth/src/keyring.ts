@@ -1,6 +1,7 @@
 import type { Principal } from '@toolway/access';
 import type { Key } from './key.schema.ts';
 import { ANONYMOUS, type KeyState, type Roster } from './roster.ts';
+import { hashToken } from './tokens.ts';
 
 /** The MCP principals of one roster at one time, by what a request brings. */
 export class Keyring {
@@ -10,6 +11,8 @@ export class Keyring {
   readonly dormant = new Map<string, { key: Key; state: KeyState | 'rotated' }>();
   /** When the first of its tokens expires. */
   readonly validUntil: number = Infinity;
+  /** The valid tokens that have come, since hashing one is a twentieth of a call's cost. */
+  private readonly byToken = new Map<string, Principal>();
 
   constructor(
     readonly roster: Roster,
@@ -31,5 +34,13 @@ export class Keyring {
         }
       }
     }
+  }
+
+  holderOf(token: string): Principal | undefined {
+    const known = this.byToken.get(token);
+    if (known) return known;
+    const principal = this.byTokenHash.get(hashToken(token));
+    if (principal) this.byToken.set(token, principal);
+    return principal;
   }
 }

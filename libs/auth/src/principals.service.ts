@@ -77,14 +77,13 @@ export class PrincipalsService implements OnModuleDestroy {
   }
 
   private holderOf(token: string): Principal {
-    const tokenHash = hashToken(token);
-    const { byTokenHash, dormant } = this.keyring;
-    const principal = byTokenHash.get(tokenHash);
+    const { keyring } = this;
+    const principal = keyring.holderOf(token);
     if (principal) {
       this.lastUses.note(principal.id);
       return principal;
     }
-    const { key, state = 'active' } = dormant.get(tokenHash) ?? {};
+    const { key, state = 'active' } = keyring.dormant.get(hashToken(token)) ?? {};
     const message = `The key ${WHY_REFUSED[state]}. ${NEW_KEY}`;
     throw new Refusal('key_refused', message, key && { kind: 'key', name: key.name });
   }
