@@ -4,7 +4,7 @@ import { createLogger, Environment, StartupError } from '@toolway/environment';
 import { prepareStorage, TEST_DATABASE_URL } from './database.ts';
 
 export const describeOnServer = TEST_DATABASE_URL ? describe : describe.skip;
-/** CI runs the suite once on each database, and these tests would be the same both times. */
+/** Skipped on a server, so `.ci/run` must name the file in its pass on the embedded database. */
 export const describeOnEmbedded = TEST_DATABASE_URL ? describe.skip : describe;
 
 /** Opens storage and databases, and releases them in the given hook: `afterEach` or `afterAll`. */
