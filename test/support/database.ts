@@ -37,10 +37,19 @@ export async function prepareServerStorage(serverUrl: string, template = 'templa
     dataDir,
     variables: { DATABASE_URL: url.href },
     async dispose() {
-      await runSql(serverUrl, `DROP DATABASE IF EXISTS ${name} WITH (FORCE)`);
+      await dropDatabase(serverUrl, name);
       await dispose();
     },
   };
+}
+
+/** FORCE is refused while an autovacuum worker, which is not this role's, visits the database. A plain drop ends it. */
+async function dropDatabase(serverUrl: string, name: string): Promise<void> {
+  await runSql(
+    serverUrl,
+    `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '${name}' AND usename = current_user`,
+  );
+  await runSql(serverUrl, `DROP DATABASE IF EXISTS ${name}`);
 }
 
 /** A data directory with nothing in it. */
