@@ -13,6 +13,7 @@ export const ERROR_STATUS = {
   sign_in_refused: 401,
   forbidden: 403,
   host_refused: 403,
+  network_refused: 403,
   origin_refused: 403,
   route_disabled: 403,
   not_found: 404,

@@ -2,11 +2,14 @@ import { isIP } from 'node:net';
 import { Injectable } from '@nestjs/common';
 import { HubError } from '@toolway/access';
 import { Environment } from '@toolway/environment';
+import { SettingsService } from '@toolway/settings';
 import type { FastifyRequest } from 'fastify';
 import { LRUCache } from 'lru-cache';
 import { isLoopback } from './local-request.ts';
+import { Networks } from './networks.ts';
+import { sourceOf } from './refusals.ts';
 
-/** Keeps web pages from using the hub through a visitor's browser, whether by DNS rebinding or across origins. */
+/** Keeps out other networks, and web pages that would use a visitor's browser by DNS rebinding or across origins. */
 @Injectable()
 export class HostPolicyService {
   private readonly allowedHosts = new LRUCache<string, boolean>({
@@ -14,10 +17,16 @@ export class HostPolicyService {
     memoMethod: (host) => this.isAllowedHost(host),
   });
 
-  constructor(private readonly environment: Environment) {}
+  private networks = new Networks([]);
 
-  /** Throws unless the request's Host, and its Origin if it has one, are allowed. */
+  constructor(
+    private readonly environment: Environment,
+    private readonly settings: SettingsService,
+  ) {}
+
+  /** Throws unless the request's address, its Host, and its Origin if it has one, are allowed. */
   check(request: FastifyRequest): void {
+    this.checkNetwork(request);
     if (!this.allowedHosts.memo(request.host)) {
       throw new HubError(
         'host_refused',
@@ -28,6 +37,15 @@ export class HostPolicyService {
     if (origin !== undefined && !this.isAllowedOrigin(origin.toLowerCase(), request)) {
       throw new HubError('origin_refused', `The origin "${origin}" is not allowed. Add it to TOOLWAY_ALLOWED_ORIGINS.`);
     }
+  }
+
+  private checkNetwork(request: FastifyRequest): void {
+    const allowed = this.settings.current['routing.allowedNetworks'];
+    if (allowed.length === 0) return;
+    if (allowed !== this.networks.list) this.networks = new Networks(allowed);
+    const source = sourceOf(request) ?? '';
+    if (this.networks.has(source)) return;
+    throw new HubError('network_refused', `The address "${source}" is outside the setting routing.allowedNetworks.`);
   }
 
   private isAllowedHost(host: string): boolean {

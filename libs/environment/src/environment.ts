@@ -13,6 +13,12 @@ export interface StartFlags {
   dataDir?: string;
 }
 
+/** Where a config file says that the hub listens. */
+export interface FileAddress {
+  host?: string | undefined;
+  port?: number | undefined;
+}
+
 const HUB_SECRETS = /^(TOOLWAY_.*|DATABASE_URL|DB_URL|MCPHUB_DB_URL|ADMIN_PASSWORD|JWT_SECRET)$/i;
 
 /** Whether a variable belongs to the hub alone, and so must reach no server. */
@@ -78,7 +84,7 @@ export class Environment {
   readonly secretKey: Buffer | undefined;
   readonly adminPassword: string | undefined;
   readonly jwtSecret: string | undefined;
-  readonly logLevel: 'debug' | 'info' | 'warn' | 'error' | 'silent';
+  readonly logLevel: 'debug' | 'info' | 'warn' | 'error' | 'silent' | undefined;
   readonly logFormat: 'json' | 'text' | undefined;
   readonly home: string;
   readonly embeddings: {
@@ -92,9 +98,10 @@ export class Environment {
   };
 
   constructor(
-    flags: StartFlags,
+    private readonly flags: StartFlags,
     readonly variables: Variables,
     readonly cwd: string = process.cwd(),
+    fromFile: FileAddress = {},
   ) {
     const given: Variables = {
       ...variables,
@@ -119,8 +126,8 @@ export class Environment {
     );
 
     this.home = read(z.string(), process.platform === 'win32' ? 'USERPROFILE' : 'HOME') ?? homedir();
-    this.host = read(z.string().trim(), '--host', 'HOST') ?? '127.0.0.1';
-    this.port = read(port, '--port', 'PORT') ?? 3000;
+    this.host = read(z.string().trim(), '--host', 'HOST') ?? fromFile.host ?? '127.0.0.1';
+    this.port = read(port, '--port', 'PORT') ?? fromFile.port ?? 3000;
     this.basePath = read(basePath, 'BASE_PATH') ?? '';
     this.publicUrl = read(webUrl, 'PUBLIC_URL');
     this.trustProxy = read(trustProxy, 'TRUST_PROXY') ?? false;
@@ -146,7 +153,7 @@ export class Environment {
       'ADMIN_PASSWORD',
     );
     this.jwtSecret = read(z.string(), 'JWT_SECRET');
-    this.logLevel = read(oneOf('debug', 'info', 'warn', 'error', 'silent'), 'TOOLWAY_LOG_LEVEL') ?? 'info';
+    this.logLevel = read(oneOf('debug', 'info', 'warn', 'error', 'silent'), 'TOOLWAY_LOG_LEVEL');
     this.logFormat = read(oneOf('json', 'text'), 'TOOLWAY_LOG_FORMAT');
     this.embeddings = {
       provider: read(oneOf('local', 'openai', 'off'), 'TOOLWAY_EMBEDDINGS'),
@@ -157,6 +164,11 @@ export class Environment {
       openaiKey: read(z.string().trim(), 'OPENAI_API_KEY'),
       openaiModel: read(z.string().trim(), 'EMBEDDING_MODEL'),
     };
+  }
+
+  /** The same, listening where a config file says unless a flag or variable names a host or port. */
+  withAddress(fromFile: FileAddress): Environment {
+    return new Environment(this.flags, this.variables, this.cwd, fromFile);
   }
 
   /** The hub's path as clients see it, which a proxy may have stripped. Empty, or with no trailing slash. */

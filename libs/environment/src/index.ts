@@ -1,6 +1,13 @@
 export { prepareDataDirectory } from './data-directory.ts';
 export { EnvironmentModule } from './environment.module.ts';
-export { Environment, isHubVariable, isInheritable, type StartFlags, type Variables } from './environment.ts';
+export {
+  Environment,
+  isHubVariable,
+  isInheritable,
+  type FileAddress,
+  type StartFlags,
+  type Variables,
+} from './environment.ts';
 export { describeError, StartupError } from './errors.ts';
 export type { TailLine } from './log-tail.ts';
 export { createLogger, Logger } from './logger.ts';

@@ -5,6 +5,7 @@ import { LogTail } from './log-tail.ts';
 
 /** The hub's own log, and its injection token. Log names and outcomes, never values: those may be secrets. */
 export abstract class Logger {
+  abstract level: string;
   abstract debug: LogFn;
   abstract info: LogFn;
   abstract warn: LogFn;
@@ -19,7 +20,7 @@ export function createLogger(environment: Environment, destination?: Destination
   const tail = new LogTail();
   const logger = pino(
     {
-      level: environment.logLevel,
+      level: environment.logLevel ?? 'info',
       base: undefined,
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (level) => ({ level }) },

@@ -27,6 +27,8 @@ const program = z.object({
 });
 
 const shared = {
+  /** `${NAME}` and `$NAME` in it are plain text. */
+  literal: z.boolean().default(false),
   /** The era in which the server is spoken to. `auto` finds out. */
   protocol: z.enum(['auto', 'legacy', 'modern']).default('auto'),
   /** Whether the server is told that it may put such questions to clients. */

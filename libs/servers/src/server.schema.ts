@@ -15,6 +15,9 @@ const overrideSchema = z.object({
   alsoMatches: z.string().optional(),
 });
 
+/** The name in the override of every tool or prompt that has none of its own. */
+export const ALL_OTHERS = '*';
+
 export const STRATEGIES = ['least-busy', 'round-robin', 'random', 'tag-match-unique'] as const;
 export type Strategy = (typeof STRATEGIES)[number];
 

@@ -13,6 +13,9 @@ export const milliseconds = z
 export const modeSchema = z.enum(['all', 'smart', 'browse']);
 export type Mode = z.output<typeof modeSchema>;
 
+export const LANGUAGES = ['en', 'zh'] as const;
+export type Language = (typeof LANGUAGES)[number];
+
 // V8 cannot hold a string of 512 MiB.
 const messageBytes = z
   .int()
@@ -21,6 +24,7 @@ const messageBytes = z
 const address = z.union([z.literal(''), z.url({ protocol: /^https?$/ })], 'must be empty or an http(s) address');
 const text = z.string().trim().max(4096);
 const days = z.int().min(1).max(36_500);
+const network = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], 'must be an IP address or a CIDR range');
 const userAgents = z.array(z.string().min(1)).default([]);
 
 /** Every setting, with its default. docs/configuration.md explains each. */
@@ -34,6 +38,7 @@ export const settingsSchema = z.strictObject({
     .default('Authorization'),
   'routing.anonymousGrant': grantSchema.default(GRANT_ALL),
   'routing.globalMode': modeSchema.default('all'),
+  'routing.allowedNetworks': z.array(network).default([]),
   nameSeparator: z
     .string()
     .regex(/^[\w.-]{1,4}$/, 'must be 1 to 4 letters, digits, "_", "-" or "."')
@@ -70,6 +75,8 @@ export const settingsSchema = z.strictObject({
   'limits.requestBytes': messageBytes.default(16 * MIB),
   'limits.upstreamMessageBytes': messageBytes.default(64 * MIB),
   'limits.jsonDepth': z.int().min(8).max(2048).default(256),
+  'rateLimit.maxRequests': z.int().min(0).max(1e9).default(0),
+  'rateLimit.windowMs': milliseconds.default(60_000),
   'calls.timeoutMs': milliseconds.default(60_000),
   'calls.questionTimeoutMs': milliseconds.default(10 * 60_000),
   'calls.listWaitMs': z.int().min(0).max(60_000).default(3000),
@@ -79,6 +86,9 @@ export const settingsSchema = z.strictObject({
   'audit.retentionDays': days.default(365),
   'signIn.tokenLifetimeMs': milliseconds.min(1000).default(15 * 60_000),
   'signIn.lifetimeMs': milliseconds.min(1000).default(12 * 3_600_000),
+  'logging.level': z.enum(['debug', 'info', 'warn', 'error']).default('info'),
+  language: z.enum(LANGUAGES).default('en'),
+  detectLanguage: z.boolean().default(true),
 });
 
 export type Settings = Readonly<z.output<typeof settingsSchema>>;

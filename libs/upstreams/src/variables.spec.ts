@@ -26,11 +26,19 @@ test('opening names every variable that has no value, once', async () => {
   const opening = open(stdio('${ONE}', ['${env:TWO}', '${ONE}', '${input:key}']), { variables });
   await expect(opening).rejects.toMatchObject({
     code: 'missing_value',
-    reason: "ONE is not set. TWO is not set. ${input:key} is an editor's prompt.",
+    reason: 'ONE is not set. TWO is not set. ${input:key} has not been filled in.',
     remedy: expect.stringContaining("Set it in the hub's environment"),
   });
 });
 
 test.each(['${JWT_SECRET}', '${env:JWT_SECRET}', '${JWT_SECRET:-x}', '$JWT_SECRET'])('%s is refused', (written) => {
   expect(() => resolveVariables(stdio('a', [written]), variables)).toThrow("JWT_SECRET is the hub's own");
+});
+
+test('a literal definition keeps its text, and still waits for an input', () => {
+  const literal = (...args) => stdio('a', args, { literal: true });
+  expect(resolveVariables(literal('$A', '${A}', '${UNSET}'), variables).resolved).toMatchObject({
+    args: ['$A', '${A}', '${UNSET}'],
+  });
+  expect(() => resolveVariables(literal('${input:key}'), variables)).toThrow('${input:key}');
 });

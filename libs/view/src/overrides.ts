@@ -1,5 +1,5 @@
 import type { Item } from '@toolway/catalog';
-import type { Override } from '@toolway/servers';
+import { ALL_OTHERS, type Override } from '@toolway/servers';
 
 /** Finds the override of each of a server's items, by the item's own name or by its name in `publicNames`. */
 export function overrideFinder(
@@ -19,7 +19,7 @@ export function overrideFinder(
     const publicName = publicNames?.get(key);
     const first = byName.get(key);
     const other = publicName === undefined || keys.has(publicName) ? undefined : byName.get(publicName);
-    if (!first || !other) return first ?? other;
+    if (!first || !other) return first ?? other ?? byName.get(ALL_OTHERS);
     return { enabled: first.enabled && other.enabled, description: first.description ?? other.description };
   };
 }

@@ -1,6 +1,6 @@
 import { KINDS, NAMED_KINDS, type NamedKind } from '@toolway/catalog';
 import type { Group } from '@toolway/groups';
-import type { Server } from '@toolway/servers';
+import { ALL_OTHERS, type Server } from '@toolway/servers';
 import { Entry } from './entry.ts';
 import { nearEntries } from './near-names.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -41,7 +41,7 @@ export function unmatchedInGroup(snapshot: Snapshot, group: Group): string[] {
 }
 
 function unmatchedOf(snapshot: Snapshot, server: Server, kind: NamedKind): string[] {
-  const overrides = Object.entries(server[kind]);
+  const overrides = Object.entries(server[kind]).filter(([name]) => name !== ALL_OTHERS);
   const selected = selectedNames(snapshot, server, kind);
   if (overrides.length + selected.length === 0) return [];
 

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { resultOf, toJsonText, type JsonText, type Payload, type Reply } from '@toolway/protocol';
 import type { Server } from '@toolway/servers';
+import { SettingsService } from '@toolway/settings';
 import { Supervisor } from '@toolway/supervision';
 import { qualified, type Entry, type View } from '@toolway/view';
 import { Arrivals } from '../arrivals.ts';
@@ -9,19 +10,11 @@ import { Dispatch } from '../dispatch.ts';
 import { unknownResource } from '../errors.ts';
 import { descriptionOf } from '../meta/tool-finder.ts';
 import { briefOf, indented, toolsOf } from './shapes.ts';
+import { GUIDE, guideFor } from './use-guide.ts';
 
 const JSON_TYPE = 'application/json';
 const SCHEME = /^[a-z][\w+.-]*:(?:\/\/)?/i;
 const STATUSES = { up: 'online', starting: 'starting', down: 'offline' };
-const GUIDE = { uri: 'hub://use-guide', name: 'How to use this hub', mimeType: 'text/markdown' };
-const GUIDE_TEXT = `# How to use this hub
-
-1. Find a tool with \`search_tools\`, or look through \`list_servers\` and \`list_tools\`.
-2. Read its input schema with \`get_tool\`.
-3. Run it with \`call_tool\`, giving \`serverName\`, \`toolName\` and \`toolArgs\`.
-
-\`hub://servers/{name}\` describes a server. Add \`/tools\` or \`/resources\` to list those; each resource can be read at the URI given there.
-`;
 
 const uriOf = ({ name }: Server): string => `hub://servers/${encodeURIComponent(name)}`;
 
@@ -35,6 +28,7 @@ export class HubResources {
     private readonly arrivals: Arrivals,
     private readonly supervisor: Supervisor,
     private readonly dispatch: Dispatch,
+    private readonly settings: SettingsService,
   ) {}
 
   list(view: View): JsonText[] {
@@ -45,7 +39,10 @@ export class HubResources {
   }
 
   async read(context: Context, uri: string, params: Payload): Promise<Reply> {
-    if (uri === GUIDE.uri) return resultOf({ contents: [{ uri, mimeType: GUIDE.mimeType, text: GUIDE_TEXT }] });
+    if (uri === GUIDE.uri) {
+      const text = guideFor(context, this.settings.current);
+      return resultOf({ contents: [{ uri, mimeType: GUIDE.mimeType, text }] });
+    }
     const view = await this.arrivals.settledView(context, 'resources');
     const [, name, rest = ''] = /^hub:\/\/servers\/([^/]+)(?:\/(.*))?$/s.exec(uri) ?? [];
     const server = view.servers.find((one) => name === one.name || name === encodeURIComponent(one.name));

@@ -2,83 +2,97 @@ import { Injectable } from '@nestjs/common';
 import type { Limited, Principal } from '@toolway/access';
 import { RpcCode, RpcError } from '@toolway/protocol';
 import type { Server } from '@toolway/servers';
+import { SettingsService } from '@toolway/settings';
+import { Bucket } from './bucket.ts';
 import { DAY_MS, Quotas } from './quotas.ts';
 
 const MINUTE_MS = 60_000;
 
-/** A token bucket that holds a minute's calls. */
-interface Bucket {
-  /** Calls that have not yet drained away. */
-  level: number;
-  at: number;
-}
-
 export interface Excess {
-  readonly scope: 'key' | 'user' | 'server';
-  readonly limit: 'callsPerMinute' | 'callsPerDay';
+  readonly scope: Principal['kind'] | 'server';
+  readonly limit: 'callsPerMinute' | 'callsPerDay' | 'rateLimit';
   readonly retryAfterMs: number;
 }
 
 export class LimitError extends RpcError {
   constructor(
-    { name, limits }: Limited,
+    name: string,
+    allowed: string,
     readonly excess: Excess,
   ) {
     const { scope, limit, retryAfterMs } = excess;
-    const allowed = `${limits[limit] ?? 0} calls a ${limit === 'callsPerDay' ? 'day' : 'minute'}`;
+    const who = scope === 'anonymous' ? 'Anonymous access' : `The ${scope} "${name}"`;
     const retry = `Try again ${limit === 'callsPerDay' ? 'after midnight UTC' : `in ${Math.ceil(retryAfterMs / 1000)} s`}.`;
-    super(RpcCode.Limited, `The ${scope} "${name}" is at its limit of ${allowed}. ${retry}`, excess);
+    super(RpcCode.Limited, `${who} is at its limit of ${allowed}. ${retry}`, excess);
   }
 }
 
-/** Holds calls to the rates and daily quotas of their key, their user and their server. */
+function bucketIn(buckets: Map<string, Bucket>, id: string): Bucket {
+  let bucket = buckets.get(id);
+  if (!bucket) buckets.set(id, (bucket = new Bucket()));
+  return bucket;
+}
+
+/** Holds calls to the rates and daily quotas of their key, their user and their server, and to the hub's rate. */
 @Injectable()
 export class Limiter {
   private readonly buckets = new Map<string, Bucket>();
+  /** For the rate that the settings give every principal. */
+  private readonly commonBuckets = new Map<string, Bucket>();
 
-  constructor(private readonly quotas: Quotas) {}
+  constructor(
+    private readonly quotas: Quotas,
+    private readonly settings: SettingsService,
+  ) {}
 
   /** Counts a call against every limit, or against none: a refused call uses up nothing. */
   admit(principal: Principal, server: Server): void {
     const { limited = [] } = principal;
     const { callsPerMinute, callsPerDay } = server.limits;
-    if (limited.length === 0 && callsPerMinute === undefined && callsPerDay === undefined) return;
+    const hasCommonRate = this.settings.current['rateLimit.maxRequests'] > 0;
+    if (!hasCommonRate && limited.length === 0 && callsPerMinute === undefined && callsPerDay === undefined) return;
     const refusal = this.excessOf(principal, server);
     if (refusal) throw refusal;
     this.charge(server);
     for (const subject of limited) this.charge(subject);
+    if (hasCommonRate) bucketIn(this.commonBuckets, principal.id).add();
   }
 
   /** Of the limits that a call would exceed now, the one with the longest wait. */
-  excessOf({ limited = [] }: Principal, server: Server): LimitError | undefined {
-    const now = performance.now();
-    let refusal = this.refusalOf('server', server, now);
-    for (const subject of limited) {
-      const other = this.refusalOf(subject.kind, subject, now);
-      if (other && other.excess.retryAfterMs > (refusal?.excess.retryAfterMs ?? 0)) refusal = other;
-    }
-    return refusal;
+  excessOf(principal: Principal, server: Server): LimitError | undefined {
+    const refusals = [
+      this.refusalOf('server', server),
+      ...(principal.limited ?? []).map((subject) => this.refusalOf(subject.kind, subject)),
+      this.commonRefusalOf(principal),
+    ];
+    return refusals.filter((one) => one !== undefined).sort((a, b) => b.excess.retryAfterMs - a.excess.retryAfterMs)[0];
   }
 
-  private refusalOf(scope: Excess['scope'], subject: Limited, now: number): LimitError | undefined {
-    const { callsPerMinute, callsPerDay } = subject.limits;
-    if (callsPerDay !== undefined && this.quotas.usedBy(subject.id) >= callsPerDay) {
-      return new LimitError(subject, { scope, limit: 'callsPerDay', retryAfterMs: DAY_MS - (Date.now() % DAY_MS) });
+  private refusalOf(scope: Excess['scope'], { id, name, limits }: Limited): LimitError | undefined {
+    const { callsPerMinute, callsPerDay } = limits;
+    if (callsPerDay !== undefined && this.quotas.usedBy(id) >= callsPerDay) {
+      const retryAfterMs = DAY_MS - (Date.now() % DAY_MS);
+      return new LimitError(name, `${callsPerDay} calls a day`, { scope, limit: 'callsPerDay', retryAfterMs });
     }
     if (callsPerMinute === undefined) return undefined;
-    let bucket = this.buckets.get(subject.id);
-    if (!bucket) this.buckets.set(subject.id, (bucket = { level: 0, at: now }));
-    const drained = ((now - bucket.at) * callsPerMinute) / MINUTE_MS;
-    // The limit may have been lowered since.
-    bucket.level = Math.max(Math.min(bucket.level, callsPerMinute) - drained, 0);
-    bucket.at = now;
-    const retryAfterMs = Math.ceil(((bucket.level + 1 - callsPerMinute) * MINUTE_MS) / callsPerMinute);
-    return retryAfterMs > 0 ? new LimitError(subject, { scope, limit: 'callsPerMinute', retryAfterMs }) : undefined;
+    const retryAfterMs = bucketIn(this.buckets, id).waitMs(callsPerMinute, MINUTE_MS);
+    if (retryAfterMs <= 0) return undefined;
+    return new LimitError(name, `${callsPerMinute} calls a minute`, { scope, limit: 'callsPerMinute', retryAfterMs });
+  }
+
+  private commonRefusalOf({ id, name, kind }: Principal): LimitError | undefined {
+    const { 'rateLimit.maxRequests': calls, 'rateLimit.windowMs': windowMs } = this.settings.current;
+    const retryAfterMs = calls > 0 ? bucketIn(this.commonBuckets, id).waitMs(calls, windowMs) : 0;
+    if (retryAfterMs <= 0) return undefined;
+    return new LimitError(name, `${calls} calls in ${windowMs / 1000} s`, {
+      scope: kind,
+      limit: 'rateLimit',
+      retryAfterMs,
+    });
   }
 
   private charge({ id, limits }: Limited): void {
     if (limits.callsPerDay !== undefined) this.quotas.count(id);
-    const bucket = limits.callsPerMinute === undefined ? undefined : this.buckets.get(id);
-    if (bucket) bucket.level++;
+    if (limits.callsPerMinute !== undefined) bucketIn(this.buckets, id).add();
   }
 }
