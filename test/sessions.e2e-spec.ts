@@ -49,6 +49,7 @@ describe('mode', () => {
     ['stateless', {}, false],
     ['stateful', { 'user-agent': 'Mozilla/5.0 CherryStudio/1.4' }, false],
     ['stateless', { 'user-agent': 'claude-code/2' }, true],
+    ['stateful', { 'user-agent': 'CherryStudio (Claude)' }, false],
     ['stateful', { 'user-agent': 'CherryStudio', 'x-mcp-session-mode': 'stateful' }, true],
     ['stateful', { 'user-agent': 'claude-code', 'x-mcp-session-mode': 'Stateless' }, false],
   ])('with the default %s and %j, a session is opened: %s', async (defaultMode, headers, isOpened) => {

@@ -43,8 +43,8 @@ export function isStateless(headers: IncomingHttpHeaders, settings: Settings): b
     throw new HubError('invalid_request', 'The header x-mcp-session-mode must be "stateful" or "stateless".');
   }
   const matches = (part: string): boolean => (headers['user-agent'] ?? '').toLowerCase().includes(part.toLowerCase());
-  if (settings['sessions.statefulUserAgents'].some(matches)) return false;
-  return settings['sessions.statelessUserAgents'].some(matches) || settings['sessions.defaultMode'] === 'stateless';
+  if (settings['sessions.statelessUserAgents'].some(matches)) return true;
+  return !settings['sessions.statefulUserAgents'].some(matches) && settings['sessions.defaultMode'] === 'stateless';
 }
 
 export function revisionInHeader({ 'mcp-protocol-version': revision }: IncomingHttpHeaders): Revision | undefined {
