@@ -14,6 +14,7 @@ export type Content = Map<string, Item> | Item[] | Numeral | string | boolean | 
  */
 export class Item implements Place {
   private asked = false;
+  private remarked: string | undefined;
 
   constructor(
     readonly content: Content,
@@ -52,7 +53,18 @@ export class Item implements Place {
   }
 
   fault(message: string): Fault {
-    return new Fault(this, `${this.path} ${message}`);
+    return new Fault(this, `${this.path || 'this'} ${message}`);
+  }
+
+  /** Deals with it by telling the user something, in words that follow its path. */
+  remark(text: string): void {
+    this.dismiss().remarked = text;
+  }
+
+  /** The same object, for a reader that would take these keys amiss. */
+  without(keys: readonly string[]): Item {
+    const rest = [...this.fields()].filter(([key]) => !keys.includes(key));
+    return new Item(new Map(rest), this.line, this.column, this.parent, this.key);
   }
 
   /** Looks without asking, and never throws. */
@@ -85,8 +97,9 @@ export class Item implements Place {
     return this;
   }
 
-  /** Counts all that it holds as dealt with. */
+  /** Counts all that it holds as dealt with, and as needing no remark. */
   dismiss(): this {
+    this.remarked = undefined;
     for (const item of this.children()) item.dismiss();
     return this.ask();
   }
@@ -148,6 +161,11 @@ export class Item implements Place {
       if (item.asked) yield* item.unasked();
       else if (!item.isBlank()) yield item;
     }
+  }
+
+  *remarks(): Generator<[item: Item, text: string]> {
+    if (this.remarked !== undefined) yield [this, this.remarked];
+    for (const item of this.children()) yield* item.remarks();
   }
 
   private child(key: PropertyKey): Item | undefined {

@@ -179,7 +179,8 @@ describe('a server', () => {
     [{}, 'mcpServers.fs needs a "command" or a "url"'],
     ['npx fs', 'mcpServers.fs must be an object'],
     [{ type: 'sse' }, 'mcpServers.fs.url is missing'],
-    [{ type: 'ws', url }, 'mcpServers.fs.type must be stdio, streamable-http, sse or auto, not "ws"'],
+    [{ type: 'grpc', url }, 'mcpServers.fs.type must be stdio, streamable-http, sse or auto, not "grpc"'],
+    [{ type: 'ws', url }, 'mcpServers.fs.type is WebSocket'],
     [{ url: 'localhost/mcp' }, 'mcpServers.fs.url must be an http:// or https:// address'],
     [{ url, headers: { 'X Key': 'v' } }, 'mcpServers.fs.headers."X Key" is not a header name'],
     [{ command: 'run', args: '-y fs' }, 'mcpServers.fs.args must be a list'],
@@ -327,16 +328,12 @@ describe('servers in the wrong place', () => {
   const entry = '{ "command": "npx" }';
 
   test.each([
-    [`{ "fs": ${entry} }`, 'line 1, column 1: these are servers with no wrapper'],
-    [entry, 'line 1, column 1: this is one server with no name'],
-    [`"fs": ${entry},`, 'line 1, column 1: this is only a part of a config file; put it inside { "mcpServers"'],
     [
-      `\n  "mcpServers": { "fs": ${entry} } // mine`,
-      'line 2, column 3: this is only a part of a config file; put it inside { … }',
+      `{ "mcpServer": { "fs": ${entry} } }`,
+      'column 3: servers must stand in an object under "mcpServers", not in mcpServer',
     ],
-    [`{ "servers": { "fs": ${entry} } }`, 'column 3: servers must stand under "mcpServers", not "servers"'],
-    ['```json\n{}\n```', 'line 1, column 1: this is the fence of a Markdown block'],
-    ['"fs": {', 'the file should end here'],
+    ['```json\n{}\n```', 'line 2, column 1: an object with "mcpServers"'],
+    ['"fs": {', 'line 1, column 8: a closing } is missing'],
   ])('%j is refused with the remedy', async (text, remedy) => {
     expect((await read(text)).error).toContain(remedy);
   });

@@ -19,7 +19,9 @@ const keyKindSchema = oneOf('system', 'user');
 const accessTypeSchema = oneOf('all', 'groups', 'servers', 'custom');
 
 /** MCPHub's `mcp_settings.json`, which with more keys is also our own format. */
-export const mcpSettings: Dialect = {
+export const mcpSettings: Dialect<'toolway'> = {
+  id: 'toolway',
+  name: 'Toolway',
   recognises: (root) => SECTIONS.some((key) => root.peek(key)),
 
   read(root, reading) {

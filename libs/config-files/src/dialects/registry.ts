@@ -1,0 +1,67 @@
+import type { Item } from '../item.ts';
+import type { Form } from '../syntax/parse-text.ts';
+import { cherryStudio } from './clients/cherry-studio.ts';
+import { claudeCode } from './clients/claude-code.ts';
+import { cline, rooCode } from './clients/cline.ts';
+import { codex } from './clients/codex.ts';
+import { copilotCli } from './clients/copilot-cli.ts';
+import { crush } from './clients/crush.ts';
+import { geminiCli } from './clients/gemini-cli.ts';
+import { hermes } from './clients/hermes.ts';
+import { opencode } from './clients/opencode.ts';
+import { anythingLlm, claudeDesktop, cursor, metaMcp, perplexity, warp, windsurf, zencoder } from './clients/plain.ts';
+import { snippet } from './clients/snippet.ts';
+import { vscode } from './clients/vscode.ts';
+import { zed } from './clients/zed.ts';
+import type { Dialect } from './dialect.ts';
+import { mcpSettings } from './mcp-settings.ts';
+import { isServerEntry } from './shapes.ts';
+
+/** No client has these, so with one of them a file is ours, whatever was pasted into it. */
+const OWN_KEYS = ['groups', 'users', 'teams', 'bearerKeys', 'systemConfig', 'exportedBy'];
+
+/** The first to recognise a file reads it. */
+const DIALECTS = [
+  codex,
+  hermes,
+  // With a wrapper of their own.
+  vscode,
+  zed,
+  crush,
+  opencode,
+  // With deny-lists beside the servers, which no other dialect would obey.
+  claudeCode,
+  geminiCli,
+  // Told by a key or a value in an entry.
+  cherryStudio,
+  rooCode,
+  cline,
+  copilotCli,
+  anythingLlm,
+  metaMcp,
+  windsurf,
+  cursor,
+  warp,
+  perplexity,
+  snippet,
+  mcpSettings,
+  // Nothing tells these from the two above, so they read only a file that is said to be theirs.
+  claudeDesktop,
+  zencoder,
+  { ...mcpSettings, id: 'mcphub', name: 'MCPHub' },
+] as const satisfies readonly Dialect[];
+
+export type DialectId = (typeof DIALECTS)[number]['id'];
+
+export const DIALECT_IDS: readonly DialectId[] = DIALECTS.map(({ id }) => id);
+
+export const dialectNamed = (id: DialectId): Dialect<DialectId> | undefined => DIALECTS.find((one) => one.id === id);
+
+export function dialectOf(root: Item, form: Form): Dialect<DialectId> | undefined {
+  // In a text with no wrapper, "teams" may be the name of a server.
+  const isOwn = OWN_KEYS.flatMap((key) => root.peek(key) ?? []).some(
+    (item) => !isServerEntry(item) || root.peek('mcpServers'),
+  );
+  if (isOwn && form.syntax === 'json') return mcpSettings;
+  return DIALECTS.find((one: Dialect) => (one.syntax ?? 'json') === form.syntax && one.recognises(root, form));
+}
