@@ -1,0 +1,88 @@
+import { connectionSchema } from '@toolway/servers';
+import type { ServerFields } from './applied-content.ts';
+import { programName } from './program-name.ts';
+
+type Connection = ServerFields['connection'];
+
+/** Programs that fetch and run a package, each with the subcommands that make it do so, if it needs one. */
+const RUNNERS = new Map<string, string[]>([
+  ['npx', []],
+  ['bunx', []],
+  ['pnpx', []],
+  ['pnpm', ['dlx']],
+  ['yarn', ['dlx']],
+  ['bun', ['x']],
+  ['npm', ['exec', 'x']],
+]);
+const RUNNER_SWITCHES = ['-y', '--yes', '-q', '--quiet', '--silent', '--bun', '--'];
+const PACKAGE = /^mcp-remote(?:@[\w.^~*-]+)?$/;
+
+/** A direct connection has no need of these. */
+const MOOT_FLAGS = ['--allow-http', '--debug', '--silent'];
+const TYPES = new Map<string, Exclude<Connection['type'], 'stdio'>>([
+  ['http-first', 'auto'],
+  ['sse-first', 'auto'],
+  ['http-only', 'streamable-http'],
+  ['sse-only', 'sse'],
+]);
+/** Variables that change how the wrapper connects: certificates, proxies and its store of sign-ins. */
+const NETWORK_VARIABLE = /^(?:NODE_(?:EXTRA_CA|TLS|OPTIONS|USE)|SSL_|MCP_REMOTE_)|_PROXY$/i;
+const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
+
+/** The connection to the server behind an `mcp-remote` wrapper. Nothing for a wrapper that does more than connect. */
+export function directConnectionOf(connection: Connection): Connection | undefined {
+  if (connection.type !== 'stdio') return undefined;
+  const { type, command, args = [], env = {}, cwd, inheritEnv, ...shared } = connection;
+  const words = wrapperArguments([command, ...args]);
+  const wrapped = words && readArguments(words);
+  if (!wrapped || Object.keys(env).some((name) => NETWORK_VARIABLE.test(name))) return undefined;
+
+  const own = new Map(Object.entries(env));
+  // In a literal connection, nothing would resolve a variable that the wrapper inherits.
+  const needed = wrapped.headers.flatMap(([, value]) => [...value.matchAll(VARIABLE)]);
+  if ('literal' in shared && shared.literal === true && needed.some(([, name = '']) => !own.has(name)))
+    return undefined;
+  const expand = (text: string): string =>
+    text.replace(VARIABLE, (whole, name: string) => {
+      const value = own.get(name) ?? whole;
+      // A bare `$NAME` is resolved only as a whole value, which it no longer is.
+      return 'literal' in shared && shared.literal === true ? value : value.replace(/^\$([A-Za-z_]\w*)$/, '${$1}');
+    });
+
+  const headers = Object.fromEntries(wrapped.headers.map(([name, value]) => [name, expand(value)]));
+  const direct = { ...shared, type: wrapped.type, url: wrapped.url, headers };
+  return connectionSchema.safeParse(direct).success ? direct : undefined;
+}
+
+/** What the command line gives to mcp-remote, if that is what it runs. */
+function wrapperArguments(line: string[]): string[] | undefined {
+  const isShell = programName(line[0] ?? '') === 'cmd' && line[1]?.toLowerCase() === '/c';
+  const [command = '', ...args] = isShell ? line.slice(2) : line;
+  if (programName(command) === 'mcp-remote') return args;
+
+  const subcommands = RUNNERS.get(programName(command));
+  if (!subcommands || (subcommands.length > 0 && !subcommands.includes(args.shift() ?? ''))) return undefined;
+  const isRunners = (word: string, index: number): boolean =>
+    RUNNER_SWITCHES.includes(word) ||
+    ['-p', '--package'].includes(word) ||
+    (['-p', '--package'].includes(args[index - 1] ?? '') && PACKAGE.test(word));
+  const start = args.findIndex((word, index) => !isRunners(word, index));
+  return PACKAGE.test(args[start] ?? '') ? args.slice(start + 1) : undefined;
+}
+
+function readArguments(words: string[]) {
+  let url: string | undefined;
+  let type = TYPES.get('http-first');
+  const headers: [name: string, value: string][] = [];
+  const rest = words.values();
+  for (const word of rest) {
+    if (word === '--header') {
+      const [, name, value = ''] = /^([^:]+):(.*)$/.exec(rest.next().value ?? '') ?? [];
+      if (name === undefined) return undefined;
+      headers.push([name, value.trim()]);
+    } else if (word === '--transport') type = TYPES.get(rest.next().value ?? '');
+    else if (url === undefined && !word.startsWith('-')) url = word;
+    else if (!MOOT_FLAGS.includes(word)) return undefined;
+  }
+  return url !== undefined && type ? { type, url, headers } : undefined;
+}
