@@ -55,6 +55,14 @@ export const mapTexts = <Given extends Launch>(server: Given, map: TextMap): Giv
 export const filledIn = (text: string, values: ReadonlyMap<string, string>): string =>
   text.replace(PLACEHOLDER, (whole, input?: string, name: string = '') => values.get(input ?? name) ?? whole);
 
+/** mcp-remote fills in a header from its own environment, which keeps the secret off its command line. */
+function expandedByChild(connection: Connection): Set<string> {
+  if (connection.type !== 'stdio') return new Set();
+  const { command, args, env } = connection;
+  const isWrapper = [command, ...args].some((part) => part.includes('mcp-remote'));
+  return new Set(isWrapper ? Object.keys(env).map((name) => `\${${name}}`) : []);
+}
+
 /** A connection with its placeholders replaced, the variables that went into it, and the names that have no value. */
 export function resolvePlaceholders(connection: Connection, variables: Variables) {
   const used = new Map<string, string>();
@@ -67,11 +75,13 @@ export function resolvePlaceholders(connection: Connection, variables: Variables
     else if (value) used.set(name, value);
     return value || (fallback ?? '');
   };
-  const resolved = mapConnection(connection, (text) => {
+  const leftToChild = expandedByChild(connection);
+  const resolved = mapConnection(connection, (text, field) => {
     const bare = connection.literal ? undefined : BARE.exec(text)?.[1];
     if (bare !== undefined) return isSet(bare) ? valueOf(bare) : text;
     return text.replace(PLACEHOLDER, (whole, input: string | undefined, name: string, fallback: string | undefined) => {
-      if (input === undefined) return connection.literal ? whole : valueOf(name, fallback);
+      const isKept = connection.literal || (field.startsWith('args.') && leftToChild.has(whole));
+      if (input === undefined) return isKept ? whole : valueOf(name, fallback);
       missing.add(input);
       return '';
     });

@@ -42,3 +42,13 @@ test('a literal definition keeps its text, and still waits for an input', () => 
   });
   expect(() => resolveVariables(literal('${input:key}'), variables)).toThrow('${input:key}');
 });
+
+test('mcp-remote is left the variables of its own entry to fill in', () => {
+  const wrapper = stdio('npx', ['mcp-remote', '${A}', '--header', 'Key:${JWT_SECRET}'], {
+    env: { JWT_SECRET: '${A}' },
+  });
+  expect(resolveVariables(wrapper, variables).resolved).toMatchObject({
+    args: ['mcp-remote', 'a', '--header', 'Key:${JWT_SECRET}'],
+    env: { JWT_SECRET: 'a' },
+  });
+});
