@@ -13,7 +13,7 @@ export class TeamsService extends DefinitionStore<Team, TeamInput, TeamEntity> {
       unique: { field: 'name', noun: 'name' },
       nameOf: (team) => team.name,
       toRow: (team) => team,
-      fromRow: (row) => structuredClone(row),
+      fromRow: ({ ...fields }) => fields,
       masked: (team) => team,
     });
   }

@@ -15,7 +15,7 @@ export class UsersService extends DefinitionStore<User, UserInput, UserEntity> {
       unique: { field: 'username', noun: 'name' },
       nameOf: (user) => user.username,
       toRow: (user) => user,
-      fromRow: (row) => structuredClone(row),
+      fromRow: ({ ...fields }) => fields,
       masked: ({ passwordHash, ...user }) => ({ ...user, password: passwordHash && MASK }),
     });
   }

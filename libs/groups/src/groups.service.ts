@@ -15,7 +15,7 @@ export class GroupsService extends DefinitionStore<Group, GroupInput, GroupEntit
       unique: { field: 'name', noun: 'name' },
       nameOf: (group) => group.name,
       toRow: (group) => group,
-      fromRow: (row) => structuredClone(row),
+      fromRow: ({ ...fields }) => fields,
       masked: (group) => group,
     });
     this.tracked = changes.track<readonly Group[]>([], (manager) => this.list(manager));
