@@ -1,9 +1,15 @@
-// `npm run openapi`: writes docs/openapi.json from the built hub, without starting it.
+// `npm run openapi`: writes the OpenAPI document and the config file's schema from the built hub, without starting it.
 import { writeFileSync } from 'node:fs';
 
-const { describeApi } = await import(new URL('../dist/apps/hub/src/describe-api.js', import.meta.url).href);
+/** @param {string} path */
+const built = (path) => import(new URL(`../dist/${path}`, import.meta.url).href);
 
-writeFileSync(
-  new URL('../docs/openapi.json', import.meta.url),
-  `${JSON.stringify(await describeApi(), undefined, 2)}\n`,
-);
+/** @param {string} name @param {unknown} content */
+const write = (name, content) =>
+  writeFileSync(new URL(`../docs/${name}`, import.meta.url), `${JSON.stringify(content, undefined, 2)}\n`);
+
+const { describeApi } = await built('apps/hub/src/describe-api.js');
+const { fileJsonSchema } = await built('libs/config-files/src/index.js');
+
+write('openapi.json', await describeApi());
+write('mcp_settings.schema.json', fileJsonSchema());

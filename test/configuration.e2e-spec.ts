@@ -3,7 +3,7 @@ import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KeysService, UsersService } from '@toolway/auth';
 import { AuditEntryEntity, ChangesService } from '@toolway/changes';
-import { ConfigFilesService, readConfigFile } from '@toolway/config-files';
+import { ConfigFilesService, ConfigWatcher, readConfigFile } from '@toolway/config-files';
 import { Database } from '@toolway/database';
 import { Environment } from '@toolway/environment';
 import { GroupsService } from '@toolway/groups';
@@ -249,6 +249,8 @@ describe('a new version of the file', () => {
 
   beforeAll(async () => {
     hub = await startHub({ config: { users: [ADMIN] } });
+    // These tests hand each version over themselves, some from other paths.
+    await hub.app.get(ConfigWatcher).stop();
   });
   beforeEach(() => apply({}));
   afterAll(stopAll);

@@ -9,7 +9,11 @@ const EVERYONE = ['nobody', 'key', ...ROLES];
 
 /** Who gets past the guard of each route. It is written by hand: a route that is not here fails the test. */
 const TABLE: [who: string[], routes: string][] = [
-  [EVERYONE, 'GET /health, GET /health/ready, GET /api/docs, GET openapi.json, POST auth/login, POST auth/refresh'],
+  [
+    EVERYONE,
+    `GET /health, GET /health/ready, GET /api/docs, GET openapi.json, GET config/schema, POST auth/login,
+     POST auth/refresh`,
+  ],
   [['key'], 'ALL /mcp, ALL /mcp/*, ALL /sse, ALL /sse/*, ALL /messages'],
   [
     ROLES,
@@ -43,7 +47,8 @@ const TABLE: [who: string[], routes: string][] = [
      POST groups, PUT groups/:ref, PATCH groups/:ref, DELETE groups/:ref,
      POST users, PUT users/:ref, PATCH users/:ref, DELETE users/:ref,
      POST teams, PUT teams/:ref, PATCH teams/:ref, DELETE teams/:ref,
-     PATCH settings, POST embeddings/test, POST embeddings/reindex, POST access/preview, GET missed-searches`,
+     PATCH settings, POST embeddings/test, POST embeddings/reindex, POST access/preview, GET missed-searches,
+     POST config/import, POST config/import/preview, GET config/export`,
   ],
 ];
 

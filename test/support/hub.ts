@@ -8,7 +8,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ALL_KINDS, CatalogService } from '@toolway/catalog';
-import { ConfigFilesService, readConfigFile } from '@toolway/config-files';
+import { ConfigWatcher } from '@toolway/config-files';
 import { createLogger, Environment } from '@toolway/environment';
 import { ServersService } from '@toolway/servers';
 import { Supervisor } from '@toolway/supervision';
@@ -87,6 +87,7 @@ export async function startHub({
     key,
     log,
     storage,
+    configPath,
     configText,
 
     /** An SDK client. The path, such as `/sse/dev`, chooses the transport. */
@@ -119,12 +120,13 @@ export async function startHub({
       await until(() => awaited.every(isReady), patienceMs);
     },
 
+    /** Applies what is in the config file, without waiting for the hub to notice. */
+    reload: () => hub.app.get(ConfigWatcher).reload(),
+
     /** Saves the config file anew and applies it. */
     async apply(next: object) {
       await writeFile(configPath, savedAnew(next));
-      return hub.app
-        .get(ConfigFilesService)
-        .apply(await readConfigFile({ path: configPath, named: true }, environment));
+      return hub.app.get(ConfigWatcher).reload();
     },
   };
 }

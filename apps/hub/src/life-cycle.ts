@@ -4,6 +4,7 @@ import { CallLog, CallTotals, MissedSearches, Retention } from '@toolway/activit
 import { LastUses } from '@toolway/auth';
 import { CatalogService } from '@toolway/catalog';
 import { AuditTrail, ChangesService } from '@toolway/changes';
+import { ConfigWatcher } from '@toolway/config-files';
 import { Database, succeedsWithin } from '@toolway/database';
 import { Quotas } from '@toolway/dispatch';
 import { Inbox, SessionKeeper } from '@toolway/mcp-transport';
@@ -36,6 +37,7 @@ export class LifeCycle {
     private readonly quotas: Quotas,
     private readonly lastUses: LastUses,
     private readonly trail: AuditTrail,
+    private readonly watcher: ConfigWatcher,
   ) {}
 
   /** Reads what is stored. No server is launched yet, so a start that fails after this leaves no child. */
@@ -52,6 +54,7 @@ export class LifeCycle {
     this.indexing.start();
     this.sessionKeeper.start();
     this.retention.start();
+    this.watcher.start();
     this.state = 'running';
   }
 
@@ -64,6 +67,7 @@ export class LifeCycle {
     if (this.state !== 'running') return;
     this.state = 'stopping';
     this.retention.stop();
+    await succeedsWithin(LAST_WRITES_MS, this.watcher.stop());
     await this.inbox.drain(this.settings.current['calls.shutdownGraceMs']);
     await Promise.all([this.sessionKeeper.stop(), this.supervisor.stop(), this.indexing.stop(), this.storeRecords()]);
     await this.catalog.stop();

@@ -1,7 +1,8 @@
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { FirstRunService, type FirstCredentials } from '@toolway/auth';
 import {
-  ConfigFilesService,
+  addressIn,
+  ConfigWatcher,
   databaseUrlIn,
   locateConfigFile,
   readConfigFile,
@@ -35,11 +36,12 @@ export interface HubOptions {
 }
 
 /** Resolves once the hub listens, with its servers still starting. A start that fails leaves nothing open. */
-export async function startHub({ environment, logger, hasTerminal, instantiate }: HubOptions): Promise<Hub> {
+export async function startHub({ environment: given, logger, hasTerminal, instantiate }: HubOptions): Promise<Hub> {
+  const location = await locateConfigFile(given);
+  const file = location && (await readConfigFile(location, given));
+  const environment = given.withAddress(await addressIn(file, given));
   await checkAddress(environment);
   prepareDataDirectory(environment);
-  const location = await locateConfigFile(environment);
-  const file = location && (await readConfigFile(location, environment));
   const database = await openDatabase({
     environment,
     logger,
@@ -63,7 +65,7 @@ export async function startHub({ environment, logger, hasTerminal, instantiate }
   try {
     app = await createApp(environment, logger, database, instantiate);
     await app.get(LifeCycle).load();
-    const config = file && (await app.get(ConfigFilesService).apply(file));
+    const config = await app.get(ConfigWatcher).load(file);
     const url = await listen(app, environment);
     // After all that is likely to fail, since the credentials can be shown only once.
     const credentials = await app.get(FirstRunService).setUp({ hasTerminal });

@@ -3,6 +3,7 @@ import { ActivityModule } from '@toolway/activity';
 import { AuthModule } from '@toolway/auth';
 import { CatalogModule } from '@toolway/catalog';
 import { ChangesModule } from '@toolway/changes';
+import { ConfigFilesModule } from '@toolway/config-files';
 import { DispatchModule } from '@toolway/dispatch';
 import { EmbeddingsModule } from '@toolway/embeddings';
 import { GroupsModule } from '@toolway/groups';
@@ -70,6 +71,7 @@ const VIEWS = [AccessExplainer, CatalogReader, EndpointsService, Previews, RestC
     AuthModule,
     CatalogModule,
     ChangesModule,
+    ConfigFilesModule,
     DispatchModule,
     EmbeddingsModule,
     GroupsModule,

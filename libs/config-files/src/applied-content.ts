@@ -1,4 +1,4 @@
-import type { KeyInput, UserInput } from '@toolway/auth';
+import type { KeyInput, TeamInput, UserInput } from '@toolway/auth';
 import type { GroupInput } from '@toolway/groups';
 import type { ServerInput } from '@toolway/servers';
 import type { Settings } from '@toolway/settings';
@@ -26,6 +26,7 @@ export interface AppliedContent {
   servers: AppliedEntry<ServerFields>[];
   groups: AppliedEntry<GroupFields>[];
   users: AppliedEntry<UserFields>[];
+  teams: AppliedEntry<TeamFields>[];
   keys: AppliedEntry<KeyFields>[];
   settings: Partial<Settings>;
   /** The settings that only an earlier file has stated, each with that file's path. */
@@ -35,6 +36,7 @@ export interface AppliedContent {
 export type ServerFields = Omit<ServerInput, 'id'>;
 export type GroupFields = Omit<GroupInput, 'id'>;
 export type UserFields = Omit<UserInput, 'id'>;
+export type TeamFields = Omit<TeamInput, 'id'>;
 export type KeyFields = Omit<KeyInput, 'id'>;
 
 export const NOTHING_APPLIED: AppliedContent = {
@@ -45,6 +47,7 @@ export const NOTHING_APPLIED: AppliedContent = {
   servers: [],
   groups: [],
   users: [],
+  teams: [],
   keys: [],
   settings: {},
   inheritedSettings: {},
@@ -63,6 +66,7 @@ export function handedOver(
     servers: inherit(content.servers, { tools: undefined }),
     groups: inherit(content.groups),
     users: inherit(content.users, { grant: undefined }),
+    teams: inherit(content.teams),
     keys: inherit(content.keys),
     settings: Object.fromEntries(Object.entries(content.settings).filter(([key]) => restated.has(key))),
     inheritedSettings: {

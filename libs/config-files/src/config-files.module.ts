@@ -5,10 +5,16 @@ import { GroupsModule } from '@toolway/groups';
 import { ServersModule } from '@toolway/servers';
 import { SettingsModule } from '@toolway/settings';
 import { ConfigFilesService } from './config-files.service.ts';
+import { ConfigWatcher } from './config-watcher.ts';
+import { ConfigController } from './config.controller.ts';
+import { Exporter } from './export/exporter.ts';
+import { Importer } from './import/importer.ts';
+import { Stores } from './stores.ts';
 
 @Module({
   imports: [ChangesModule, SettingsModule, ServersModule, GroupsModule, AuthModule],
-  providers: [ConfigFilesService],
-  exports: [ConfigFilesService],
+  controllers: [ConfigController],
+  providers: [ConfigFilesService, ConfigWatcher, Exporter, Importer, Stores],
+  exports: [ConfigWatcher],
 })
 export class ConfigFilesModule {}

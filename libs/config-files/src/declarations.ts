@@ -1,6 +1,7 @@
+import type { FileAddress } from '@toolway/environment';
 import type { Member } from '@toolway/groups';
 import type { SettingKey } from '@toolway/settings';
-import type { GroupFields, KeyFields, ServerFields, UserFields } from './applied-content.ts';
+import type { GroupFields, KeyFields, ServerFields, TeamFields, UserFields } from './applied-content.ts';
 import type { Place } from './findings.ts';
 
 export interface Entry<Value> {
@@ -27,12 +28,25 @@ export interface DeclaredGroup extends Omit<GroupFields, 'members'> {
   members: (Partial<Omit<Member, 'serverId'>> & { server: string })[];
 }
 
-export type DeclaredUser = Omit<UserFields, 'grant'>;
+/** A grant, with servers by name and groups by name or id. */
+export interface Reach {
+  all: boolean;
+  groups: string[];
+  servers: string[];
+}
+
+export interface DeclaredUser extends Omit<UserFields, 'grant'> {
+  reach: Reach | undefined;
+}
+
+export interface DeclaredTeam extends Omit<TeamFields, 'memberIds' | 'grant'> {
+  members: string[];
+  reach: Reach | undefined;
+}
 
 export interface DeclaredKey extends Omit<KeyFields, 'ownerId' | 'grant'> {
   owner: string | undefined;
-  /** Servers by name, and groups by name or id. */
-  reach: { all: boolean; groups: string[]; servers: string[] };
+  reach: Reach;
 }
 
 /** What a file says, whatever its dialect. References are names, and a field that the file leaves out is left out. */
@@ -40,14 +54,32 @@ export interface Declarations {
   servers: Section<DeclaredServer>;
   groups: Section<DeclaredGroup>;
   users: Section<DeclaredUser>;
+  teams: Section<DeclaredTeam>;
   keys: Section<DeclaredKey>;
   settings: DeclaredSettings;
   /** Empty where the file names no database, and nothing where what it names could not be read. */
   databaseUrl: string | undefined;
+  address: FileAddress;
+  /** Toolway wrote it, so each entry is complete. */
+  isExport: boolean;
 }
 
 export interface DeclaredSettings {
-  values: Map<SettingKey, unknown>;
+  values: ReadonlyMap<SettingKey, unknown>;
   /** Those that could not be read. They stay as they are. */
-  held: Set<SettingKey>;
+  held: ReadonlySet<SettingKey>;
 }
+
+const NO_ENTRIES: Section<never> = { entries: [], held: new Set() };
+
+export const NOTHING_DECLARED: Declarations = {
+  servers: NO_ENTRIES,
+  groups: NO_ENTRIES,
+  users: NO_ENTRIES,
+  teams: NO_ENTRIES,
+  keys: NO_ENTRIES,
+  settings: { values: new Map(), held: new Set() },
+  databaseUrl: '',
+  address: {},
+  isExport: false,
+};

@@ -14,10 +14,18 @@ export class Fault extends Error {
   }
 }
 
+/** An entry of a file, such as the `server` called `wiki`. */
+export interface Subject {
+  readonly kind: string;
+  readonly name: string;
+}
+
 export interface Finding extends Place {
   /** A problem is something that could not be applied. A note is about what was left out or kept on purpose. */
   readonly kind: 'problem' | 'note';
   readonly text: string;
+  /** The entry that is left out for this reason. */
+  readonly skipped?: Subject | undefined;
 }
 
 const MOST_SHOWN = 100;
@@ -26,12 +34,12 @@ const MOST_SHOWN = 100;
 export class Findings {
   constructor(readonly all: Finding[] = []) {}
 
-  problem({ line, column }: Place, text: string): void {
-    this.all.push({ kind: 'problem', line, column, text });
+  problem({ line, column }: Place, text: string, skipped?: Subject): void {
+    this.all.push({ kind: 'problem', line, column, text, skipped });
   }
 
-  note({ line, column }: Place, text: string): void {
-    this.all.push({ kind: 'note', line, column, text });
+  note({ line, column }: Place, text: string, skipped?: Subject): void {
+    this.all.push({ kind: 'note', line, column, text, skipped });
   }
 
   /** In the order of the file. */

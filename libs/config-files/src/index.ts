@@ -1,6 +1,11 @@
 export { AppliedFileEntity } from './applied-file.entity.ts';
+export { checkConfigFile, type ConfigCheck } from './check-config-file.ts';
 export { ConfigFilesModule } from './config-files.module.ts';
 export { ConfigFilesService, type ApplyResult } from './config-files.service.ts';
+export { ConfigWatcher } from './config-watcher.ts';
 export { databaseUrlIn } from './database-url.ts';
+export { addressIn } from './file-address.ts';
+export { fileJsonSchema } from './file-schema.ts';
+export type { ImportItem, ImportRequest, ImportResult } from './import/import.schema.ts';
 export { locateConfigFile, type ConfigLocation } from './locate-config-file.ts';
 export { readConfigFile, type ConfigFile } from './read-config-file.ts';

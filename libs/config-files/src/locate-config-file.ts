@@ -1,5 +1,5 @@
 import { lstat } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Environment } from '@toolway/environment';
 
 export interface ConfigLocation {
@@ -9,11 +9,10 @@ export interface ConfigLocation {
 }
 
 /** A named file is taken even if it is missing, so that a mistyped path is reported and no other file stands in. */
-export async function locateConfigFile({ configPath, cwd }: Environment): Promise<ConfigLocation | undefined> {
+export async function locateConfigFile({ configPath, cwd, home }: Environment): Promise<ConfigLocation | undefined> {
   if (configPath !== undefined) return { path: configPath, named: true };
-  const path = resolve(cwd, 'mcp_settings.json');
-  return lstat(path).then(
-    () => ({ path, named: false }),
-    () => undefined,
-  );
+  for (const path of [resolve(cwd, 'mcp_settings.json'), join(home, '.mcp-hub-lite', 'config', '.mcp-hub.json')]) {
+    if (await lstat(path).catch(() => undefined)) return { path, named: false };
+  }
+  return undefined;
 }

@@ -44,7 +44,8 @@ async function readServer(entry, systemConfig = {}) {
 }
 
 describe('the look-up', () => {
-  const locate = async (flags, variables) => locateConfigFile(new Environment(flags, variables, folder));
+  const locate = async (flags, variables) =>
+    locateConfigFile(new Environment(flags, { HOME: folder, ...variables }, folder));
 
   test('takes the flag, then each variable, then the working directory', async () => {
     const variables = { MCP_HUB_CONFIG_PATH: 'b.json', MCPHUB_SETTING_PATH: 'c.json' };
@@ -138,6 +139,18 @@ describe('a file that cannot be used', () => {
 });
 
 describe('a server', () => {
+  test.each([
+    [{ includeTools: ['read'], tools: { write: true, stat: { description: 'x' } } }, ['read']],
+    [{ enabled_tools: ['read', 'write'], includeTools: ['read', 'stat'] }, ['read']],
+    [{ tools: ['read', 'write'], disabledTools: ['write'] }, ['read']],
+    [{ tools: { '*': false, read: true, stat: { description: 'x' } } }, ['read']],
+    [{ includeTools: [] }, []],
+  ])('with the allow-list of %j offers only %j', async (lists, names) => {
+    const { tools } = (await readServer({ command: 'run', ...lists })).server;
+    expect(tools['*'].enabled).toBe(false);
+    expect(Object.keys(tools).filter((name) => tools[name].enabled !== false)).toEqual(names);
+  });
+
   const url = 'http://127.0.0.1:9/mcp';
 
   test.each([
@@ -191,7 +204,6 @@ describe('a server', () => {
     [{ type: 'sse', url, protocol: 'modern' }, 'mcpServers.fs.protocol cannot be modern over SSE'],
     [{ command: 'run', maxConcurrency: 0 }, 'mcpServers.fs.maxConcurrency must be at least 1'],
     [{ url, passthroughHeaders: ['X Key'] }, 'mcpServers.fs.passthroughHeaders[0] is not a header name'],
-    [{ command: 'run', includeTools: ['read'] }, 'mcpServers.fs.includeTools is an allow-list'],
     [{ command: 'run', includeTools: 'read' }, 'mcpServers.fs.includeTools must be a list'],
     [{ command: 'run', disabledTools: 'write' }, 'mcpServers.fs.disabledTools must be a list'],
   ])('%j is skipped', async (entry, cause) => {

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { ChangesService } from '@toolway/changes';
+import { ConfigWatcher } from '@toolway/config-files';
 import { Database } from '@toolway/database';
 import { Logger, VERSION, type TailLine } from '@toolway/environment';
 import { SessionsService } from '@toolway/mcp-transport';
@@ -35,6 +36,7 @@ export class HubStatusService {
     private readonly sessions: SessionsService,
     private readonly index: SearchIndexService,
     private readonly logger: Logger,
+    private readonly watcher: ConfigWatcher,
   ) {}
 
   status(): HubStatus {
@@ -53,6 +55,7 @@ export class HubStatusService {
       tools,
       clients: this.sessions.count,
       index: this.index.status(),
+      configFile: this.watcher.result ?? null,
     };
   }
 

@@ -17,6 +17,10 @@ export const hubStatusSchema = z
     tools: z.int(),
     clients: z.int(),
     index: indexStatusSchema,
+    configFile: z
+      .object({ path: z.string(), applied: z.boolean(), problems: z.array(z.string()), notes: z.array(z.string()) })
+      .nullable()
+      .describe('How the version that is in the config file now has fared.'),
   })
   .meta({ id: 'HubStatus' });
 

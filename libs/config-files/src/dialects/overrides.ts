@@ -1,11 +1,10 @@
-import type { Override } from '@toolway/servers';
+import { ALL_OTHERS, type Override } from '@toolway/servers';
 import type { ServerFields } from '../applied-content.ts';
 import type { Item } from '../item.ts';
 
 const DENY_LISTS = ['disabledTools', 'excludeTools', 'disabled_tools'];
-const ALLOW_LISTS = ['tools', 'includeTools', 'enabled_tools'];
 
-type Said = [key: string, override: Partial<Override>];
+type Said = [key: string, override: Partial<Override> & { exact?: boolean | undefined }];
 
 export function readEnabled(entry: Item): boolean | undefined {
   const disabled = entry.get('disabled').boolean();
@@ -19,13 +18,6 @@ export function readEnabled(entry: Item): boolean | undefined {
 
 /** What a server's entry says of single tools, prompts and resources. A name may begin with one of `prefixes`. */
 export function readOverrides(entry: Item, prefixes: string[]): Pick<ServerFields, 'tools' | 'prompts' | 'resources'> {
-  // To run the server without its allow-list would offer tools that the file withholds.
-  for (const list of ALLOW_LISTS.map((key) => entry.get(key))) {
-    if (list.isUnset || (list.key === 'tools' && !list.isList)) continue;
-    if (!list.texts()?.includes('*')) {
-      throw list.fault('is an allow-list, which a server cannot have: use "disabledTools", or select tools in a group');
-    }
-  }
   const tools = entry.get('tools');
   const denied = DENY_LISTS.flatMap((key) => entry.get(key).texts() ?? []).map((key): Said => [
     key,
@@ -44,23 +36,31 @@ function saidIn(map: Item): Said[] {
     key,
     typeof item.ask().content === 'boolean'
       ? { enabled: item.boolean() }
-      : { enabled: readEnabled(item), description: item.get('description').text() },
+      : {
+          enabled: readEnabled(item),
+          description: item.get('description').text(),
+          exact: item.get('exact').boolean(),
+          alsoMatches: item.get('alsoMatches').text(),
+        },
   ]);
 }
 
 function merged(said: Said[], prefixes: string[]): Record<string, Partial<Override>> {
   const overrides = new Map<string, Partial<Override>>();
-  for (const [key, { enabled, description }] of said) {
+  for (const [key, { enabled, description, exact, alsoMatches }] of said) {
     // One separator may begin another, as "_" does "__", and a deny must hold under either reading.
     const readings = prefixes.filter((one) => key.startsWith(one) && key !== one).map((one) => key.slice(one.length));
-    for (const name of readings.length > 0 ? readings : [key]) {
+    for (const name of readings.length > 0 && !exact ? readings : [key]) {
       const earlier = overrides.get(name);
       overrides.set(name, {
         enabled: earlier?.enabled === false ? false : (enabled ?? earlier?.enabled),
         description: description ?? earlier?.description,
-        alsoMatches: name === key ? earlier?.alsoMatches : key,
+        alsoMatches: name === key ? (alsoMatches ?? earlier?.alsoMatches) : key,
       });
     }
   }
+  // A description alone must not bring back a tool that is off with all the others.
+  const byDefault = overrides.get(ALL_OTHERS)?.enabled;
+  for (const override of overrides.values()) override.enabled ??= byDefault;
   return Object.fromEntries(overrides);
 }

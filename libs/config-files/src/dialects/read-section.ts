@@ -2,6 +2,8 @@ import type { Entry, Section } from '../declarations.ts';
 import { Fault, type Findings } from '../findings.ts';
 import type { Item } from '../item.ts';
 
+const MAX_SHOWN_LENGTH = 200;
+
 export interface EntryReader<Value> {
   noun: string;
   itemsOf(section: Item): Iterable<Item>;
@@ -20,6 +22,12 @@ export function attempt<T>(read: () => T, otherwise: (fault: Fault) => T): T {
   }
 }
 
+/** Not what `identify` gives, which may be the hash of a token. */
+function shownName(item: Item): string {
+  const name = typeof item.key === 'string' ? item.key : (item.peek('name') ?? item.peek('username'))?.content;
+  return (typeof name === 'string' ? name : item.path).slice(0, MAX_SHOWN_LENGTH);
+}
+
 /** Reads each entry on its own, so that a bad one affects only itself. */
 export function readSection<Value>(section: Item, findings: Findings, reader: EntryReader<Value>): Section<Value> {
   const { noun } = reader;
@@ -31,7 +39,7 @@ export function readSection<Value>(section: Item, findings: Findings, reader: En
       label === undefined
         ? `It is skipped, and no ${noun} is removed until it is mended.`
         : `The ${noun} is skipped; any earlier definition of it stays.`;
-    findings.problem(fault.place, `${fault.message}. ${outcome}`);
+    findings.problem(fault.place, `${fault.message}. ${outcome}`, { kind: noun, name: shownName(item) });
     held.add(label);
     item.dismiss();
   };

@@ -14,6 +14,7 @@ import { snippet } from './clients/snippet.ts';
 import { vscode } from './clients/vscode.ts';
 import { zed } from './clients/zed.ts';
 import type { Dialect } from './dialect.ts';
+import { lite } from './lite/lite.ts';
 import { mcpSettings } from './mcp-settings.ts';
 import { isServerEntry } from './shapes.ts';
 
@@ -22,6 +23,7 @@ const OWN_KEYS = ['groups', 'users', 'teams', 'bearerKeys', 'systemConfig', 'exp
 
 /** The first to recognise a file reads it. */
 const DIALECTS = [
+  lite,
   codex,
   hermes,
   // With a wrapper of their own.

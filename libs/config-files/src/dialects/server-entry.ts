@@ -8,7 +8,7 @@ import { readEnabled, readOverrides } from './overrides.ts';
 import { rewritten } from './placeholders.ts';
 import { readStated } from './read-stated.ts';
 import { readTimeouts } from './timeouts.ts';
-import { denying, restricted } from './tool-policy.ts';
+import { allowListsOf, denying, restricted } from './tool-policy.ts';
 
 const OPTIONS = Object.keys(serverFieldsSchema.shape.options.unwrap().shape);
 const SUPERVISION_FIELDS = ['instanceSelectionStrategy', 'startOnDemand', 'idleTimeoutMs', 'isolation', 'maxIsolated'];
@@ -39,7 +39,8 @@ export function readServerEntry(entry: Item, separators: readonly string[], habi
     pinnedTools: entry.get('pinnedTools').texts(),
   };
   const suppressed = entry.get('anythingllm').get('suppressedTools').texts() ?? [];
-  const fields = restricted(habits.rewrite ? rewritten(stated, habits.rewrite) : stated, denying(suppressed));
+  const policies = [...allowListsOf(entry), denying(suppressed)];
+  const fields = policies.reduce(restricted, habits.rewrite ? rewritten(stated, habits.rewrite) : stated);
   for (const [key, remark] of NEVER_FOLLOWED) if (!entry.get(key).isUnset) entry.get(key).remark(remark);
   // The fields of the connection stand in the entry itself, and a fault is to name them so.
   entry.check(connectionSchema, fields.connection);

@@ -4,40 +4,29 @@ import type { DeclaredSettings } from '../declarations.ts';
 import type { Item } from '../item.ts';
 import type { Reading } from './dialect.ts';
 import { expandedText } from './expanded-text.ts';
-import { attempt } from './read-section.ts';
+import { SettingsReader } from './settings-reader.ts';
 
 const KEYS = Object.keys(settingsSchema.shape) as SettingKey[];
 const UNITS = ['', 'k', 'm', 'g'];
 
 /** The names that later releases of MCPHub give to settings under `smartRouting`. */
-const RESPELLED = [
+export const RESPELLED = [
   ['llmProviderBaseUrl', 'smartRouting.openaiApiBaseUrl'],
   ['llmProviderApiKey', 'smartRouting.openaiApiKey'],
   ['embeddingModel', 'smartRouting.openaiApiEmbeddingModel'],
 ] as const;
 /** The settings that may hold a `${VARIABLE}`. */
-const EXPANDED = /^smartRouting\.(openaiApi|azureOpenai)/;
+export const EXPANDED = /^smartRouting\.(openaiApi|azureOpenai)/;
 
 /** Finds each setting by its dotted path, whether the file nests it or writes the dots in one key. */
 export function readSystemConfig(systemConfig: Item, { findings, variables }: Reading): DeclaredSettings {
-  const settings: DeclaredSettings = { values: new Map(), held: new Set() };
-
-  const guarded = (item: Item, keys: SettingKey[], read: () => void): void =>
-    attempt(read, (fault) => {
-      findings.problem(fault.place, `${fault.message}. It is skipped; any earlier value stays.`);
-      item.dismiss();
-      for (const key of keys) settings.held.add(key);
-    });
-  const set = (key: SettingKey, item: Item, read: () => unknown): void =>
-    guarded(item, [key], () => {
-      if (!item.isUnset) settings.values.set(key, read());
-    });
+  const settings = new SettingsReader(findings);
   const keysBelow = (prefix: string): SettingKey[] => KEYS.filter((key) => key.startsWith(prefix));
   const walk = (branch: Item, prefix: string): void =>
-    guarded(branch, keysBelow(prefix), () => {
+    settings.guarded(branch, keysBelow(prefix), () => {
       for (const [name, item] of branch.ask().fields()) {
         const key = KEYS.find((one) => one === prefix + name);
-        if (key) set(key, item, () => valueOf(key, item, variables));
+        if (key) settings.set(key, item, () => valueOf(key, item, variables));
         else if (keysBelow(`${prefix}${name}.`).length > 0) walk(item, `${prefix}${name}.`);
       }
     });
@@ -46,12 +35,12 @@ export function readSystemConfig(systemConfig: Item, { findings, variables }: Re
   const bodyLimit = systemConfig.peek('routing')?.peek('jsonBodyLimit')?.ask();
   if (bodyLimit) {
     const key = 'limits.requestBytes';
-    set(key, bodyLimit, () => bodyLimit.check(settingsSchema.shape[key], bytesIn(bodyLimit)));
+    settings.set(key, bodyLimit, () => bodyLimit.check(settingsSchema.shape[key], bytesIn(bodyLimit)));
   }
   walk(systemConfig, '');
   for (const [name, key] of RESPELLED) {
     const item = systemConfig.peek('smartRouting')?.peek(name);
-    if (item) set(key, item, () => valueOf(key, item, variables));
+    if (item) settings.set(key, item, () => valueOf(key, item, variables));
   }
 
   // Turned on without its grant, anonymous access would reach every server.

@@ -1,3 +1,4 @@
+import { ALL_OTHERS } from '@toolway/servers';
 import type { ServerFields } from '../applied-content.ts';
 import type { Item } from '../item.ts';
 
@@ -11,18 +12,26 @@ export interface Rule {
   allows: boolean;
 }
 
-const OTHERS = '*';
+const ALLOW_LISTS = ['tools', 'includeTools', 'enabled_tools'];
 const WILDCARD = /[*?[]/;
 
 export const denying = (names: readonly string[]): ToolPolicy => new Map(names.map((name) => [name, false]));
+
+/** One for each allow-list of a server's entry. */
+export const allowListsOf = (entry: Item): ToolPolicy[] =>
+  ALLOW_LISTS.map((key) => entry.get(key))
+    .filter((list) => !list.isUnset && (list.key !== 'tools' || list.isList))
+    .map((list) => list.texts() ?? [])
+    .filter((names) => !names.includes(ALL_OTHERS))
+    .map((names) => new Map([[ALL_OTHERS, false], ...names.map((name) => [name, true] as const)]));
 
 /** Only ever turns tools off: what the entry itself withholds stays withheld. */
 export function restricted(server: ServerFields, policy: ToolPolicy): ServerFields {
   if (policy.size === 0) return server;
   const own = new Map(Object.entries(server.tools ?? {}));
   const tools = [...new Set([...own.keys(), ...policy.keys()])].map((name) => {
-    const isOwnOn = own.get(name)?.enabled ?? own.get(OTHERS)?.enabled ?? true;
-    const enabled = isOwnOn && (policy.get(name) ?? policy.get(OTHERS) ?? true);
+    const isOwnOn = own.get(name)?.enabled ?? own.get(ALL_OTHERS)?.enabled ?? true;
+    const enabled = isOwnOn && (policy.get(name) ?? policy.get(ALL_OTHERS) ?? true);
     return [name, { ...own.get(name), enabled }] as const;
   });
   return { ...server, tools: Object.fromEntries(tools) };
@@ -48,7 +57,7 @@ export function policyOf(rules: readonly Rule[], prefixes: readonly string[]): T
       if (allows) continue;
     }
     policy.clear();
-    if (!allows) policy.set(OTHERS, false);
+    if (!allows) policy.set(ALL_OTHERS, false);
   }
   return policy;
 }

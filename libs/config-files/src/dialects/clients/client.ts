@@ -1,14 +1,13 @@
-import { z } from 'zod';
 import type { ServerFields } from '../../applied-content.ts';
-import type { DeclaredServer } from '../../declarations.ts';
+import { NOTHING_DECLARED, type DeclaredServer } from '../../declarations.ts';
 import { Fault, type Findings } from '../../findings.ts';
 import type { Item } from '../../item.ts';
 import type { Dialect } from '../dialect.ts';
 import type { Habits } from '../habits.ts';
+import { readAudience, separatorsOf } from '../mcp-settings.ts';
 import { clientValues } from '../placeholders.ts';
 import { readSection } from '../read-section.ts';
 import { readServerEntry } from '../server-entry.ts';
-import { serversOnly } from '../servers-only.ts';
 import { isBareMap, isServerEntry, textAt } from '../shapes.ts';
 import { guessedName } from './guessed-name.ts';
 
@@ -28,9 +27,7 @@ export interface Client<Id extends string> extends Omit<Dialect<Id>, 'read'> {
   policy?(root: Item, entries: Entries): (server: ServerFields, entry: Item) => ServerFields;
 }
 
-const SEPARATORS = ['-', '__'];
 const MOST_NAMED = 3;
-const visibilitySchema = z.enum(['private', 'public', 'group'], 'must be one of private, public, group');
 
 export const entriesIn = (wrapper: Item | undefined): Entries | undefined =>
   wrapper && new Map([...wrapper.fields()].map(([name, entry]) => [entry, name]));
@@ -50,16 +47,14 @@ export function clientDialect<const Id extends string>(client: Client<Id>): Dial
         identify: (entry) => entries.get(entry),
         read(entry) {
           const habits = { rewrite: clientValues, ...client.habits, name: entries.get(entry) };
-          const stated = readServerEntry(client.prepare?.(entry) ?? entry, SEPARATORS, habits);
+          const stated = readServerEntry(client.prepare?.(entry) ?? entry, separatorsOf(undefined), habits);
           const amended = client.amend?.(stated, entry) ?? stated;
           const server = obey?.(amended, entry) ?? amended;
-          const everyone = entry.get('visibility').parse(visibilitySchema) === 'public';
-          const audience = { everyone, owner: entry.get('owner').text() };
-          return { key: server.name, name: server.name, value: { ...server, audience } };
+          return { key: server.name, name: server.name, value: { ...server, audience: readAudience(entry) } };
         },
       });
       noteOtherSettings(root, entries, client.name, findings);
-      return serversOnly(servers);
+      return { ...NOTHING_DECLARED, servers };
     },
   };
 }

@@ -1,3 +1,4 @@
+import { ALL_OTHERS } from '@toolway/servers';
 import type { Item } from '../../item.ts';
 import { isServerEntry, textAt, valuesOf, wrapperAt } from '../shapes.ts';
 import { policyOf, restricted, type Rule } from '../tool-policy.ts';
@@ -44,7 +45,7 @@ export const hermes = clientDialect({
     if (!isFilter(entry)) return { ...server, connection };
     const filter = entry.get('tools');
     const withheld = OFFERS.filter((key) => filter.get(key).boolean() === false);
-    const overrides = Object.fromEntries(withheld.map((key) => [key, { '*': { enabled: false } }]));
+    const overrides = Object.fromEntries(withheld.map((key) => [key, { [ALL_OTHERS]: { enabled: false } }]));
     return restricted({ ...server, connection, ...overrides }, policyOf(rulesOf(filter), ['']));
   },
 });

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { z } from 'zod';
-import type { AppliedEntry } from './applied-content.ts';
-import type { Entry, Section } from './declarations.ts';
-import type { Findings } from './findings.ts';
+import type { AppliedEntry } from '../applied-content.ts';
+import type { Entry, Section } from '../declarations.ts';
+import type { Inputs } from './plan-inputs.ts';
 import { threeWay } from './three-way.ts';
 
 /** One entry in its three versions: as last applied, as the file has it now, and as stored. */
@@ -38,11 +38,14 @@ export interface Outcome<Fields, Definition> {
   stored: Map<string, Definition>;
 }
 
+export const unlessEdited = (next: object, base: object | undefined): string | undefined =>
+  isDeepStrictEqual(base, next) ? 'was deleted from the hub, and stays so until its entry is edited' : undefined;
+
 /** Works out what one section of a file changes in the stored definitions. */
 export function reconcile<Declared, Fields extends object, Definition extends { id: string }>(
   rules: Rules<Declared, Fields, Definition>,
   { section, previous, stored }: { section: Section<Declared>; previous: AppliedEntry<Fields>[]; stored: Definition[] },
-  findings: Findings,
+  { findings, replaces }: Inputs,
 ): Outcome<Fields, Definition> {
   const before = new Map(previous.map((one) => [one.key, one]));
   const beforeById = new Map(previous.map((one) => [one.id, one]));
@@ -58,7 +61,10 @@ export function reconcile<Declared, Fields extends object, Definition extends { 
   const claims = new Map([...applied.values()].map(({ id, key }) => [id, key]));
   const edits = new Map<Entry<Declared>, Definition>();
   const skip = (entry: Entry<Declared>, cause: string): void => {
-    findings.problem(entry.place, `The ${rules.noun} "${entry.name}" is skipped: ${cause}.`);
+    findings.problem(entry.place, `The ${rules.noun} "${entry.name}" is skipped: ${cause}.`, {
+      kind: rules.noun,
+      name: entry.name,
+    });
     const earlier = before.get(entry.key);
     if (earlier) applied.set(entry.key, earlier);
     else applied.delete(entry.key);
@@ -79,7 +85,7 @@ export function reconcile<Declared, Fields extends object, Definition extends { 
     if (!current) {
       const refusal = rules.refusal(next, base);
       if (refusal !== undefined) {
-        findings.note(entry.place, `The ${rules.noun} "${name}" ${refusal}.`);
+        findings.note(entry.place, `The ${rules.noun} "${name}" ${refusal}.`, { kind: rules.noun, name });
         continue;
       }
       current = ownId === undefined ? byUnique.get(rules.uniqueOf(next)) : byId.get(ownId);
@@ -97,7 +103,7 @@ export function reconcile<Declared, Fields extends object, Definition extends { 
     applied.set(key, { key, name, id, fields: next });
     if (isDeepStrictEqual(base, next)) continue;
 
-    let fields = threeWay(base, next, current) as Fields;
+    let fields = replaces ? next : (threeWay(base, next, current) as Fields);
     if (current && rules.amend) fields = rules.amend(fields, { entry, base, next, current });
     const parsed = rules.schema.safeParse({ ...fields, id });
     if (parsed.success) edits.set(entry, parsed.data);

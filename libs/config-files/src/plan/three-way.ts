@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 const KEYED_LISTS = new Map<string, (item: unknown) => string>([
   ['serverIds', String],
   ['groupIds', String],
+  ['memberIds', String],
   ['instances', (instance) => (instance as { id: string }).id],
   ['members', (member) => (member as { serverId: string }).serverId],
 ]);

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DEFAULT_SETTINGS, type SettingKey, type Settings } from '@toolway/settings';
-import type { AppliedEntry } from './applied-content.ts';
-import type { Plan } from './plan.ts';
+import type { AppliedEntry } from '../applied-content.ts';
+import { SECTIONS, type Plan } from './plan.ts';
 
-const SECTIONS = ['servers', 'groups', 'users', 'keys'] as const;
 const MAX_NAMED = 20;
 
 type Leftover = Pick<AppliedEntry<unknown>, 'name' | 'inheritedFrom'>;

@@ -1,0 +1,56 @@
+import { isDeepStrictEqual } from 'node:util';
+import { connectionSchema, serverFieldsSchema, type Connection, type Override, type Server } from '@toolway/servers';
+import { prefixesOf } from '../dialects/server-entry.ts';
+
+const STDIO_DEFAULTS = connectionSchema.parse({ type: 'stdio', command: '-' });
+const CONNECTION_DEFAULTS = {
+  ...connectionSchema.parse({ type: 'auto', url: 'http://-' }),
+  ...STDIO_DEFAULTS,
+  readyPatterns: [],
+};
+const DEFAULTS = serverFieldsSchema.parse({ name: '-', connection: STDIO_DEFAULTS });
+const INSTANCE_DEFAULTS = { enabled: true, tags: {}, args: [], env: {}, headers: {} };
+
+/** The fields in which `given` differs from `defaults`. */
+export const differences = (given: object, defaults: object): object =>
+  Object.fromEntries(
+    Object.entries(given).filter(
+      ([key, value]) => !isDeepStrictEqual(value, (defaults as Record<string, unknown>)[key]),
+    ),
+  );
+
+/** As a value of `mcpServers`. `separators` are those under which the file will be read. */
+export function serverEntryOf(server: Server, separators: readonly string[]): object {
+  const { id, name, connection, instances, options, tools, prompts, resources, ...rest } = server;
+  const prefixes = prefixesOf(name, separators);
+  const fields = {
+    ...rest,
+    instances: instances.map((instance) => differences(instance, INSTANCE_DEFAULTS)),
+    options: differences(options, DEFAULTS.options),
+    tools: overridesOf(tools, prefixes),
+    prompts: overridesOf(prompts, prefixes),
+    resources: overridesOf(resources, []),
+  };
+  return { ...connectionEntryOf(connection), ...differences(fields, { ...DEFAULTS, options: {} }) };
+}
+
+function connectionEntryOf(connection: Connection): object {
+  const stated = (fields: object): object => differences(fields, CONNECTION_DEFAULTS);
+  if (connection.type === 'stdio') return { command: connection.command, ...stated(connection) };
+  const { type, url, managedProcess } = connection;
+  // With no `args`, its command would be read as a whole command line.
+  const program = managedProcess && {
+    ...stated(managedProcess),
+    command: managedProcess.command,
+    args: managedProcess.args,
+  };
+  return { type, url, ...stated(connection), managedProcess: program };
+}
+
+const overridesOf = (overrides: Record<string, Override>, prefixes: readonly string[]): object =>
+  Object.fromEntries(
+    Object.entries(overrides).map(([name, override]) => {
+      const exact = prefixes.some((prefix) => name.startsWith(prefix)) || undefined;
+      return [name, { ...override, exact }];
+    }),
+  );

@@ -1,0 +1,26 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Environment, FileAddress } from '@toolway/environment';
+import type { ConfigFile } from './read-config-file.ts';
+
+interface Remembered {
+  path: string;
+  address: FileAddress;
+}
+
+const memoIn = ({ dataDir }: Environment): string => join(dataDir, 'address-in-config');
+
+/**
+ * Where the config file says to listen. It is needed before the database opens, so the data directory remembers it: a
+ * file that is broken, or is not the one that the hub follows, must not move the hub away from its clients.
+ */
+export async function addressIn(file: ConfigFile | undefined, environment: Environment): Promise<FileAddress> {
+  const remembered = await readFile(memoIn(environment), 'utf8')
+    .then((text) => JSON.parse(text) as Remembered)
+    .catch(() => undefined);
+  const isFollowed = file?.named === true || !remembered || remembered.path === file?.path;
+  return (isFollowed ? file?.content?.declarations.address : undefined) ?? remembered?.address ?? {};
+}
+
+export const rememberAddress = (remembered: Remembered, environment: Environment): Promise<void> =>
+  writeFile(memoIn(environment), JSON.stringify(remembered));

@@ -1,0 +1,73 @@
+import { Injectable } from '@nestjs/common';
+import { HubError, invalid, type Actor } from '@toolway/access';
+import { canAdminister } from '@toolway/auth';
+import { ChangesService, type Change } from '@toolway/changes';
+import { Environment } from '@toolway/environment';
+import { NOTHING_APPLIED } from '../applied-content.ts';
+import { Findings } from '../findings.ts';
+import { causeOf, parseConfig, type ConfigContent } from '../parse-config.ts';
+import { revokedTokens } from '../plan/keys.ts';
+import { plan } from '../plan/plan.ts';
+import { Stores } from '../stores.ts';
+import { completeServers } from './complete-servers.ts';
+import type { ImportRequest, ImportResult } from './import.schema.ts';
+import { outline } from './outline.ts';
+import { select } from './select.ts';
+
+/** Takes in a text once. It deletes nothing, and what it adds is the hub's own from then on, as if made by hand. */
+@Injectable()
+export class Importer {
+  constructor(
+    private readonly changes: ChangesService,
+    private readonly stores: Stores,
+    private readonly environment: Environment,
+  ) {}
+
+  import(actor: Actor, request: ImportRequest): Promise<ImportResult> {
+    const content = this.read(request);
+    return this.changes.write(actor, (change) => this.carryOut(change, content, request));
+  }
+
+  preview(actor: Actor, request: ImportRequest): Promise<ImportResult> {
+    const content = this.read(request);
+    return this.changes.rehearse(actor, (change) => this.carryOut(change, content, request));
+  }
+
+  private read({ text, dialect, serverName }: ImportRequest): ConfigContent {
+    try {
+      return parseConfig(text, { variables: this.environment.variables, dialect, serverName });
+    } catch (error) {
+      throw invalid([{ field: 'text', detail: causeOf(error) }]);
+    }
+  }
+
+  private async carryOut(change: Change, content: ConfigContent, request: ImportRequest): Promise<ImportResult> {
+    const stored = await this.stores.load(change.manager);
+    const { content: followed } = await this.stores.followed(change.manager);
+    const { selected, omitted } = select(content.declarations, stored, request);
+    const findings = new Findings(
+      request.only ? content.findings.filter(({ kind }) => kind === 'note') : [...content.findings],
+    );
+    const planned = plan({
+      declared: completeServers(selected, stored.servers, request),
+      previous: { ...NOTHING_APPLIED, revokedTokens: [...revokedTokens({ previous: followed, stored })] },
+      stored,
+      findings,
+      replaces: selected.isExport,
+    });
+    if (stored.users.some(canAdminister) && ![...planned.users.stored.values()].some(canAdminister)) {
+      throw new HubError('last_admin', 'The import would leave no admin who can sign in. Make another first.');
+    }
+    await this.stores.carryOut(change, planned);
+
+    const refused = findings.all.flatMap(({ skipped, text }) => (skipped ? { ...skipped, reason: text } : []));
+    const notes = findings.sentences('note');
+    if (selected.databaseUrl) notes.push('smartRouting.dbUrl is not imported: a hub keeps the database that it has.');
+    return {
+      dialect: content.dialect,
+      items: outline(planned, stored, [...omitted, ...refused], this.environment.variables),
+      problems: findings.sentences('problem'),
+      notes,
+    };
+  }
+}

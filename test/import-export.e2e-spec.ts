@@ -1,0 +1,310 @@
+import { readFile } from 'node:fs/promises';
+import { Ajv } from 'ajv';
+import { parse as parseJsonc } from 'jsonc-parser';
+import { apiAt, inAnHour, PASSWORD, PASSWORD_HASH, startApiHub, stdio } from './support/api.ts';
+import { bearer, call, fixture, namesOf, offering, stopHubs } from './support/hub.ts';
+import { recorded } from './support/supervision.ts';
+
+const idle = (more = {}) => ({ command: 'never-run', enabled: false, ...more });
+const requestOf = (content, more) => ({
+  text: typeof content === 'string' ? content : JSON.stringify(content),
+  ...more,
+});
+const importInto = (hub, content, more = {}) => hub.admin.post('config/import', requestOf(content, more));
+const actionsOf = ({ items }) => Object.fromEntries(items.map(({ kind, name, action }) => [`${kind} ${name}`, action]));
+const exportOf = async (hub, query = '?secrets=true') => {
+  const { $schema, ...content } = await hub.admin.get(`config/export${query}`);
+  expect($schema).toBe(`${hub.url}/api/v1/config/schema`);
+  return content;
+};
+
+afterAll(stopHubs);
+
+describe('an import', () => {
+  let hub;
+  const preview = (content, more = {}) => hub.admin.post('config/import/preview', requestOf(content, more));
+  const stored = async (name) => (await exportOf(hub)).mcpServers[name];
+
+  beforeAll(async () => {
+    hub = await startApiHub({
+      config: { mcpServers: { own: idle() }, bearerKeys: [{ name: 'all', token: 'all-key', accessType: 'all' }] },
+    });
+  });
+
+  test('is previewed with nothing stored or run, and then does what the preview said', async () => {
+    await hub.admin.put('servers/old', { ...stdio(idle({ args: [] })), enabled: false, tags: { by: 'hand' } });
+    await hub.admin.put('servers/same', { ...stdio(idle({ args: [] })), enabled: false });
+    const runner = recorded();
+    const mcpServers = {
+      fresh: { ...runner.entry, env: { TOKEN: 'a-secret-value' } },
+      old: idle({ args: ['--token', 'a-secret-value'] }),
+      same: idle(),
+      waiting: { ...fixture(), env: { A: '${NOT_SET}', B: '<YOUR_TOKEN>' } },
+      typo: { comand: 'npx' },
+    };
+    const before = await hub.admin.get('status');
+    const previewed = await preview({ mcpServers });
+    expect(previewed.items).toMatchObject([
+      { name: 'fresh', action: 'add', needs: [] },
+      { name: 'old', action: 'change', changed: ['connection.args'], target: 'never-run --token ********' },
+      { name: 'same', action: 'same' },
+      { name: 'waiting', action: 'add', needs: ['NOT_SET', 'input:waiting.env.B'] },
+      { name: 'typo', action: 'skip', reason: expect.stringContaining('needs a "command" or a "url"') },
+    ]);
+    expect(JSON.stringify(previewed)).not.toContain('a-secret-value');
+    expect([(await hub.admin.get('status')).revision, runner.pids()]).toEqual([before.revision, []]);
+
+    expect(await importInto(hub, { mcpServers })).toEqual(previewed);
+    await hub.ready('fresh');
+    expect(await call(await hub.connect('/mcp', bearer('all-key')), 'fresh-echo', { text: 'hi' })).toBe('hi');
+    expect((await hub.admin.get('servers/waiting')).status.state).toBe('needs-value');
+    expect((await stored('old')).tags).toEqual({ by: 'hand' });
+    expect(await hub.admin.items('audit?action=server.create&target=fresh')).toMatchObject([{ actorName: 'root' }]);
+  });
+
+  test('takes values, and keeps them for the same program alone', async () => {
+    const file = (command) => ({
+      inputs: [{ type: 'promptString', id: 'token', password: true }],
+      servers: { asked: { command, env: { TOKEN: 'x-${input:token}' } } },
+    });
+    await importInto(hub, file('never-run'), { disabled: true, values: { 'input:token': 'given' } });
+    expect(await stored('asked')).toEqual({ command: 'never-run', env: { TOKEN: 'x-given' }, enabled: false });
+    expect((await preview(file('never-run'))).items).toMatchObject([{ action: 'same', needs: [] }]);
+    expect((await preview(file('another'))).items).toMatchObject([{ action: 'change', needs: ['input:token'] }]);
+  });
+
+  test('offers the address behind mcp-remote, and takes it when asked', async () => {
+    const args = ['-y', 'mcp-remote', 'http://127.0.0.1:9/mcp', '--header', 'Authorization:${AUTH}'];
+    const file = { mcpServers: { far: { command: 'npx', args, env: { AUTH: 'Bearer abc' } } } };
+    expect((await preview(file)).items).toMatchObject([{ direct: 'http://127.0.0.1:9/mcp' }]);
+    await importInto(hub, file, { direct: true, disabled: true });
+    expect(await stored('far')).toMatchObject({
+      url: 'http://127.0.0.1:9/mcp',
+      headers: { Authorization: 'Bearer abc' },
+    });
+  });
+
+  test('keeps an allow-list and a deny-list', async () => {
+    const entry = { ...offering('read', 'write', 'drop'), includeTools: ['read', 'drop'], excludeTools: ['drop'] };
+    await importInto(hub, { mcpServers: { db: entry } });
+    await hub.ready('db');
+    const client = await hub.connect('/mcp/db', bearer('all-key'));
+    expect(await namesOf(client)).toEqual(['read']);
+    await expect(client.callTool({ name: 'write' })).rejects.toThrow();
+    expect((await hub.admin.get('servers/db')).status.problems).toEqual([]);
+  });
+
+  test('takes only some servers, or leaves what the hub has', async () => {
+    const file = { mcpServers: { own: idle({ description: 'new' }), one: idle() }, users: [{ username: 'eve' }] };
+    expect(actionsOf(await preview(file, { only: ['one'] }))).toEqual({ 'server one': 'add' });
+    expect(actionsOf(await preview(file, { keepExisting: true }))).toEqual({
+      'server own': 'skip',
+      'server one': 'add',
+      'user eve': 'add',
+    });
+    const { detail } = await hub.admin.problem('POST', 'config/import', requestOf(file, { only: ['two'] }));
+    expect(detail).toContain('no usable server "two"');
+  });
+
+  test('does not open the servers that the hub has, reset a password or revive a key', async () => {
+    await hub.admin.delete('keys/all');
+    const result = await importInto(hub, {
+      users: [
+        {
+          username: 'root',
+          isAdmin: true,
+          password: PASSWORD_HASH.replace(/.$/, (last) => (last === 'e' ? 'u' : 'e')),
+        },
+      ],
+      bearerKeys: [{ name: 'again', token: 'all-key', accessType: 'all' }],
+      systemConfig: { routing: { enableBearerAuth: false, skipAuth: true } },
+    });
+    expect(actionsOf(result)).toEqual({
+      'user root': 'same',
+      'key again': 'skip',
+      'setting routing.enableBearerAuth': 'skip',
+    });
+    expect(result.notes.join()).toContain('skipAuth is not obeyed');
+    expect([
+      (await hub.callWith('all-key', 'x')).status,
+      (await hub.admin.get('settings'))['routing.enableBearerAuth'],
+    ]).toEqual([401, true]);
+  });
+
+  test('changes nothing if it would leave no admin, or cannot be read', async () => {
+    const { revision } = await hub.admin.get('status');
+    const problemOf = (content) => hub.admin.problem('POST', 'config/import', requestOf(content, {}));
+    expect((await problemOf({ mcpServers: { x: idle() }, users: [{ username: 'root', isAdmin: false }] })).code).toBe(
+      'last_admin',
+    );
+    expect((await problemOf('{\n  "mcpServers": { "a": ')).detail).toMatch(/line 2, column \d+/);
+    expect((await problemOf('')).detail).toContain('empty');
+    expect((await hub.admin.get('status')).revision).toBe(revision);
+  });
+
+  test('reads the snippet that the hub writes for each client', async () => {
+    const snippets = await hub.admin.items('endpoints/snippets');
+    expect(snippets.length).toBeGreaterThan(10);
+    for (const { client, text } of snippets) {
+      const { items, problems } = await preview(text, { direct: true, only: ['toolway'] });
+      expect({ client, problems, target: items[0].target }).toEqual({ client, problems: [], target: `${hub.url}/mcp` });
+    }
+  });
+});
+
+describe('an export', () => {
+  const SECRETS = /env-secret|arg-secret|header-secret|query-secret|instance-secret|provider-secret|\$2b\$|tokenHash/;
+  let source;
+  let key;
+
+  /** All that the API shows of the configuration, but for what belongs to one hub. */
+  async function stateOf({ admin }) {
+    const lists = await Promise.all(['servers', 'groups', 'users', 'teams', 'keys'].map((path) => admin.items(path)));
+    const own = new Set(['etag', 'status', 'lastSignInAt', 'lastUsedAt']);
+    const shown = [
+      ...lists.map((items, at) => items.map((one) => (at === 1 ? one : { ...one, id: 0 }))),
+      await admin.get('settings'),
+    ];
+    return JSON.parse(JSON.stringify(shown, (field, value) => (own.has(field) ? undefined : value)));
+  }
+
+  beforeAll(async () => {
+    source = await startApiHub({ config: { mcpServers: { fs: idle({ tools: { 'fs-write': false } }) } } });
+    const { admin } = source;
+    await admin.put('servers/文件 服务', {
+      enabled: false,
+      description: 'Two\nlines',
+      tags: { team: 'a' },
+      connection: {
+        type: 'stdio',
+        command: 'C:\\Tools\\run.exe',
+        args: ['', '--token', 'arg-secret', '<input>'],
+        env: { TOKEN: 'env-secret', REF: '${HOME}', EMPTY: '' },
+        cwd: 'C:\\Work',
+        inheritEnv: ['LANG'],
+        literal: true,
+        sampling: false,
+        maxConcurrency: 2,
+      },
+      instances: [
+        { id: 'a', env: { TOKEN: 'instance-secret' }, tags: { stage: 'prod' } },
+        { id: 'b', enabled: false },
+      ],
+      instanceSelectionStrategy: 'round-robin',
+      isolation: 'session',
+      limits: { callsPerDay: 5 },
+      options: { timeout: 1234, resetTimeoutOnProgress: false },
+      prompts: { hello: { description: 'Mine.' } },
+      resources: { 'file:///a': { enabled: false } },
+      pinnedTools: ['read'],
+    });
+    await admin.put('servers/web', {
+      enabled: false,
+      startOnDemand: true,
+      connection: {
+        type: 'sse',
+        url: 'http://127.0.0.1:9/sse?key=query-secret&other=query-secret',
+        headers: { Authorization: 'Bearer header-secret' },
+        managedProcess: { command: 'never run', readyPatterns: ['up'] },
+      },
+      tools: { 'web-search': { enabled: false }, '*': { enabled: false }, fetch: {} },
+    });
+    await admin.put('groups/dev', {
+      mode: 'smart',
+      members: [{ server: 'fs' }, { server: 'web', alias: 'w', tools: [], tags: { a: 'b' } }],
+    });
+    await admin.put('users/ann', {
+      role: 'operator',
+      email: 'ann@example.com',
+      password: PASSWORD,
+      grant: { groups: ['dev'] },
+      limits: { callsPerMinute: 9 },
+    });
+    await admin.put('users/off', { enabled: false });
+    await admin.put('teams/ops', { description: 'On call', members: ['ann'], grant: { servers: ['web'] } });
+    await admin.post('keys', { name: 'nothing', owner: 'ann', grant: {}, enabled: false });
+    key = (await admin.post('keys', { name: 'ci', grant: { servers: ['fs'] }, expiresAt: inAnHour() })).token;
+    await admin.post('keys/ci/rotate', { overlapMs: 3_600_000 });
+    await admin.patch('settings', {
+      nameSeparator: '__',
+      'routing.enableBearerAuth': false,
+      'routing.anonymousGrant': { all: false, groups: ['dev'] },
+      'smartRouting.openaiApiKey': 'provider-secret',
+      'smartRouting.openaiApiBaseUrl': 'http://127.0.0.1:9/v1',
+    });
+  });
+
+  test('with secrets gives another hub the same state, whether it is imported or run from', async () => {
+    const exported = await exportOf(source);
+    const imported = await startApiHub();
+    expect(await importInto(imported, exported)).toMatchObject({ problems: [], notes: [] });
+    const run = await startApiHub();
+    expect(await run.apply(exported)).toMatchObject({ applied: true, problems: [], notes: [] });
+    for (const hub of [imported, run]) {
+      expect(await stateOf(hub)).toEqual(await stateOf(source));
+      expect(await exportOf(hub)).toEqual(exported);
+      expect((await hub.callWith(key, 'x')).status).toBe(200);
+      expect((await (await hub.signIn('ann')).get('auth/me')).role).toBe('operator');
+    }
+  });
+
+  test('without them holds none, changes nothing at home, and elsewhere says what is needed', async () => {
+    const exported = await exportOf(source, '');
+    expect(JSON.stringify(exported)).not.toMatch(SECRETS);
+    const home = await importInto(source, exported);
+    expect(home.items.filter(({ action }) => action !== 'same')).toMatchObject([
+      { kind: 'key', name: 'ci', action: 'skip' },
+      { kind: 'key', name: 'nothing', action: 'skip' },
+    ]);
+
+    const { items, problems } = await importInto(await startApiHub(), exported);
+    expect(problems).toEqual([]);
+    expect(items.find(({ name }) => name === 'web').needs).toEqual([
+      'input:web.url.1',
+      'input:web.url.2',
+      'input:web.headers.Authorization',
+    ]);
+  });
+
+  test('takes back what was changed since, and is audited', async () => {
+    const [exported, before] = [await exportOf(source, ''), await exportOf(source)];
+    await source.admin.patch('servers/web', { tags: { added: 'later' }, options: { timeout: 5 } });
+    await source.admin.patch('users/ann', { grant: { servers: ['fs'] } });
+    await importInto(source, exported);
+    expect(await exportOf(source)).toEqual(before);
+    expect((await source.admin.items('audit?action=config.export'))[0]).toMatchObject({
+      actorName: 'root',
+      after: { secrets: true },
+    });
+  });
+
+  describe('and the JSON Schema', () => {
+    let schema;
+    const faultsIn = (file) => {
+      const validate = new Ajv({ strict: false, validateFormats: false }).compile(schema);
+      return validate(file) ? [] : validate.errors.map(({ instancePath }) => instancePath);
+    };
+    const docs = (name) => readFile(new URL(`../docs/${name}`, import.meta.url), 'utf8');
+    beforeAll(async () => (schema = await apiAt(source.url).get('config/schema')));
+
+    test('is the one in the docs', async () => {
+      expect(JSON.parse(await docs('mcp_settings.schema.json'))).toEqual(schema);
+    });
+
+    test('accepts exports and the examples', async () => {
+      const examples = [
+        /```jsonc\n(.*?)```/s.exec(await docs('configuration.md'))[1],
+        await docs('../mcp_settings.example.json'),
+      ];
+      const files = [await exportOf(source), await exportOf(source, ''), ...examples.map((text) => parseJsonc(text))];
+      expect(files.flatMap(faultsIn)).toEqual([]);
+    });
+
+    test.each([
+      [{ mcpServers: { a: { args: [] } } }, '/mcpServers/a'],
+      [{ mcpServers: { a: { command: 'x', agrs: [] } } }, '/mcpServers/a'],
+      [{ mcpServers: { a: { command: 'x', options: { timeout: '5s' } } } }, '/mcpServers/a/options/timeout'],
+      [{ systemConfig: { routing: { globalMode: 'clever' } } }, '/systemConfig/routing/globalMode'],
+    ])('faults %j', (file, path) => expect(faultsIn(file)).toContain(path));
+  });
+});
