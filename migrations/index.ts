@@ -3,6 +3,7 @@ import { ConfigFiles1798200000001 } from './1798200000001-config-files.ts';
 import { DataPlane1798200000002 } from './1798200000002-data-plane.ts';
 import { Vectors1798200000003 } from './1798200000003-vectors.ts';
 import { Admin1798200000004 } from './1798200000004-admin.ts';
+import { RevokedTokens1798200000005 } from './1798200000005-revoked-tokens.ts';
 
 /** In order. A released migration is never edited. */
 export const MIGRATIONS = [
@@ -11,4 +12,5 @@ export const MIGRATIONS = [
   DataPlane1798200000002,
   Vectors1798200000003,
   Admin1798200000004,
+  RevokedTokens1798200000005,
 ];

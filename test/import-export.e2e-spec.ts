@@ -70,7 +70,9 @@ describe('an import', () => {
     await importInto(hub, file('never-run'), { disabled: true, values: { 'input:token': 'given' } });
     expect(await stored('asked')).toEqual({ command: 'never-run', env: { TOKEN: 'x-given' }, enabled: false });
     expect((await preview(file('never-run'))).items).toMatchObject([{ action: 'same', needs: [] }]);
-    expect((await preview(file('another'))).items).toMatchObject([{ action: 'change', needs: ['input:token'] }]);
+    expect((await preview(file('another'))).items).toMatchObject([
+      { action: 'skip', reason: expect.stringContaining('its stored env.TOKEN would be lost') },
+    ]);
   });
 
   test('offers the address behind mcp-remote, and takes it when asked', async () => {
@@ -94,6 +96,48 @@ describe('an import', () => {
     expect((await hub.admin.get('servers/db')).status.problems).toEqual([]);
   });
 
+  test('narrows the tools of a server that the hub has, and never widens them', async () => {
+    const isOn = async () =>
+      Object.entries((await stored('lists')).tools).flatMap(([name, { enabled }]) => (enabled ? name : []));
+    await importInto(hub, { mcpServers: { lists: idle({ includeTools: ['read', 'drop'] }) } });
+    await importInto(hub, { mcpServers: { lists: idle({ includeTools: ['read'] }) } });
+    expect(await isOn()).toEqual(['read']);
+    await importInto(hub, { mcpServers: { lists: idle({ tools: { '*': true, drop: true, other: true } }) } });
+    expect(await isOn()).toEqual(['read']);
+  });
+
+  test('leaves a hub in use as it is for its clients, whatever a Lite file implies', async () => {
+    const { items } = await preview({ version: '1.1.0', servers: { own: { template: { command: 'never-run' } } } });
+    expect(items.filter(({ kind }) => kind === 'setting').map(({ action }) => action)).toEqual([
+      'skip',
+      'skip',
+      'skip',
+    ]);
+  });
+
+  test('does not bring back a key that it brought and that was then revoked or rotated', async () => {
+    const file = { bearerKeys: ['gone', 'turned'].map((name) => ({ name, token: `${name}-key`, accessType: 'all' })) };
+    await importInto(hub, file);
+    await hub.admin.delete('keys/gone');
+    await hub.admin.post('keys/turned/rotate', { overlapMs: 0 });
+    expect(actionsOf(await importInto(hub, file))).toEqual({ 'key gone': 'skip', 'key turned': 'skip' });
+  });
+
+  test.each([
+    { mcpServers: { a: { command: 'npx', isActive: false, registryUrl: 'a\0secret-word' } } },
+    { mcpServers: { a: { url: 'http://127.0.0.1:9', headers: { 'Authorization: secret-word': '' } } } },
+    { systemConfig: { smartRouting: { azureOpenaiApiVersion: '${TOOLWAY_EMBEDDINGS}' } } },
+  ])('refuses what is in %j, and quotes no secret', async (file) => {
+    const result = await preview(file);
+    expect([result.problems.length, result.items.filter(({ action }) => action !== 'skip')]).toEqual([1, []]);
+    expect(JSON.stringify(result)).not.toContain('secret-word');
+  });
+
+  test('previews texts that repeat a pattern without end', async () => {
+    const entry = idle({ args: ['-a='.repeat(50_000)], env: { A: '${A:-'.repeat(200_000) } });
+    expect(actionsOf(await preview({ mcpServers: { long: entry } }))).toEqual({ 'server long': 'add' });
+  });
+
   test('takes only some servers, or leaves what the hub has', async () => {
     const file = { mcpServers: { own: idle({ description: 'new' }), one: idle() }, users: [{ username: 'eve' }] };
     expect(actionsOf(await preview(file, { only: ['one'] }))).toEqual({ 'server one': 'add' });
@@ -103,7 +147,11 @@ describe('an import', () => {
       'user eve': 'add',
     });
     const { detail } = await hub.admin.problem('POST', 'config/import', requestOf(file, { only: ['two'] }));
-    expect(detail).toContain('no usable server "two"');
+    expect(detail).toContain('no server "two"');
+    const typo = requestOf({ mcpServers: { two: { comand: 'x' } } }, { only: ['two'] });
+    expect((await hub.admin.problem('POST', 'config/import', typo)).detail).toMatch(
+      /line 1, column 16: .*needs a "command"/,
+    );
   });
 
   test('does not open the servers that the hub has, reset a password or revive a key', async () => {
@@ -270,12 +318,28 @@ describe('an export', () => {
     const [exported, before] = [await exportOf(source, ''), await exportOf(source)];
     await source.admin.patch('servers/web', { tags: { added: 'later' }, options: { timeout: 5 } });
     await source.admin.patch('users/ann', { grant: { servers: ['fs'] } });
+    await source.admin.patch('settings', { 'calls.timeoutMs': 5 });
     await importInto(source, exported);
     expect(await exportOf(source)).toEqual(before);
     expect((await source.admin.items('audit?action=config.export'))[0]).toMatchObject({
       actorName: 'root',
       after: { secrets: true },
     });
+  });
+
+  test('loses no secret when it is saved over the config file', async () => {
+    const bearerKeys = [{ name: 'filed', token: 'filed-key', accessType: 'all' }];
+    const systemConfig = { smartRouting: { openaiApiKey: 'provider-secret' } };
+    const hub = await startApiHub({
+      config: { mcpServers: { a: idle({ env: { T: 'env-secret' } }) }, bearerKeys, systemConfig },
+    });
+    await hub.admin.put('servers/b', { ...stdio(idle({ args: [] }), { env: { T: 'env-secret' } }), enabled: false });
+    const before = await exportOf(hub);
+    expect(await hub.apply(await exportOf(hub, ''))).toMatchObject({ applied: true, problems: [] });
+    expect(await exportOf(hub)).toEqual(before);
+
+    await hub.admin.put('groups/dev', { description: 'Its own' });
+    expect(actionsOf(await importInto(hub, await exportOf(source, '')))['group dev']).toBe('change');
   });
 
   describe('and the JSON Schema', () => {

@@ -1,5 +1,13 @@
 import { CallEntity, CallTotalEntity, MissedSearchEntity } from '@toolway/activity';
-import { ApiTokenEntity, KeyEntity, LastUseEntity, SignInEntity, TeamEntity, UserEntity } from '@toolway/auth';
+import {
+  ApiTokenEntity,
+  KeyEntity,
+  LastUseEntity,
+  RevokedTokenEntity,
+  SignInEntity,
+  TeamEntity,
+  UserEntity,
+} from '@toolway/auth';
 import { CatalogEntity, YieldedNameEntity } from '@toolway/catalog';
 import { AuditEntryEntity, RevisionEntity } from '@toolway/changes';
 import { AppliedFileEntity } from '@toolway/config-files';
@@ -23,6 +31,7 @@ export const ENTITIES = [
   MissedSearchEntity,
   QuotaUseEntity,
   RevisionEntity,
+  RevokedTokenEntity,
   ServerEntity,
   SessionEntity,
   SettingEntity,

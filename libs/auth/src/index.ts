@@ -14,6 +14,7 @@ export { isLoopback } from './local-request.ts';
 export { Passwords, passwordSchema } from './passwords.ts';
 export { PrincipalsService } from './principals.service.ts';
 export { Refusals } from './refusals.ts';
+export { RevokedTokenEntity } from './revoked-token.entity.ts';
 export { RosterService } from './roster.service.ts';
 export { KEY_STATES, mayCall, type Roster } from './roster.ts';
 export { SignInEntity } from './sign-in/sign-in.entity.ts';

@@ -4,10 +4,11 @@ import { Database } from '@toolway/database';
 import { handedOver, type AppliedContent } from './applied-content.ts';
 import { Findings } from './findings.ts';
 import { leftoverNotes } from './plan/leftovers.ts';
-import { plan, type Plan } from './plan/plan.ts';
+import { leavesNoAdmin, plan, type Plan } from './plan/plan.ts';
 import type { ConfigFile } from './read-config-file.ts';
 import { Stores } from './stores.ts';
 
+const NO_ADMIN = 'No admin can sign in any more. The next start sets one up, and the toolway command still works.';
 const VERSIONS_REMEMBERED = 1000;
 
 export interface ApplyResult {
@@ -57,6 +58,7 @@ export class ConfigFilesService {
       const paths = hasReplicas && !isHandover ? [...new Set([...last.paths, path])] : [path];
       await this.stores.follow(change.manager, path, successorOf({ ...last, paths }, content.fingerprint, planned));
       const notes = [...findings.sentences('note'), ...leftoverNotes(planned, stored.settings)];
+      if (leavesNoAdmin(planned, stored)) notes.push(NO_ADMIN);
       return { path, applied: true, problems: findings.sentences('problem'), notes };
     });
   }

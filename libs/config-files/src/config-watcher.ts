@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { describeError, Environment, Logger } from '@toolway/environment';
 import { ConfigFilesService, type ApplyResult } from './config-files.service.ts';
-import { rememberAddress } from './file-address.ts';
+import { lastStart, rememberAddress } from './file-address.ts';
 import { locateConfigFile, type ConfigLocation } from './locate-config-file.ts';
 import { readConfigFile, type ConfigFile } from './read-config-file.ts';
 
@@ -53,7 +53,9 @@ export class ConfigWatcher {
   async load(file: ConfigFile | undefined): Promise<ApplyResult | undefined> {
     this.atStart = readOnlyAtStart(file);
     this.location = file && { path: file.path, named: file.named };
-    return file && this.apply(file);
+    if (file) return this.apply(file);
+    if (!(await lastStart(this.environment))) await rememberAddress({ path: '', address: {} }, this.environment);
+    return undefined;
   }
 
   start(delayMs = POLL_MS): void {

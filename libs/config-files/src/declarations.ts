@@ -66,8 +66,10 @@ export interface Declarations {
 
 export interface DeclaredSettings {
   values: ReadonlyMap<SettingKey, unknown>;
-  /** Those that could not be read. They stay as they are. */
+  /** Those that could not be read, or that an export may have withheld. They stay as they are. */
   held: ReadonlySet<SettingKey>;
+  /** Those of `values` that follow from the dialect, with nothing in the file to say so. */
+  implied?: ReadonlySet<SettingKey>;
 }
 
 const NO_ENTRIES: Section<never> = { entries: [], held: new Set() };

@@ -1,8 +1,9 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Environment } from '@toolway/environment';
 import { addressIn, rememberAddress } from './file-address.ts';
+import { locateConfigFile } from './locate-config-file.ts';
 import { parseConfig } from './parse-config.ts';
 
 let dataDir;
@@ -28,4 +29,14 @@ test('a flag beats a variable, which beats the file, whose dialect has a default
 test('a file that the hub does not follow moves it only when it is named', async () => {
   await rememberAddress({ path: '/followed.json', address: {} }, new Environment({ dataDir }, {}));
   expect([await portFor(lite()), await portFor(lite(), { named: true })]).toEqual([3000, 7788]);
+});
+
+test("MCP-Hub-Lite's file is not taken up by a hub that began without it", async () => {
+  const environment = new Environment({ dataDir }, { HOME: dataDir }, dataDir);
+  const path = join(dataDir, '.mcp-hub-lite', 'config', '.mcp-hub.json');
+  await mkdir(join(path, '..'), { recursive: true });
+  await writeFile(path, '');
+  expect(await locateConfigFile(environment)).toEqual({ path, named: false });
+  await rememberAddress({ path: '', address: {} }, environment);
+  expect(await locateConfigFile(environment)).toBeUndefined();
 });

@@ -10,15 +10,19 @@ interface Remembered {
 
 const memoIn = ({ dataDir }: Environment): string => join(dataDir, 'address-in-config');
 
+/** Nothing before the first start. The path is empty while the hub has had no file. */
+export const lastStart = (environment: Environment): Promise<Remembered | undefined> =>
+  readFile(memoIn(environment), 'utf8')
+    .then((text) => JSON.parse(text) as Remembered)
+    .catch(() => undefined);
+
 /**
  * Where the config file says to listen. It is needed before the database opens, so the data directory remembers it: a
  * file that is broken, or is not the one that the hub follows, must not move the hub away from its clients.
  */
 export async function addressIn(file: ConfigFile | undefined, environment: Environment): Promise<FileAddress> {
-  const remembered = await readFile(memoIn(environment), 'utf8')
-    .then((text) => JSON.parse(text) as Remembered)
-    .catch(() => undefined);
-  const isFollowed = file?.named === true || !remembered || remembered.path === file?.path;
+  const remembered = await lastStart(environment);
+  const isFollowed = file?.named === true || !remembered?.path || remembered.path === file?.path;
   return (isFollowed ? file?.content?.declarations.address : undefined) ?? remembered?.address ?? {};
 }
 

@@ -67,6 +67,14 @@ export function withStoredValues<Given extends Launch>(server: Given, stored: La
   return isSame ? mapTexts(server, (text, field) => (agrees(text, field) ? (known.get(field) ?? text) : text)) : server;
 }
 
+/** The fields in which an input would take the place of a stored value. */
+export function blankedFields(server: Launch, stored: Launch): string[] {
+  const known = textsOf(stored);
+  const isLost = (text: string, before = ''): boolean =>
+    INPUT.test(text) && !INPUT.test(before) && fits(text, before) && before !== '';
+  return [...textsOf(server)].flatMap(([field, text]) => (isLost(text, known.get(field)) ? field : []));
+}
+
 /** The inputs, and the variables that are not set, for which a server would wait. */
 export function neededBy(server: Launch, variables: Variables): string[] {
   const connections = instancesOf(server).map((instance) => connectionOf(server.connection, instance));

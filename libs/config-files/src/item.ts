@@ -152,6 +152,8 @@ export class Item implements Place {
     const [first] = parsed.error.issues;
     const item = (first?.path ?? []).reduce<Item>((above, key) => above.child(key) ?? above, this);
     const { message = '' } = (first?.code === 'invalid_key' ? first.issues[0] : first) ?? {};
+    // What stands where a name should may be a whole header, secret and all.
+    if (first?.code === 'invalid_key') throw new Fault(item, `a key of ${item.parent?.path ?? ''} ${message}`);
     throw item.fault(/^[a-z]/.test(message) ? message : `is not valid: ${message.replace(/^[^:]*: /, '')}`);
   }
 

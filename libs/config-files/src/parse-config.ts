@@ -23,15 +23,20 @@ export interface ParseOptions {
   dialect?: DialectId;
   /** For a text that is one server with no name. */
   serverName?: string;
+  /** A hub runs from it, so what is pasted into one entry must not change how the others are read. */
+  isFollowed?: boolean;
 }
 
 /** Runs nothing and reads no file. Throws if the text as a whole cannot be used; `causeOf` words the error. */
-export function parseConfig(written: string, { variables, dialect: named, serverName }: ParseOptions): ConfigContent {
+export function parseConfig(
+  written: string,
+  { variables, dialect: named, serverName, isFollowed = false }: ParseOptions,
+): ConfigContent {
   if (Buffer.byteLength(written) > MAX_MIB * 2 ** 20) throw new Error(`it is larger than the limit of ${MAX_MIB} MiB`);
   const text = written.replace(/^\uFEFF/, '');
   const findings = new Findings();
   const { root, form } = parseText(text, findings);
-  const dialect = named ? dialectNamed(named) : dialectOf(root, form);
+  const dialect = named ? dialectNamed(named) : dialectOf(root, form, isFollowed);
   if (!dialect) throw shapeFault(root, form);
   const declarations = dialect.read(root, { findings, variables, serverName });
   // In the wrong dialect a file seems to hold nothing, and to apply that would remove every server.

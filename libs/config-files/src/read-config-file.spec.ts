@@ -138,6 +138,31 @@ describe('a file that cannot be used', () => {
   });
 });
 
+test.each([
+  { version: '1.1.0', servers: { a: { template: { command: 'run' } } }, bearerKeys: [] },
+  { context_servers: { a: { command: 'run' } }, groups: [] },
+  { mcpServer: { a: { command: 'run' } }, users: [] },
+])('%j is refused, and not read as having no servers', async (file) => {
+  expect((await read(file)).error).toContain('servers must stand in an object under "mcpServers"');
+});
+
+test("a client's key in one entry does not change how another is read", async () => {
+  const a = { command: 'run', env: { P: 'word $NAME' }, timeout: 60 };
+  const serverIn = async (b) => (await read({ mcpServers: { a, b } })).declared.servers[0];
+  expect(await serverIn({ command: 'run', includeTools: ['x'], trust: true })).toEqual(
+    await serverIn({ command: 'run' }),
+  );
+});
+
+test('a bad network admits nobody', async () => {
+  const networksOf = async (allowedNetworks) =>
+    (await read({ systemConfig: { routing: { allowedNetworks } } })).declared.settings['routing.allowedNetworks'];
+  expect([await networksOf(['10.1.0.0/16', '10.0.0.0/33']), await networksOf('office')]).toEqual([
+    ['10.1.0.0/16'],
+    ['127.0.0.1'],
+  ]);
+});
+
 describe('a server', () => {
   test.each([
     [{ includeTools: ['read'], tools: { write: true, stat: { description: 'x' } } }, ['read']],
@@ -195,7 +220,7 @@ describe('a server', () => {
     [{ type: 'grpc', url }, 'mcpServers.fs.type must be stdio, streamable-http, sse or auto, not "grpc"'],
     [{ type: 'ws', url }, 'mcpServers.fs.type is WebSocket'],
     [{ url: 'localhost/mcp' }, 'mcpServers.fs.url must be an http:// or https:// address'],
-    [{ url, headers: { 'X Key': 'v' } }, 'mcpServers.fs.headers."X Key" is not a header name'],
+    [{ url, headers: { 'X Key': 'v' } }, 'a key of mcpServers.fs.headers is not a header name'],
     [{ command: 'run', args: '-y fs' }, 'mcpServers.fs.args must be a list'],
     [{ command: 'run', env: { A: {} } }, 'mcpServers.fs.env.A must be text'],
     [{ command: 'run', enabled: 'false' }, 'mcpServers.fs.enabled must be true or false'],

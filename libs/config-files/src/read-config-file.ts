@@ -15,7 +15,7 @@ export interface ConfigFile extends ConfigLocation {
 /** Never throws: a file that cannot be used comes back with an `error`. */
 export async function readConfigFile(location: ConfigLocation, { variables }: Environment): Promise<ConfigFile> {
   try {
-    return { ...location, content: parseConfig(await readText(location.path), { variables }) };
+    return { ...location, content: parseConfig(await readText(location.path), { variables, isFollowed: true }) };
   } catch (error) {
     return { ...location, error: `Cannot use ${location.path}: ${causeOf(error)}. Nothing was changed.` };
   }

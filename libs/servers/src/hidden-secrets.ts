@@ -43,7 +43,8 @@ function url(text: string): string {
 function arg(text: string, before = ''): string {
   if (/^-[\w-]+$/.test(before) && SECRET_NAME.test(before) && !/^--[a-z-]+$/.test(text)) return value(text);
   const [, name, given = ''] = /^([\w.-]+=)(?!=)(.*)$/s.exec(text) ?? [];
-  if (name) return name + (name.startsWith('-') && !SECRET_NAME.test(name) ? arg(given) : value(given));
+  const isOption = name?.startsWith('-') && !SECRET_NAME.test(name) && !/^-[\w.-]*=/.test(given);
+  if (name) return name + (isOption ? arg(given) : value(given));
   if (/^--?[a-z][a-z-]*$/i.test(text) && text.length < 40) return text;
   if (/^[a-z][\w+.-]*:\/\/\S*$/i.test(text)) return url(text);
   if (/[\s{:]/.test(text) ? SECRET_NAME.test(text) || text.includes('://') : SECRET_WORD.test(text)) return value(text);

@@ -2,7 +2,7 @@ import { isHubVariable, type Variables } from '@toolway/environment';
 import type { Connection, Program } from './connection.schema.ts';
 import type { Launch } from './hidden-secrets.ts';
 
-const PLACEHOLDER = /\$\{(?:(input:[^{}]+)|(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?)\}/g;
+const PLACEHOLDER = /\$\{(?:(input:[^{}]+)|(?:env:)?([A-Za-z_]\w*)(?::-((?:[^$}]|\$(?!\{))*))?)\}/g;
 const BARE = /^\$([A-Za-z_]\w*)$/;
 
 /** `field` is a path with dots, as a config file would have it: `env.TOKEN`, `args.2`. */

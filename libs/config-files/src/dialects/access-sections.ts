@@ -68,13 +68,18 @@ export function readKeys(section: Item, { findings, variables }: Reading): Secti
     return hash;
   };
   const nameOf = (item: Item): string => textAs(labelSchema, item.get('name', 'id')) ?? 'unnamed';
+  const withheld = new Set<string>();
   const hasToken = (item: Item): boolean => {
     if (item.peek('tokenWithheld')?.dismiss().value !== true || item.peek('token')) return true;
     const name = String(item.dismiss().peek('name')?.value);
-    findings.note(item, `The key "${name}" was exported without its token, and is left out.`, { kind: 'key', name });
+    findings.note(item, `The key "${name}" was exported without its token, so it is neither added nor changed.`, {
+      kind: 'key',
+      name,
+    });
+    withheld.add(name);
     return false;
   };
-  return readSection<DeclaredKey>(section, findings, {
+  const { entries, held } = readSection<DeclaredKey>(section, findings, {
     noun: 'key',
     itemsOf: () => section.list().filter(hasToken),
     identify: (item) =>
@@ -102,6 +107,7 @@ export function readKeys(section: Item, { findings, variables }: Reading): Secti
       return { key: tokenHash, name, value };
     },
   });
+  return { entries, held: held === 'all' ? held : new Set([...held, ...withheld]) };
 }
 
 function readReach(key: Item, isPersonal: boolean): Reach {

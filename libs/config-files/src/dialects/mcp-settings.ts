@@ -1,5 +1,5 @@
 import { descriptionSchema, labelSchema, nameSchema } from '@toolway/servers';
-import { modeSchema } from '@toolway/settings';
+import { modeSchema, SECRET_SETTINGS } from '@toolway/settings';
 import type { DeclaredGroup, DeclaredServer, Section } from '../declarations.ts';
 import type { Item } from '../item.ts';
 import { readKeys, readLegacyKey, readTeams, readUsers } from './access-sections.ts';
@@ -27,6 +27,8 @@ export const mcpSettings: Dialect<'toolway'> = {
     root.get('$schema');
     const systemConfig = root.get('systemConfig');
     const settings = readSystemConfig(systemConfig, reading);
+    const isExport = !root.get('exportedBy').isUnset;
+    if (isExport) for (const key of SECRET_SETTINGS) settings.held.add(key);
     const routing = systemConfig.peek('routing');
     if (routing?.peek('skipAuth')?.dismiss().value === true) {
       reading.findings.note(
@@ -48,7 +50,7 @@ export const mcpSettings: Dialect<'toolway'> = {
       settings,
       databaseUrl: readDatabaseUrl(systemConfig.peek('smartRouting'), reading),
       address: {},
-      isExport: !root.get('exportedBy').isUnset,
+      isExport,
     };
   },
 };

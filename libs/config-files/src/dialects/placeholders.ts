@@ -16,11 +16,11 @@ const SEPARATORS = new RegExp(SEPARATOR, 'g');
 export const clientValues: Rewrite = (text) =>
   CLIENT_VALUES.reduce((result, value) => result.replace(value, '${input:$1}'), text.replace(SEPARATORS, '/'));
 
-/** `$NAME` within a text. Not in a command or its arguments, where it may be meant for a shell. */
+/** `$NAME` within a text. Not in a command or its arguments, where it may be meant for a shell, nor within a word. */
 export const bareVariables: Rewrite = (text, field) => {
   const known = clientValues(text, field);
   if (field === 'command' || field === 'args') return known;
-  return known.replace(/\$\{[^${}]*(?:\$\w+)?\}|\$([A-Za-z_]\w*)/g, (whole, name?: string) =>
+  return known.replace(/\$\{[^${}]*(?:\$\w+)?\}|(?<!\w)\$([A-Za-z_]\w*)/g, (whole, name?: string) =>
     name ? `\${${name}}` : whole,
   );
 };
@@ -29,6 +29,7 @@ const FIELDS = ['command', 'args', 'env', 'cwd', 'url', 'headers', 'roots'];
 
 /** Rewrites each text in which variables are resolved at launch. */
 export function rewritten(server: ServerFields, rewrite: Rewrite): ServerFields {
+  if (server.connection.literal) return server;
   const mapValues = <T extends object>(object: T, map: (value: unknown, key: string) => unknown): T =>
     Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)])) as T;
   const texts = (value: unknown, field: string): unknown => {

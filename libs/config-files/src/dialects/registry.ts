@@ -16,7 +16,7 @@ import { zed } from './clients/zed.ts';
 import type { Dialect } from './dialect.ts';
 import { lite } from './lite/lite.ts';
 import { mcpSettings } from './mcp-settings.ts';
-import { isServerEntry } from './shapes.ts';
+import { foreignWrapperIn, isServerEntry, valuesOf } from './shapes.ts';
 
 /** No client has these, so with one of them a file is ours, whatever was pasted into it. */
 const OWN_KEYS = ['groups', 'users', 'teams', 'bearerKeys', 'systemConfig', 'exportedBy'];
@@ -59,11 +59,14 @@ export const DIALECT_IDS: readonly DialectId[] = DIALECTS.map(({ id }) => id);
 
 export const dialectNamed = (id: DialectId): Dialect<DialectId> | undefined => DIALECTS.find((one) => one.id === id);
 
-export function dialectOf(root: Item, form: Form): Dialect<DialectId> | undefined {
+export function dialectOf(root: Item, form: Form, isFollowed: boolean): Dialect<DialectId> | undefined {
+  const hasWrapper = root.peek('mcpServers') !== undefined;
   // In a text with no wrapper, "teams" may be the name of a server.
-  const isOwn = OWN_KEYS.flatMap((key) => root.peek(key) ?? []).some(
-    (item) => !isServerEntry(item) || root.peek('mcpServers'),
-  );
-  if (isOwn && form.syntax === 'json') return mcpSettings;
+  const hasOwnKey = OWN_KEYS.flatMap((key) => root.peek(key) ?? []).some((item) => hasWrapper || !isServerEntry(item));
+  const isPlain = hasWrapper && valuesOf(root).every(({ key }) => key === 'mcpServers' || key === '$schema');
+  if (form.syntax === 'json' && (hasOwnKey || (isFollowed && isPlain))) {
+    // Read as ours, it would seem to have no servers, and to apply that would remove them all.
+    return !hasWrapper && foreignWrapperIn(root) ? undefined : mcpSettings;
+  }
   return DIALECTS.find((one: Dialect) => (one.syntax ?? 'json') === form.syntax && one.recognises(root, form));
 }

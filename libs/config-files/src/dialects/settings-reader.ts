@@ -8,6 +8,7 @@ import { attempt } from './read-section.ts';
 export class SettingsReader implements DeclaredSettings {
   readonly values = new Map<SettingKey, unknown>();
   readonly held = new Set<SettingKey>();
+  readonly implied = new Set<SettingKey>();
 
   constructor(private readonly findings: Findings) {}
 
@@ -22,7 +23,14 @@ export class SettingsReader implements DeclaredSettings {
 
   set(key: SettingKey, item: Item, read: () => unknown): void {
     this.guarded(item, [key], () => {
-      if (!item.isUnset) this.values.set(key, read());
+      if (item.isUnset) return;
+      this.values.set(key, read());
+      this.implied.delete(key);
     });
+  }
+
+  imply(key: SettingKey, value: unknown): void {
+    this.values.set(key, value);
+    this.implied.add(key);
   }
 }

@@ -27,6 +27,17 @@ export function wrapperAt(root: Item, ...path: string[]): Item | undefined {
   return item?.isMap && !isServerEntry(item) ? item : undefined;
 }
 
+/** What holds servers under another name than `mcpServers`. */
+export function foreignWrapperIn(root: Item): Item | undefined {
+  const isEntry = (item: Item): boolean =>
+    isServerEntry(item) || hasAny(item, 'template', 'managedProcess', 'endpoint');
+  const candidates = [...valuesOf(root), root.peek('mcp')?.peek('servers')];
+  // MCPHub keeps its prompts, which have a `template` too, beside the servers.
+  return candidates.find(
+    (item) => item?.key !== 'prompts' && item?.key !== 'systemConfig' && valuesOf(item).some(isEntry),
+  );
+}
+
 /** Servers with no wrapper. All must be objects, or any JSON with a `url` one level down would pass. */
 export function isBareMap(root: Item): boolean {
   const values = valuesOf(root).filter(({ key }) => key !== '$schema' && key !== 'inputs');

@@ -1,9 +1,9 @@
-import type { Variables } from '@toolway/environment';
+import { isHubVariable } from '@toolway/environment';
 import { settingsSchema, type SettingKey } from '@toolway/settings';
-import type { DeclaredSettings } from '../declarations.ts';
 import type { Item } from '../item.ts';
 import type { Reading } from './dialect.ts';
 import { expandedText } from './expanded-text.ts';
+import { readNetworks } from './networks.ts';
 import { SettingsReader } from './settings-reader.ts';
 
 const KEYS = Object.keys(settingsSchema.shape) as SettingKey[];
@@ -19,14 +19,15 @@ export const RESPELLED = [
 export const EXPANDED = /^smartRouting\.(openaiApi|azureOpenai)/;
 
 /** Finds each setting by its dotted path, whether the file nests it or writes the dots in one key. */
-export function readSystemConfig(systemConfig: Item, { findings, variables }: Reading): DeclaredSettings {
+export function readSystemConfig(systemConfig: Item, reading: Reading): SettingsReader {
+  const { findings } = reading;
   const settings = new SettingsReader(findings);
   const keysBelow = (prefix: string): SettingKey[] => KEYS.filter((key) => key.startsWith(prefix));
   const walk = (branch: Item, prefix: string): void =>
     settings.guarded(branch, keysBelow(prefix), () => {
       for (const [name, item] of branch.ask().fields()) {
         const key = KEYS.find((one) => one === prefix + name);
-        if (key) settings.set(key, item, () => valueOf(key, item, variables));
+        if (key) settings.set(key, item, () => valueOf(key, item, reading));
         else if (keysBelow(`${prefix}${name}.`).length > 0) walk(item, `${prefix}${name}.`);
       }
     });
@@ -40,7 +41,7 @@ export function readSystemConfig(systemConfig: Item, { findings, variables }: Re
   walk(systemConfig, '');
   for (const [name, key] of RESPELLED) {
     const item = systemConfig.peek('smartRouting')?.peek(name);
-    if (item) settings.set(key, item, () => valueOf(key, item, variables));
+    if (item) settings.set(key, item, () => valueOf(key, item, reading));
   }
 
   // Turned on without its grant, anonymous access would reach every server.
@@ -52,10 +53,11 @@ export function readSystemConfig(systemConfig: Item, { findings, variables }: Re
   return settings;
 }
 
-function valueOf(key: SettingKey, item: Item, variables: Variables): unknown {
+function valueOf(key: SettingKey, item: Item, { findings, variables }: Reading): unknown {
+  if (key === 'routing.allowedNetworks') return readNetworks(item, findings);
   const schema = settingsSchema.shape[key];
   return EXPANDED.test(key)
-    ? item.check<unknown>(schema, expandedText(item.ask(), variables))
+    ? item.check<unknown>(schema, expandedText(item.ask(), variables, isHubVariable))
     : item.parse<unknown>(schema);
 }
 

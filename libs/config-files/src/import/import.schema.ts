@@ -22,7 +22,10 @@ const itemSchema = z
     action: z.enum(['add', 'change', 'same', 'skip']),
     changed: z.array(z.string()).describe('The fields that a change alters.'),
     reason: z.string().optional().describe('Why it is skipped.'),
-    target: z.string().optional().describe("A server's command line or address, with its secrets masked."),
+    target: z
+      .string()
+      .optional()
+      .describe("A server's command line or address, or a setting's value, with secrets masked."),
     needs: z.array(z.string()).describe('The inputs, and the unset variables, for which a server would wait.'),
     direct: z.string().optional().describe('The address behind its mcp-remote wrapper, which `direct` would use.'),
   })

@@ -1,17 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import { HubError, invalid, type Actor } from '@toolway/access';
-import { canAdminister } from '@toolway/auth';
+import { KeysService } from '@toolway/auth';
 import { ChangesService, type Change } from '@toolway/changes';
 import { Environment } from '@toolway/environment';
 import { NOTHING_APPLIED } from '../applied-content.ts';
+import { NOTHING_DECLARED } from '../declarations.ts';
 import { Findings } from '../findings.ts';
 import { causeOf, parseConfig, type ConfigContent } from '../parse-config.ts';
 import { revokedTokens } from '../plan/keys.ts';
-import { plan } from '../plan/plan.ts';
+import { leavesNoAdmin, plan } from '../plan/plan.ts';
 import { Stores } from '../stores.ts';
 import { completeServers } from './complete-servers.ts';
 import type { ImportRequest, ImportResult } from './import.schema.ts';
 import { outline } from './outline.ts';
+import { selectSettings } from './select-settings.ts';
 import { select } from './select.ts';
 
 /** Takes in a text once. It deletes nothing, and what it adds is the hub's own from then on, as if made by hand. */
@@ -20,6 +22,7 @@ export class Importer {
   constructor(
     private readonly changes: ChangesService,
     private readonly stores: Stores,
+    private readonly keys: KeysService,
     private readonly environment: Environment,
   ) {}
 
@@ -44,18 +47,30 @@ export class Importer {
   private async carryOut(change: Change, content: ConfigContent, request: ImportRequest): Promise<ImportResult> {
     const stored = await this.stores.load(change.manager);
     const { content: followed } = await this.stores.followed(change.manager);
-    const { selected, omitted } = select(content.declarations, stored, request);
+    const { selected, omitted } = select(content, stored, request);
+    const { settings, omitted: unset } = selectSettings(
+      request.only ? NOTHING_DECLARED : selected,
+      stored,
+      request.keepExisting,
+    );
+    const revoked = [
+      ...revokedTokens({ previous: followed, stored }),
+      ...(await this.keys.revokedAmong(
+        change.manager,
+        selected.keys.entries.map(({ key }) => key),
+      )),
+    ];
     const findings = new Findings(
       request.only ? content.findings.filter(({ kind }) => kind === 'note') : [...content.findings],
     );
     const planned = plan({
-      declared: completeServers(selected, stored.servers, request),
-      previous: { ...NOTHING_APPLIED, revokedTokens: [...revokedTokens({ previous: followed, stored })] },
+      declared: completeServers({ ...selected, settings }, request),
+      previous: { ...NOTHING_APPLIED, revokedTokens: revoked },
       stored,
       findings,
       replaces: selected.isExport,
     });
-    if (stored.users.some(canAdminister) && ![...planned.users.stored.values()].some(canAdminister)) {
+    if (leavesNoAdmin(planned, stored)) {
       throw new HubError('last_admin', 'The import would leave no admin who can sign in. Make another first.');
     }
     await this.stores.carryOut(change, planned);
@@ -65,7 +80,7 @@ export class Importer {
     if (selected.databaseUrl) notes.push('smartRouting.dbUrl is not imported: a hub keeps the database that it has.');
     return {
       dialect: content.dialect,
-      items: outline(planned, stored, [...omitted, ...refused], this.environment.variables),
+      items: outline(planned, stored, [...omitted, ...unset, ...refused], this.environment.variables),
       problems: findings.sentences('problem'),
       notes,
     };

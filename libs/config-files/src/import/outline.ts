@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { changedFields } from '@toolway/changes';
+import { changedFields, MASK } from '@toolway/changes';
 import type { Variables } from '@toolway/environment';
 import { behind, PARTLY, programOf, type Server } from '@toolway/servers';
-import type { SettingKey } from '@toolway/settings';
+import { SECRET_SETTINGS, type SettingKey } from '@toolway/settings';
 import type { AppliedEntry } from '../applied-content.ts';
 import { neededBy } from '../inputs.ts';
 import { directConnectionOf } from '../mcp-remote.ts';
@@ -37,7 +37,8 @@ export function outline(
   });
   const settings = Object.entries(planned.settings.patch).map(([name, value]): ImportItem => {
     const action = isDeepStrictEqual(stored.settings[name as SettingKey], value) ? 'same' : 'change';
-    return { kind: 'setting', name, action, changed: [], needs: [] };
+    const target = SECRET_SETTINGS.has(name as SettingKey) ? MASK : JSON.stringify(value);
+    return { kind: 'setting', name, action, target, changed: [], needs: [] };
   });
   return [
     ...entries,

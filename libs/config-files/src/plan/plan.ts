@@ -1,12 +1,13 @@
-import type { Key, Team, User } from '@toolway/auth';
+import { canAdminister, type Key, type Team, type User } from '@toolway/auth';
 import type { Group } from '@toolway/groups';
 import type { Server } from '@toolway/servers';
 import type { GroupFields, KeyFields, ServerFields, TeamFields, UserFields } from '../applied-content.ts';
-import type { Inputs } from './plan-inputs.ts';
+import type { Inputs, Stored } from './plan-inputs.ts';
+import { planGroups } from './groups.ts';
 import { planKeys, revokedTokens } from './keys.ts';
 import type { Outcome } from './reconcile.ts';
 import { idsByName } from './references.ts';
-import { planGroups, planServers } from './servers.ts';
+import { planServers } from './servers.ts';
 import { planSettings, type SettingsOutcome } from './settings.ts';
 import { planTeams, planUsers } from './users.ts';
 
@@ -41,3 +42,6 @@ export function plan(inputs: Inputs): Plan {
   const keys = planKeys(inputs, ids, users, revoked);
   return { servers, groups, users, teams, keys, revokedTokens: [...revoked], settings: planSettings(inputs, ids) };
 }
+
+export const leavesNoAdmin = ({ users }: Plan, stored: Stored): boolean =>
+  stored.users.some(canAdminister) && ![...users.stored.values()].some(canAdminister);

@@ -28,6 +28,8 @@ export interface Rules<Declared, Fields, Definition> {
   refusal(next: Fields, base: Fields | undefined): string | undefined;
   /** Corrects the merged fields where a plain merge would do harm. */
   amend?(merged: Fields, versions: Versions<Declared, Fields, Definition>): Fields;
+  /** Why a stored definition must not become this one. */
+  objection?(after: Definition, current: Definition): string | undefined;
 }
 
 export interface Outcome<Fields, Definition> {
@@ -106,7 +108,9 @@ export function reconcile<Declared, Fields extends object, Definition extends { 
     let fields = replaces ? next : (threeWay(base, next, current) as Fields);
     if (current && rules.amend) fields = rules.amend(fields, { entry, base, next, current });
     const parsed = rules.schema.safeParse({ ...fields, id });
-    if (parsed.success) edits.set(entry, parsed.data);
+    const objection = parsed.success && current ? rules.objection?.(parsed.data, current) : undefined;
+    if (objection) skip(entry, objection);
+    else if (parsed.success) edits.set(entry, parsed.data);
     else skip(entry, parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '));
   }
 

@@ -1,14 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import { groupSchema, type Group } from '@toolway/groups';
-import { serverSchema, type Server } from '@toolway/servers';
-import type { GroupFields, ServerFields } from '../applied-content.ts';
-import type { DeclaredGroup, DeclaredServer } from '../declarations.ts';
+import { ALL_OTHERS, serverFieldsSchema, serverSchema, type Server } from '@toolway/servers';
+import type { ServerFields } from '../applied-content.ts';
+import type { DeclaredServer } from '../declarations.ts';
+import { blankedFields, withStoredValues } from '../inputs.ts';
 import type { Inputs } from './plan-inputs.ts';
-import { reconcile, unlessEdited, type Outcome } from './reconcile.ts';
-import { lookUp, type Ids } from './references.ts';
+import { reconcile, unlessEdited, type Outcome, type Versions } from './reconcile.ts';
+
+type Overrides = NonNullable<ServerFields['tools']>;
 
 export function planServers(inputs: Inputs): Outcome<ServerFields, Server> {
-  const { declared, previous, stored } = inputs;
+  const { declared, previous, stored, replaces } = inputs;
   return reconcile<DeclaredServer, ServerFields, Server>(
     {
       noun: 'server',
@@ -16,24 +17,27 @@ export function planServers(inputs: Inputs): Outcome<ServerFields, Server> {
       uniqueOf: ({ name }) => name,
       resolve: ({ value: { audience, ...fields } }) => fields,
       refusal: unlessEdited,
-      amend(merged, { base, next, current }) {
-        // Fields of one connection make no sense in an unrelated one, and may be its secrets.
-        const isRelated = base && (next.connection.type === 'stdio') === (current.connection.type === 'stdio');
-        const isReplaced = !isRelated && !isDeepStrictEqual(base?.connection, next.connection);
-        // An override with nothing left to say would still shield its tool from another's `alsoMatches`.
-        const tools = Object.entries(merged.tools ?? {}).filter(
-          ([tool, { enabled, description }]) =>
-            enabled === false ||
-            description !== undefined ||
-            Object.hasOwn(next.tools ?? {}, tool) ||
-            !Object.hasOwn(base?.tools ?? {}, tool),
-        );
+      amend(merged, versions) {
+        const { base, next, current } = versions;
+        const overrides = (kind: 'tools' | 'prompts' | 'resources'): Overrides => {
+          const [all = {}, stated = {}] = [merged[kind], next[kind]];
+          if (replaces) return all;
+          return base ? withoutLifted(all, stated, base[kind] ?? {}) : noWiderThan(all, stated, current[kind]);
+        };
         return {
           ...merged,
-          connection: isReplaced ? next.connection : merged.connection,
-          instances: isReplaced ? next.instances : merged.instances,
-          tools: Object.fromEntries(tools),
+          ...launchOf(merged, versions),
+          tools: overrides('tools'),
+          prompts: overrides('prompts'),
+          resources: overrides('resources'),
         };
+      },
+      objection(after, current) {
+        const [field] = blankedFields(after, current);
+        return (
+          field &&
+          `its stored ${field} would be lost. That is kept only for the same command and address, so give the value`
+        );
       },
     },
     { section: declared.servers, previous: previous.servers, stored: stored.servers },
@@ -41,24 +45,29 @@ export function planServers(inputs: Inputs): Outcome<ServerFields, Server> {
   );
 }
 
-export function planGroups(inputs: Inputs, serverIds: Ids['server']): Outcome<GroupFields, Group> {
-  const { declared, previous, stored, findings } = inputs;
-  return reconcile<DeclaredGroup, GroupFields, Group>(
-    {
-      noun: 'group',
-      schema: groupSchema,
-      uniqueOf: ({ name }) => name,
-      idOf: ({ id }) => id,
-      resolve(entry) {
-        const { id, members, ...fields } = entry.value;
-        const known = members.flatMap(({ server, ...member }) =>
-          lookUp(serverIds, 'server', server, entry, findings).map((serverId) => ({ serverId, ...member })),
-        );
-        return { ...fields, members: known };
-      },
-      refusal: unlessEdited,
-    },
-    { section: declared.groups, previous: previous.groups, stored: stored.groups },
-    inputs,
+function launchOf(merged: ServerFields, { base, next, current }: Versions<unknown, ServerFields, Server>) {
+  // Fields of one connection make no sense in an unrelated one, and may be its secrets.
+  const isRelated = base && (next.connection.type === 'stdio') === (current.connection.type === 'stdio');
+  const source = isRelated || isDeepStrictEqual(base?.connection, next.connection) ? merged : next;
+  const parsed = serverFieldsSchema.safeParse(source).data;
+  const { connection, instances } = parsed ? withStoredValues(parsed, current) : source;
+  return { connection, instances };
+}
+
+/** An override with nothing left to say would still shield its tool from another's `alsoMatches`. */
+const withoutLifted = (all: Overrides, stated: Overrides, earlier: Overrides): Overrides =>
+  Object.fromEntries(
+    Object.entries(all).filter(
+      ([name, { enabled, description }]) =>
+        enabled === false || description !== undefined || Object.hasOwn(stated, name) || !Object.hasOwn(earlier, name),
+    ),
+  );
+
+/** Where a text meets a stored server for the first time, what either of them turns off is off. */
+function noWiderThan(all: Overrides, stated: Overrides, stored: Overrides): Overrides {
+  const isOn = (overrides: Overrides, name: string): boolean =>
+    overrides[Object.hasOwn(overrides, name) ? name : ALL_OTHERS]?.enabled ?? true;
+  return Object.fromEntries(
+    Object.entries(all).map(([name, one]) => [name, { ...one, enabled: isOn(stated, name) && isOn(stored, name) }]),
   );
 }

@@ -39,6 +39,7 @@ export function planUsers(inputs: Inputs, ids: Ids, servers: Outcome<ServerField
       },
       refusal: (_next, base) => base && 'was deleted from the hub, and is not brought back',
       amend(merged, { entry, base, next, current }) {
+        if (declared.isExport && !next.passwordHash) return { ...merged, passwordHash: current.passwordHash };
         const wasChanged = current.passwordHash !== null && current.passwordHash !== base?.passwordHash;
         if (!wasChanged || merged.passwordHash === current.passwordHash) return merged;
         if (next.passwordHash)

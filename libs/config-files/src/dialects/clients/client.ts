@@ -1,3 +1,4 @@
+import { serverFieldsSchema } from '@toolway/servers';
 import type { ServerFields } from '../../applied-content.ts';
 import { NOTHING_DECLARED, type DeclaredServer } from '../../declarations.ts';
 import { Fault, type Findings } from '../../findings.ts';
@@ -50,6 +51,7 @@ export function clientDialect<const Id extends string>(client: Client<Id>): Dial
           const stated = readServerEntry(client.prepare?.(entry) ?? entry, separatorsOf(undefined), habits);
           const amended = client.amend?.(stated, entry) ?? stated;
           const server = obey?.(amended, entry) ?? amended;
+          if (server !== stated) entry.check(serverFieldsSchema, server);
           return { key: server.name, name: server.name, value: { ...server, audience: readAudience(entry) } };
         },
       });

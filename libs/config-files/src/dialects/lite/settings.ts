@@ -2,10 +2,10 @@ import { LANGUAGES, milliseconds, settingsSchema, type Language, type SettingKey
 import { z } from 'zod';
 import type { Findings } from '../../findings.ts';
 import type { Item } from '../../item.ts';
+import { readNetworks, THIS_MACHINE } from '../networks.ts';
 import { SettingsReader } from '../settings-reader.ts';
 
 const DEFAULT_PORT = 7788;
-const THIS_MACHINE = '127.0.0.1';
 const DEFAULT_NETWORKS = [THIS_MACHINE, '10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16'];
 const PORT_RULE = 'must be a port number from 0 to 65535';
 const portSchema = z.int(PORT_RULE).min(0, PORT_RULE).max(65_535, PORT_RULE);
@@ -47,13 +47,13 @@ export function readLiteSettings(root: Item, findings: Findings) {
     return value;
   };
 
-  settings.values.set('routing.enableBearerAuth', false).set('routing.globalMode', 'browse');
-  settings.values.set('routing.allowedNetworks', DEFAULT_NETWORKS);
+  settings.imply('routing.enableBearerAuth', false);
+  settings.imply('routing.globalMode', 'browse');
+  settings.imply('routing.allowedNetworks', DEFAULT_NETWORKS);
   set('security.allowedNetworks', 'routing.allowedNetworks', (list) => readNetworks(list, findings));
-  if (settings.held.has('routing.allowedNetworks')) settings.values.set('routing.allowedNetworks', [THIS_MACHINE]);
 
   const fallback = find(root, 'settings.language.fallback');
-  if (find(root, 'system.language')) settings.values.set('detectLanguage', false);
+  if (find(root, 'system.language')) settings.imply('detectLanguage', false);
   for (const path of ['system.language', 'settings.language.current']) {
     set(path, 'language', (item) => readLanguage(item, fallback));
   }
@@ -76,15 +76,4 @@ function readLanguage(stated: Item, fallback: Item | undefined): Language {
   const language = tags.find((tag): tag is Language => LANGUAGES.some((one) => one === tag));
   if (language) return language;
   throw stated.fault(`must be one of ${LANGUAGES.join(', ')}`);
-}
-
-/** A bad entry admits nobody, and a list of nothing else must not become the empty one, which admits everybody. */
-function readNetworks(list: Item, findings: Findings): string[] {
-  const items = list.list();
-  const networks = items.flatMap((item) => {
-    const { data } = settingsSchema.shape['routing.allowedNetworks'].safeParse([item.dismiss().value]);
-    if (!data) findings.problem(item, `${item.path} must be an IP address or a CIDR range. It is skipped.`);
-    return data ?? [];
-  });
-  return networks.length === 0 && items.length > 0 ? [THIS_MACHINE] : networks;
 }
