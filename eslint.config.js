@@ -7,6 +7,7 @@ import typescript from 'typescript-eslint';
 const LIBS = [
   'protocol',
   'environment',
+  'local-socket',
   'access',
   'rest',
   'database',

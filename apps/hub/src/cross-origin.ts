@@ -1,4 +1,4 @@
-import type { HostPolicyService } from '@toolway/auth';
+import { isFromLocalAdmin, type HostPolicyService } from '@toolway/auth';
 import type { onRequestHookHandler } from 'fastify';
 
 const EXPOSED_HEADERS = 'Mcp-Session-Id, Mcp-Protocol-Version, WWW-Authenticate, Retry-After, ETag';
@@ -6,8 +6,8 @@ const EXPOSED_HEADERS = 'Mcp-Session-Id, Mcp-Protocol-Version, WWW-Authenticate,
 /** Refuses foreign hosts and origins, and gives the allowed origins their CORS headers. */
 export function crossOriginHook(policy: HostPolicyService): onRequestHookHandler {
   return (request, reply, done) => {
-    // Probes name the hub in whatever way their platform does.
-    if (request.url === '/health' || request.url === '/health/ready') {
+    // Probes name the hub in whatever way their platform does, and no web page or network reaches the local socket.
+    if (request.url === '/health' || request.url === '/health/ready' || isFromLocalAdmin(request)) {
       done();
       return;
     }

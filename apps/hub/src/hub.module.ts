@@ -15,6 +15,7 @@ import { SettingsModule } from '@toolway/settings';
 import { SupervisionModule } from '@toolway/supervision';
 import { HealthController } from './health.controller.ts';
 import { LifeCycle } from './life-cycle.ts';
+import { LocalSocket } from './local-socket.ts';
 import { ProblemFilter } from './problem.filter.ts';
 
 @Module({
@@ -32,7 +33,7 @@ import { ProblemFilter } from './problem.filter.ts';
     SupervisionModule,
   ],
   controllers: [HealthController],
-  providers: [LifeCycle, { provide: APP_FILTER, useClass: ProblemFilter }],
+  providers: [LifeCycle, LocalSocket, { provide: APP_FILTER, useClass: ProblemFilter }],
 })
 export class HubModule {
   static forRoot(environment: Environment, logger: Logger, database: Database): DynamicModule {

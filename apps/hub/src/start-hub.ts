@@ -14,6 +14,7 @@ import { createApp, type Instantiate } from './create-app.ts';
 import { ENTITIES } from './entities.ts';
 import { LifeCycle } from './life-cycle.ts';
 import { checkAddress, listen } from './listen.ts';
+import { LocalSocket } from './local-socket.ts';
 
 export interface Hub {
   readonly app: NestFastifyApplication;
@@ -54,6 +55,7 @@ export async function startHub({ environment, logger, hasTerminal, instantiate }
   const stop = async (): Promise<void> => {
     try {
       await app?.get(LifeCycle).stop();
+      app?.get(LocalSocket).close();
       await app?.close();
     } finally {
       await database.close();
@@ -68,6 +70,7 @@ export async function startHub({ environment, logger, hasTerminal, instantiate }
     // After all that is likely to fail, since the credentials can be shown only once.
     const credentials = await app.get(FirstRunService).setUp({ hasTerminal });
     app.get(LifeCycle).run();
+    await app.get(LocalSocket).open(url);
     logger.info({ url, database: database.description }, 'Hub started');
     return { app, url, config, credentials, stop: () => (stopped ??= stop()) };
   } catch (error) {

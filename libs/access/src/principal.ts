@@ -23,7 +23,7 @@ export const unionOf = (grants: readonly Grant[]): Grant => ({
 
 /** Who is calling. */
 export interface Principal {
-  readonly kind: 'key' | 'user' | 'anonymous';
+  readonly kind: 'key' | 'user' | 'local' | 'anonymous';
   readonly id: string;
   readonly name: string;
   /** Of the token that it came with. While a key is rotated, it has two. */

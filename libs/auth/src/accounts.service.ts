@@ -3,6 +3,7 @@ import { NOBODY, permissionsOf, type Account, type Principal } from '@toolway/ac
 import type { FastifyRequest } from 'fastify';
 import type { ApiToken } from './api-token.schema.ts';
 import { LastUses } from './last-uses.ts';
+import { isFromLocalAdmin, LOCAL_ACCOUNT } from './local-admin.ts';
 import { Refusal, sourceOf } from './refusals.ts';
 import { RosterService } from './roster.service.ts';
 import { Jwts, type Claims } from './sign-in/jwt.ts';
@@ -28,10 +29,11 @@ export class AccountsService {
 
   async authenticate(context: ExecutionContext): Promise<Account> {
     const request = context.switchToHttp().getRequest<FastifyRequest>();
+    if (request.headers.authorization === undefined && isFromLocalAdmin(request)) return LOCAL_ACCOUNT;
     const token = /^Bearer\s+(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
     if (token === undefined) {
       const remedy =
-        'Send the header "Authorization: Bearer <token>", with a token from /api/v1/auth/login or an API token.';
+        'Send the header "Authorization: Bearer <token>", with a token from /api/v1/auth/login or from `toolway tokens add`.';
       throw new Refusal('token_required', `A token is required. ${remedy}`);
     }
     const claims = token.startsWith(API_TOKEN_MARK) ? undefined : await this.jwts.claimsIn(context);

@@ -1,11 +1,12 @@
 import type { Principal } from '@toolway/access';
 import type { Key } from './key.schema.ts';
+import { LOCAL_PRINCIPAL } from './local-admin.ts';
 import { ANONYMOUS, type KeyState, type Roster } from './roster.ts';
 import { hashToken } from './tokens.ts';
 
 /** The MCP principals of one roster at one time, by what a request brings. */
 export class Keyring {
-  readonly byId = new Map<string, Principal>();
+  readonly byId = new Map<string, Principal>([[LOCAL_PRINCIPAL.id, LOCAL_PRINCIPAL]]);
   readonly byTokenHash = new Map<string, Principal>();
   /** Keys that are known and do not count, so that their holders can be told why. */
   readonly dormant = new Map<string, { key: Key; state: KeyState | 'rotated' }>();

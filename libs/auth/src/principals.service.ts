@@ -6,6 +6,7 @@ import { SettingsService } from '@toolway/settings';
 import type { FastifyRequest } from 'fastify';
 import { Keyring } from './keyring.ts';
 import { LastUses } from './last-uses.ts';
+import { isFromLocalAdmin, LOCAL_PRINCIPAL } from './local-admin.ts';
 import { isLocalRequest } from './local-request.ts';
 import { Refusal } from './refusals.ts';
 import { RosterService } from './roster.service.ts';
@@ -15,7 +16,7 @@ import { hashToken } from './tokens.ts';
 /** A timer holds no more than 24 days, and does not run while the machine sleeps. */
 const MAX_WAIT_MS = 60_000;
 
-const NEW_KEY = 'Keys are made at /api/v1/keys, or under "bearerKeys" in the hub\'s config file.';
+const NEW_KEY = 'Keys are made with `toolway keys add`, or at /api/v1/keys.';
 
 const WHY_REFUSED = {
   active: 'is unknown',
@@ -59,7 +60,12 @@ export class PrincipalsService implements OnModuleDestroy {
   authenticate(request: FastifyRequest): Principal {
     const header = this.settings.current['routing.bearerAuthHeaderName'];
     const credential = request.headers[header.toLowerCase()];
-    if (credential) return this.holderOf(String(credential).replace(/^Bearer\s+/i, ''));
+    if (credential) return this.holderOf(String(credential));
+    if (isFromLocalAdmin(request)) {
+      // A key that is meant to limit a client must not be overlooked for the name of its header.
+      const { authorization } = request.headers;
+      return authorization === undefined ? LOCAL_PRINCIPAL : this.holderOf(authorization);
+    }
 
     const anonymous = this.find(ANONYMOUS);
     if (anonymous && (this.environment.allowRemoteAnonymous || isLocalRequest(request))) return anonymous;
@@ -76,7 +82,8 @@ export class PrincipalsService implements OnModuleDestroy {
     clearTimeout(this.timer);
   }
 
-  private holderOf(token: string): Principal {
+  private holderOf(credential: string): Principal {
+    const token = credential.replace(/^Bearer\s+/i, '');
     const { keyring } = this;
     const principal = keyring.holderOf(token);
     if (principal) {

@@ -16,7 +16,7 @@ export class ServerDescriber {
     if (!principal.user?.isAdmin) {
       throw invalidParams('Other agents read this description, so only a key that an admin owns may change it.');
     }
-    await this.changes.write({ kind: 'key', name: principal.name }, async (change) => {
+    await this.changes.write({ kind: principal.kind, name: principal.name }, async (change) => {
       const server = (await this.servers.list(change.manager)).find((stored) => stored.id === id);
       if (!server) throw invalidParams(`The server "${name}" has been removed.`);
       await this.servers.save(change, [{ ...server, description }]);
