@@ -14,12 +14,12 @@ const TABLE: [who: string[], routes: string][] = [
   [
     ROLES,
     `GET auth/me, POST auth/logout, POST auth/password, GET tokens, POST tokens, DELETE tokens/:ref, GET keys,
-     GET keys/:ref, GET catalog, GET catalog/search, GET endpoints, GET endpoints/snippets`,
+     GET keys/:ref, GET catalog, GET catalog/search, GET catalog/system-tools, GET endpoints, GET endpoints/snippets`,
   ],
   [
     ['admin', 'operator', 'member'],
     `POST keys, PUT keys/:ref, PATCH keys/:ref, DELETE keys/:ref, POST keys/:ref/rotate, POST catalog/call-tool,
-     POST catalog/get-prompt, POST catalog/read-resource`,
+     POST catalog/call-system-tool, POST catalog/get-prompt, POST catalog/read-resource`,
   ],
   [
     ['admin', 'operator', 'auditor'],

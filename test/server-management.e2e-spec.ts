@@ -207,6 +207,11 @@ describe('the catalog', () => {
   test('has a snippet for each client, with which a client connects', async () => {
     const snippets = await admin.items(`endpoints/snippets?endpoint=${encodeURIComponent('$smart/g')}`);
     for (const { text } of snippets) expect(text).toMatch(RegExp(`"${hub.url}/mcp/%24smart/g".*Bearer <key>`, 's'));
+    for (const { text, language } of snippets)
+      expect(text).toMatch(language === 'json' ? '"type": ' : 'Streamable HTTP');
+    const entryOf = (id) => JSON.parse(snippets.find(({ client }) => client === id).text).mcpServers.toolway;
+    expect(entryOf('cherry-studio').headers).toMatchObject({ 'x-mcp-session-mode': 'stateless' });
+    expect(entryOf('deepchat')).toMatchObject({ type: 'http', customHeaders: { Authorization: 'Bearer <key>' } });
     const { token } = await admin.post('keys', { name: 'snippet', grant: { groups: ['g'] } });
     const { text } = snippets.find(({ client }) => client === 'claude-code');
     const { url, headers } = JSON.parse(text.replace('<key>', token)).mcpServers.toolway;

@@ -18,6 +18,7 @@ import { Previews } from './access/previews.ts';
 import { CatalogReader } from './catalog/catalog-reader.ts';
 import { CatalogController } from './catalog/catalog.controller.ts';
 import { RestCalls } from './catalog/rest-calls.ts';
+import { SystemTools } from './catalog/system-tools.ts';
 import { ClientsController } from './clients/clients.controller.ts';
 import { ClientsService } from './clients/clients.service.ts';
 import { ConfigurationService } from './editing/configuration.ts';
@@ -62,7 +63,7 @@ const RUNNING = [
   ServerOperations,
   ServerStatus,
 ];
-const VIEWS = [AccessExplainer, CatalogReader, EndpointsService, Previews, RestCalls];
+const VIEWS = [AccessExplainer, CatalogReader, EndpointsService, Previews, RestCalls, SystemTools];
 
 @Module({
   imports: [

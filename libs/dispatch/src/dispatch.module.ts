@@ -45,6 +45,6 @@ const META_TOOLS = [SmartTools, SearchToolsTool, BrowseTools, HubResources, Serv
     ViewModule,
   ],
   providers: [...CALL_PATH, ...META_TOOLS, ListsService, Methods, ResourcesService, Subscriptions, ToolsService],
-  exports: [Dispatch, Limiter, ListsService, Methods, Quotas, Subscriptions],
+  exports: [Dispatch, Limiter, ListsService, Methods, Quotas, Subscriptions, ToolsService],
 })
 export class DispatchModule {}

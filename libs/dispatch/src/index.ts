@@ -11,3 +11,4 @@ export { Methods, type Handler } from './methods.ts';
 export { uriIn } from './resources/resources.service.ts';
 export { MAX_SUBSCRIPTIONS, Subscriptions, type Subscriber } from './resources/subscriptions.ts';
 export type { Target } from './target.ts';
+export { ToolsService } from './tools.service.ts';

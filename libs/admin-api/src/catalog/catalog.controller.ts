@@ -1,6 +1,6 @@
 import { Body, Get, Post, Query, Res } from '@nestjs/common';
 import type { Account, ErrorCode } from '@toolway/access';
-import { BodyText, Operation, Resource, SignedIn } from '@toolway/rest';
+import { BodyText, Operation, Resource, SignedIn, type ListQuery } from '@toolway/rest';
 import type { FastifyReply } from 'fastify';
 import { CatalogReader } from './catalog-reader.ts';
 import {
@@ -10,6 +10,7 @@ import {
   resourceRequestSchema,
   searchQuery,
   searchSchema,
+  systemCallSchema,
   toolCallSchema,
   type CatalogQuery,
   type NamedRequest,
@@ -18,6 +19,7 @@ import {
 } from './catalog.schema.ts';
 import { entryPageSchema } from './entries.ts';
 import { RestCalls } from './rest-calls.ts';
+import { systemToolPageSchema, SystemTools, systemToolsQuery } from './system-tools.ts';
 import { ENDPOINT_ERRORS, viewerOf } from './viewer.ts';
 
 const errors: ErrorCode[] = [...ENDPOINT_ERRORS, 'not_found', 'ambiguous_name', 'call_failed', 'too_many_requests'];
@@ -27,6 +29,7 @@ export class CatalogController {
   constructor(
     private readonly catalog: CatalogReader,
     private readonly calls: RestCalls,
+    private readonly systemTools: SystemTools,
   ) {}
 
   @Get()
@@ -62,6 +65,28 @@ export class CatalogController {
     @Res() reply: FastifyReply,
   ) {
     return this.calls.named(account, 'tools', request, text, reply);
+  }
+
+  @Get('system-tools')
+  @Operation({
+    id: 'listSystemTools',
+    summary: "List the hub's own tools of the mode browse",
+    permission: 'self',
+    result: systemToolPageSchema,
+  })
+  listSystemTools(@SignedIn() account: Account, @Query({ schema: systemToolsQuery }) query: ListQuery) {
+    return this.systemTools.list(viewerOf(account), query);
+  }
+
+  @Post('call-system-tool')
+  @Operation({ id: 'callSystemTool', summary: "Call one of the hub's own tools", permission: 'use', result, errors })
+  callSystemTool(
+    @SignedIn() account: Account,
+    @Body({ schema: systemCallSchema }) { name }: NamedRequest,
+    @BodyText() text: string,
+    @Res() reply: FastifyReply,
+  ) {
+    return this.calls.system(account, name, text, reply);
   }
 
   @Post('get-prompt')

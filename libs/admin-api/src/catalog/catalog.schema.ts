@@ -42,6 +42,7 @@ const named = {
 export const toolCallSchema = z
   .object({ ...named, arguments: z.record(z.string(), z.unknown()).optional() })
   .meta({ id: 'ToolCall' });
+export const systemCallSchema = toolCallSchema.pick({ name: true, arguments: true }).meta({ id: 'SystemToolCall' });
 export const promptRequestSchema = z
   .object({ ...named, arguments: z.record(z.string(), z.string()).optional() })
   .meta({ id: 'PromptRequest' });
@@ -52,5 +53,6 @@ export const relayedSchema = z
 
 export type CatalogQuery = z.output<typeof catalogQuery>;
 export type SearchQuery = z.output<typeof searchQuery>;
+export type SearchResult = z.output<typeof searchSchema>;
 export type NamedRequest = z.output<typeof toolCallSchema>;
 export type ResourceRequest = z.output<typeof resourceRequestSchema>;

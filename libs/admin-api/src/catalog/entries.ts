@@ -15,6 +15,8 @@ export const entrySchema = z
   })
   .meta({ id: 'CatalogEntry' });
 
+export type ShownEntry = z.output<typeof entrySchema>;
+
 export const entryPageSchema = pageSchema(entrySchema, 'CatalogPage');
 
 function descriptionOf({ override, item }: Entry): string {
@@ -22,7 +24,7 @@ function descriptionOf({ override, item }: Entry): string {
   return typeof description === 'string' ? description : '';
 }
 
-export const shownEntry = (entry: Entry): z.output<typeof entrySchema> => ({
+export const shownEntry = (entry: Entry): ShownEntry => ({
   kind: entry.kind,
   name: entry.name,
   key: entry.item.key,

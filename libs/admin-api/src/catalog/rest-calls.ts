@@ -2,7 +2,15 @@ import { finished } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import { HubError, type Account } from '@toolway/access';
 import type { NamedKind } from '@toolway/catalog';
-import { Dispatch, LimitError, UnknownNameError, VIA_HEADER, type Context, type Target } from '@toolway/dispatch';
+import {
+  Dispatch,
+  LimitError,
+  ToolsService,
+  UnknownNameError,
+  VIA_HEADER,
+  type Context,
+  type Target,
+} from '@toolway/dispatch';
 import {
   CancelSignal,
   errorOf,
@@ -16,11 +24,14 @@ import {
   toJsonText,
   type JsonObject,
   type JsonText,
+  type Payload,
+  type Reply,
 } from '@toolway/protocol';
-import { ViewsService } from '@toolway/view';
+import { ViewsService, type Endpoint } from '@toolway/view';
 import type { FastifyReply } from 'fastify';
 import { Edits } from '../editing/edits.ts';
 import type { NamedRequest, ResourceRequest } from './catalog.schema.ts';
+import { SYSTEM_ENDPOINT } from './system-tools.ts';
 import { endpointOf } from './viewer.ts';
 
 /** Never a 5xx: a proxy may send such a request again, and the call may have run. */
@@ -41,6 +52,26 @@ async function cancelIfRevoked(signal: CancelSignal, account: Account): Promise<
   if (!(await account.isCurrent().catch(() => true))) signal.cancel('The token is no longer valid.');
 }
 
+const payloadOf = (text: JsonText): Payload => ({ text, value: parseJson(text) as JsonObject });
+
+/** The arguments travel as their source text, so that no digit is lost. */
+const paramsOf = (name: string, bodyText: string): JsonText =>
+  objectOf([
+    ['name', toJsonText(name)],
+    ['arguments', membersOf(oneLine(bodyText)).get('arguments')],
+  ]);
+
+async function sendAnswer(answering: () => Promise<Reply>, reply: FastifyReply): Promise<void> {
+  let answer: Reply;
+  try {
+    answer = await answering();
+  } catch (error) {
+    throw error instanceof RpcError ? refusalOf(error) : error;
+  }
+  if (answer.kind === 'error') throw new HubError('call_failed', `The server answered with an error: ${answer.text}`);
+  await reply.type('application/json').send(answer.text);
+}
+
 /** Calls from the REST API. They take the one dispatch, as the user. */
 @Injectable()
 export class RestCalls {
@@ -50,13 +81,13 @@ export class RestCalls {
     private readonly edits: Edits,
     private readonly views: ViewsService,
     private readonly dispatch: Dispatch,
+    private readonly tools: ToolsService,
   ) {
     views.events.on('changed', () => {
       for (const [signal, account] of this.open) void cancelIfRevoked(signal, account);
     });
   }
 
-  /** The arguments travel as their source text, so that no digit is lost. */
   named(
     account: Account,
     kind: NamedKind,
@@ -66,11 +97,12 @@ export class RestCalls {
   ): Promise<void> {
     const { name, server, tags, endpoint } = request;
     const serverName = server && (this.edits.current.servers.namesOf([server])[0] ?? server);
-    const params = objectOf([
-      ['name', toJsonText(name)],
-      ['arguments', membersOf(oneLine(bodyText)).get('arguments')],
-    ]);
-    return this.relay(account, endpoint, { kind, name, serverName, tags }, params, reply);
+    return this.relay(account, endpoint, { kind, name, serverName, tags }, paramsOf(name, bodyText), reply);
+  }
+
+  system(account: Account, name: string, bodyText: string, reply: FastifyReply): Promise<void> {
+    const context = this.contextOf(account, SYSTEM_ENDPOINT, reply);
+    return sendAnswer(() => this.tools.call(context, payloadOf(paramsOf(name, bodyText))), reply);
   }
 
   read(account: Account, { uri, tags, endpoint }: ResourceRequest, reply: FastifyReply): Promise<void> {
@@ -78,17 +110,11 @@ export class RestCalls {
   }
 
   private async relay(account: Account, path: string | undefined, target: Target, text: JsonText, reply: FastifyReply) {
-    const context = this.contextOf(account, path, reply);
-    const answer = await this.dispatch
-      .call(context, target, { text, value: parseJson(text) as JsonObject })
-      .catch((error: unknown) => {
-        throw error instanceof RpcError ? refusalOf(error) : error;
-      });
-    if (answer.kind === 'error') throw new HubError('call_failed', `The server answered with an error: ${answer.text}`);
-    await reply.type('application/json').send(answer.text);
+    const context = this.contextOf(account, endpointOf(this.views, path), reply);
+    await sendAnswer(() => this.dispatch.call(context, target, payloadOf(text)), reply);
   }
 
-  private contextOf(account: Account, path: string | undefined, reply: FastifyReply): Context {
+  private contextOf(account: Account, endpoint: Endpoint, reply: FastifyReply): Context {
     const signal = new CancelSignal();
     // The call has a timeout of its own, and nothing is sent until it ends.
     reply.request.raw.socket.setTimeout(0);
@@ -101,7 +127,7 @@ export class RestCalls {
       get principal() {
         return account.principal;
       },
-      endpoint: endpointOf(this.views, path),
+      endpoint,
       session: undefined,
       client: signal,
       revision: LATEST_LEGACY_REVISION,

@@ -16,21 +16,33 @@ interface Client {
 const under = (container: string, entry: (address: Address) => object) => (address: Address) => ({
   [container]: { toolway: entry(address) },
 });
-const typed = (type?: string) => under('mcpServers', (address) => ({ type, ...address }));
+const typed = (type: string) => under('mcpServers', (address) => ({ type, ...address }));
 
 /** The header's value goes through a variable, since some clients split an argument at its spaces. */
 function throughMcpRemote({ url, headers = {} }: Address): object {
   const [[name, value] = []] = Object.entries(headers);
-  const args = ['-y', 'mcp-remote', url, ...(url.startsWith('http:') ? ['--allow-http'] : [])];
+  const args = [
+    '-y',
+    'mcp-remote',
+    url,
+    '--transport',
+    'http-only',
+    ...(url.startsWith('http:') ? ['--allow-http'] : []),
+  ];
   return name
-    ? { command: 'npx', args: [...args, '--header', `${name}:\${TOOLWAY_KEY}`], env: { TOOLWAY_KEY: value } }
-    : { command: 'npx', args };
+    ? {
+        type: 'stdio',
+        command: 'npx',
+        args: [...args, '--header', `${name}:\${TOOLWAY_KEY}`],
+        env: { TOOLWAY_KEY: value },
+      }
+    : { type: 'stdio', command: 'npx', args };
 }
 
-/** A JSON string is a TOML string too. */
+/** A JSON string is a TOML string too. Codex has no field for the transport: a `url` means this one. */
 function codex({ url, headers }: Address): string {
   const pairs = Object.entries(headers ?? {}).map((pair) => pair.map((text) => JSON.stringify(text)).join(' = '));
-  const lines = ['[mcp_servers.toolway]', `url = ${JSON.stringify(url)}`];
+  const lines = ['[mcp_servers.toolway]', '# Streamable HTTP', `url = ${JSON.stringify(url)}`];
   return [...lines, ...pairs.map((pair) => `http_headers = { ${pair} }`)].join('\n');
 }
 
@@ -41,7 +53,7 @@ export const CLIENTS = {
     write: under('mcpServers', throughMcpRemote),
   },
   'claude-code': { name: 'Claude Code', file: '.mcp.json', write: typed('http') },
-  cursor: { name: 'Cursor', file: '.cursor/mcp.json', write: typed() },
+  cursor: { name: 'Cursor', file: '.cursor/mcp.json', write: typed('http') },
   vscode: {
     name: 'VS Code',
     file: '.vscode/mcp.json',
@@ -50,21 +62,34 @@ export const CLIENTS = {
   windsurf: {
     name: 'Windsurf',
     file: '~/.codeium/windsurf/mcp_config.json',
-    write: under('mcpServers', ({ url, headers }) => ({ serverUrl: url, headers })),
+    write: under('mcpServers', ({ url, headers }) => ({ type: 'http', serverUrl: url, headers })),
   },
   cline: { name: 'Cline', file: 'cline_mcp_settings.json', write: typed('streamableHttp') },
   'roo-code': { name: 'Roo Code', file: '.roo/mcp.json', write: typed('streamable-http') },
   'cherry-studio': {
     name: 'Cherry Studio',
     file: 'Import from JSON',
-    write: under('mcpServers', ({ url, headers }) => ({ type: 'streamableHttp', baseUrl: url, headers })),
+    write: under('mcpServers', ({ url, headers }) => ({
+      type: 'streamableHttp',
+      baseUrl: url,
+      headers: { ...headers, 'x-mcp-session-mode': 'stateless' },
+    })),
+  },
+  deepchat: {
+    name: 'DeepChat',
+    file: 'Import from JSON',
+    write: under('mcpServers', ({ url, headers }) => ({ type: 'http', baseUrl: url, customHeaders: headers })),
   },
   'gemini-cli': {
     name: 'Gemini CLI',
     file: '.gemini/settings.json',
-    write: under('mcpServers', ({ url, headers }) => ({ httpUrl: url, headers })),
+    write: under('mcpServers', ({ url, headers }) => ({ type: 'http', httpUrl: url, headers })),
   },
-  zed: { name: 'Zed', file: 'settings.json', write: under('context_servers', (address) => address) },
+  zed: {
+    name: 'Zed',
+    file: 'settings.json',
+    write: under('context_servers', (address) => ({ type: 'http', ...address })),
+  },
   codex: { name: 'Codex', file: '~/.codex/config.toml', language: 'toml', write: codex },
   opencode: {
     name: 'opencode',
@@ -83,6 +108,8 @@ export const CLIENTS = {
 } satisfies Record<string, Client>;
 
 export type ClientId = keyof typeof CLIENTS;
+
+export type Snippet = ReturnType<typeof snippetOf>;
 
 export function snippetOf(client: ClientId, address: Address) {
   const { name, file, language = 'json', ...rest }: Client = CLIENTS[client];

@@ -121,6 +121,7 @@ export type Status = z.output<typeof statusSchema>;
 export type ServersQuery = z.output<typeof serversQuery>;
 export type WaitQuery = z.output<typeof waitQuery>;
 export type ControlQuery = z.output<typeof startQuery | typeof restartQuery | typeof stopQuery>;
+export type ServerLogLine = z.output<typeof logLineSchema>;
 export type LogQuery = z.output<typeof logQuery>;
 export type OfferQuery = z.output<typeof offerQuery>;
 export type TrialQuery = z.output<typeof trialQuery>;
