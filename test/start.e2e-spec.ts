@@ -105,13 +105,14 @@ test('a lost key is replaced in the way that start-up tells', async () => {
   await first.printed(KEY);
   await first.stop();
   const second = start();
-  const addition = JSON.parse(`{${await second.printed(/^ +("bearerKeys": .*)$/m)}}`);
+  const adding = toolway((await second.printed(/^ +toolway (keys add .*)$/m)).split(' '), { cwd: ROOT });
+  const key = await adding.printed(/^(\S+)\n/);
+  expect(await childPid(await second.printed(ADDRESS), key)).toBeGreaterThan(0);
   await second.stop();
 
-  await writeConfig(JSON.stringify({ mcpServers: { a: fixture() }, ...addition }));
-  const third = start([], { MCP_KEY: 'a-key-of-my-own' });
-  expect(await childPid(await third.printed(ADDRESS), 'a-key-of-my-own')).toBeGreaterThan(0);
-  expect(third.stdout).not.toContain('bearerKeys');
+  const third = start();
+  await third.printed(/Servers/);
+  expect(third.stdout).not.toContain('keys add');
 });
 
 test('SIGTERM to `npm start` stops the hub and its servers', async () => {

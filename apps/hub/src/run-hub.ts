@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { createLogger, type Environment } from '@toolway/environment';
+import { createLogger, type Environment, type StartFlags } from '@toolway/environment';
+import { LocalSocket } from './local-socket.ts';
 import { serverReport } from './server-report.ts';
 import { startHub } from './start-hub.ts';
 import { startReport } from './start-report.ts';
@@ -9,19 +10,29 @@ const ECHO_MS = 1000;
 
 /** The person who started the hub. */
 export interface Operator {
+  /** As they were typed, for a restart. */
+  readonly flags: StartFlags;
+  /** Where a daemon's output goes. */
+  readonly logFile?: string;
   readonly hasTerminal: boolean;
   print(text: string): void;
   /** Start-up has nothing more to say. */
   dismiss?(): void;
+  /** Uses the hub from when it listens, and the hub stops when this resolves. */
+  attend?(): Promise<void>;
 }
 
-/** Runs a hub in this process, until a signal stops it. */
+/** Runs a hub in this process, until a signal or the `toolway` command stops it. */
 export async function runHub(environment: Environment, operator: Operator): Promise<void> {
   const logger = createLogger(environment);
-  const stopping = stopSignal();
+  const stop = stopOnSignal();
+  const stopping = stop.signal;
   process.on('unhandledRejection', (error) => logger.error({ err: error }, 'A background task failed'));
 
   const hub = await startHub({ environment, logger, hasTerminal: operator.hasTerminal });
+  const { flags, logFile } = operator;
+  hub.app.get(LocalSocket).runner = { flags, logFile, stop: () => stop.abort('toolway stop') };
+  void operator.attend?.().finally(() => stop.abort('end of input'));
   operator.print(startReport(hub));
   for await (const line of serverReport(hub, stopping)) operator.print(line);
   operator.dismiss?.();
@@ -33,7 +44,7 @@ export async function runHub(environment: Environment, operator: Operator): Prom
 }
 
 /** Aborts on the first signal. A second Ctrl-C ends the process at once. */
-function stopSignal(): AbortSignal {
+function stopOnSignal(): AbortController {
   const controller = new AbortController();
   let firstAt = Infinity;
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
@@ -43,5 +54,5 @@ function stopSignal(): AbortSignal {
       controller.abort(name);
     });
   }
-  return controller.signal;
+  return controller;
 }

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { FIRST_KEY_NAME, isLoopback, PrincipalsService } from '@toolway/auth';
 import { Database } from '@toolway/database';
 import { EmbeddingsService } from '@toolway/embeddings';
@@ -25,6 +26,7 @@ export function startReport(hub: Hub): string {
     credentialLines(hub),
     settings['routing.enableBearerAuth'] ? keyLines(hub) : anonymousLines(environment),
     snippetLines(address, settings, hub.credentials?.key),
+    [`For a particular client: ${commandFor(hub.app, 'snippet CLIENT')}`],
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? `${lines.join('\n')}\n` : [])).join('\n');
 }
@@ -44,13 +46,14 @@ function configLines({ config }: Hub): string[] {
   ];
 }
 
-function credentialLines({ credentials }: Hub): string[] {
+function credentialLines({ app, credentials }: Hub): string[] {
   if (!credentials?.password && !credentials?.key) return [];
   return [
     'First credentials. Save them now: they are shown only once.',
     labelled('Admin', credentials.username),
     labelled('Password', credentials.password ?? 'the one in ADMIN_PASSWORD'),
     ...(credentials.key ? [labelled('MCP key', credentials.key)] : []),
+    `If the password is lost: ${commandFor(app, 'users reset-password')}`,
   ];
 }
 
@@ -58,10 +61,14 @@ function keyLines({ app, credentials }: Hub): string[] {
   const names = app.get(PrincipalsService).keyNames;
   if (credentials?.key || names.some((name) => name !== FIRST_KEY_NAME)) return [];
   const lack = names.length > 0 ? 'The first start showed one. If it is lost' : 'There is none yet. To make one';
-  return [
-    `Clients need a key. ${lack}, set MCP_KEY to a long random text, add this to the config file, and start again:`,
-    '  "bearerKeys": [{ "name": "mine", "token": "${MCP_KEY}", "accessType": "all" }]',
-  ];
+  return [`Clients need a key. ${lack}, run this while the hub does:`, `  ${commandFor(app, 'keys add mine --all')}`];
+}
+
+/** With the flag that finds this hub, where it takes one. */
+function commandFor(app: Hub['app'], words: string): string {
+  const { dataDir, home } = app.get(Environment);
+  const folder = /^[\w/\\:.-]+$/.test(dataDir) ? dataDir : `"${dataDir}"`;
+  return `toolway ${words}${dataDir === join(home, '.toolway') ? '' : ` --data-dir ${folder}`}`;
 }
 
 function anonymousLines({ allowRemoteAnonymous, host }: Environment): string[] {

@@ -1,3 +1,4 @@
+export { checkDatabase } from './check-database.ts';
 export { DatabaseModule } from './database.module.ts';
 export { Database } from './database.ts';
 export { succeedsWithin } from './deadline.ts';

@@ -3,6 +3,7 @@ export { ControlsService } from './controls.service.ts';
 export type { Demand, Lease, Shortfall } from './demand.ts';
 export { HubIdentity } from './hub-identity.ts';
 export { Journal } from './journal.ts';
+export { plansOf, type Plan } from './plan.ts';
 export { ReportsService, type InstanceReport } from './reports.service.ts';
 export { isFailing, STATES, type State } from './states.ts';
 export { SupervisionModule } from './supervision.module.ts';

@@ -1,7 +1,10 @@
 import { fork } from 'node:child_process';
+import { on } from 'node:events';
 import { open } from 'node:fs/promises';
-import { join } from 'node:path';
 import { prepareDataDirectory, StartupError, type Environment, type StartFlags } from '@toolway/environment';
+import { withProgress } from '../output/progress.ts';
+import { print } from '../output/terminal.ts';
+import { logFileIn } from './log-file.ts';
 
 export interface DaemonOrder {
   flags: StartFlags;
@@ -14,27 +17,28 @@ export type DaemonMessage = { kind: 'print' | 'failed'; text: string } | { kind:
 /** Starts a hub in a process of its own, and relays what its start-up says. */
 export async function startDaemon(environment: Environment, order: DaemonOrder): Promise<void> {
   prepareDataDirectory(environment);
-  const logPath = join(environment.dataDir, 'toolway.log');
+  const logPath = logFileIn(environment.dataDir);
   const log = await open(logPath, 'a', 0o600);
   const child = fork(new URL('daemon.js', import.meta.url), [JSON.stringify(order)], {
+    cwd: environment.cwd,
+    env: environment.variables,
     detached: true,
     stdio: ['ignore', log.fd, log.fd, 'ipc'],
   });
 
   try {
-    await new Promise<void>((resolve, reject) => {
-      child.on('message', (message: DaemonMessage) => {
-        if (message.kind === 'started') resolve();
-        else if (message.kind === 'failed') reject(new StartupError(message.text));
-        else console.log(message.text);
-      });
-      child.on('error', reject);
-      child.on('disconnect', () => reject(new StartupError(`The hub ended while it started. See ${logPath}.`)));
-    });
+    const messages = on(child, 'message', { close: ['disconnect'] }) as AsyncIterator<[DaemonMessage], undefined>;
+    for (let next = withProgress('Starting the hub', messages.next()); ; next = messages.next()) {
+      const [message] = (await next).value ?? [];
+      if (!message) throw new StartupError(`The hub ended while it started. See ${logPath}.`);
+      if (message.kind === 'started') break;
+      if (message.kind === 'failed') throw new StartupError(message.text);
+      print(message.text);
+    }
   } finally {
     if (child.connected) child.disconnect();
     child.unref();
     await log.close();
   }
-  console.log(`\nThe hub runs in the background as process ${child.pid}. Its log is ${logPath}.`);
+  print(`\nThe hub runs in the background as process ${child.pid}. Its log is ${logPath}.`);
 }

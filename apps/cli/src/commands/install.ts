@@ -1,0 +1,114 @@
+import { existsSync } from 'node:fs';
+import type { ShownServer } from '@toolway/admin-api';
+import type { JsonObject, Payload } from '@toolway/protocol';
+import type { Command } from 'commander';
+import { act, addHubOptions, define, type Family } from '../define.ts';
+import { usageError } from '../failure.ts';
+import { connect, type HubOptions } from '../hub/connect.ts';
+import { jsonArgument } from '../input/json-argument.ts';
+import { oneOf } from '../input/values.ts';
+import { printJson, tell } from '../output/terminal.ts';
+import { counted } from '../output/words.ts';
+import { addServerOptions, serverFieldsIn, type ServerOptions } from './server-flags.ts';
+import { addWaitOptions, waiting, type WaitOptions } from './waiting.ts';
+
+interface Options extends HubOptions, ServerOptions, WaitOptions {
+  /** A definition, as in MCP-Hub-Lite; with no value, the answer is in JSON. */
+  json?: Payload | true;
+  transport?: string;
+  autoStart?: boolean;
+}
+
+/** How a server is reached, from flags or from JSON. The hub checks the types. */
+interface Way {
+  type: unknown;
+  command: unknown;
+  url: unknown;
+  args: unknown;
+  env: unknown;
+  cwd: unknown;
+  headers: unknown;
+}
+
+const TRANSPORTS = ['stdio', 'streamable-http', 'http', 'sse', 'auto'];
+
+/** `"npx -y name"` is a command line, and `/opt/My Tools/run` a path. */
+async function wordsOf(command: unknown): Promise<unknown[]> {
+  if (typeof command !== 'string' || !/\s/.test(command) || existsSync(command)) return [command];
+  return (await import('string-argv')).parseArgsStringToArgv(command);
+}
+
+async function connectionOf({ type, command, url, args = [], env, cwd, headers }: Way): Promise<object> {
+  const leaveOut = (what: string, given: unknown): void => {
+    if (given && Object.keys(given).length > 0) tell(`This kind of server has no ${what}, so that was left out.`);
+  };
+  if (type === 'stdio' || (type === undefined && url === undefined)) {
+    leaveOut('headers', headers);
+    const [program, ...more] = await wordsOf(command);
+    return { type: 'stdio', command: program, args: Array.isArray(args) ? more.concat(args) : args, env, cwd };
+  }
+  for (const [what, given] of Object.entries({ arguments: args, variables: env, folder: cwd })) leaveOut(what, given);
+  return { type: type === 'http' ? 'streamable-http' : (type ?? 'auto'), url, headers };
+}
+
+async function fromFlags(options: Options, name?: string, target?: string, args?: string[]): Promise<JsonObject> {
+  if (name === undefined || target === undefined) {
+    throw usageError('Give a name, and a command or an address. Or give a whole definition with --json.');
+  }
+  const { fields, program, headers } = serverFieldsIn(options);
+  const { transport: type, autoStart: enabled } = options;
+  const isAddress = type === undefined ? /^https?:\/\//i.test(target) : type !== 'stdio';
+  const way = { type, command: target, url: isAddress ? target : undefined, args, ...program, headers };
+  return { name, enabled, ...fields, connection: await connectionOf(way) };
+}
+
+/** MCP-Hub-Lite's flat form, whose timeout is in seconds, or else the form of the REST API. */
+async function fromJson(given: JsonObject): Promise<JsonObject> {
+  if ('connection' in given) return given;
+  const { type, command, url, args, env, cwd, headers, timeout, ...rest } = given;
+  if (timeout !== undefined && typeof timeout !== 'number') throw usageError('"timeout" must be a number of seconds.');
+  const connection = await connectionOf({ type, command, url, args, env, cwd, headers });
+  return { ...rest, connection, ...(timeout && { options: { timeout: Math.round(timeout * 1000) } }) };
+}
+
+async function add(options: Options, name?: string, target?: string, args?: string[]): Promise<void> {
+  const { json } = options;
+  if (typeof json === 'object' && name !== undefined)
+    throw usageError('With a definition in --json, give nothing else.');
+  const body = typeof json === 'object' ? await fromJson(json.value) : await fromFlags(options, name, target, args);
+  const hub = await connect(options);
+  const server = await waiting(options, String(body.name), (query) =>
+    hub.call<ShownServer>('POST', 'servers', { body, query }),
+  );
+  if (json === true) printJson(server);
+  else tell(`The server "${server.name}" was added, ${outcomeOf(server, options)}.`);
+}
+
+function outcomeOf({ enabled, status }: ShownServer, { wait }: WaitOptions): string {
+  if (!enabled) return 'and is disabled until `toolway servers enable`';
+  return wait ? `and has ${counted(status.counts.tools, 'tool')}` : 'and `toolway list` shows how it starts';
+}
+
+/** `words` is what follows "toolway" in its examples. */
+export function defineInstall(parent: Command, words: string): void {
+  const usage = `${words.split(' ').at(-1) ?? ''} [name] [command-or-url] [args...]`;
+  const command = define(parent, usage, 'add a server', [
+    `${words} files --wait -- npx -y @modelcontextprotocol/server-filesystem /srv/docs`,
+    `${words} github "npx -y @modelcontextprotocol/server-github" --env GITHUB_TOKEN`,
+    `${words} wiki https://wiki.example.com/mcp -H 'Authorization: Bearer \${WIKI_TOKEN}'`,
+    `${words} --json '{"name": "time", "command": "uvx mcp-server-time"}'`,
+  ])
+    .showHelpAfterError('Put "--" before a command that has flags of its own. Add --help for usage and examples.')
+    .option('-t, --transport <type>', `${TRANSPORTS.join(', ')} (default: by what is given)`, oneOf(...TRANSPORTS));
+  addWaitOptions(addServerOptions(command))
+    .option('-a, --auto-start', 'start it, as is the default')
+    .option('--no-auto-start', 'add it disabled')
+    .option(
+      '-j, --json [definition]',
+      'a whole definition, or @FILE; with none, answer in JSON',
+      jsonArgument('--json'),
+    );
+  addHubOptions(command).action(act(add));
+}
+
+export const install: Family = (program) => defineInstall(program, 'install');

@@ -1,0 +1,65 @@
+import type { ShownServer } from '@toolway/admin-api';
+import type { State } from '@toolway/supervision';
+import { printFacts, printTable, type Cell, type Columns } from '../output/table.ts';
+import { print, type Style } from '../output/terminal.ts';
+import { counted, pairsText } from '../output/words.ts';
+
+const STATE_STYLES: Record<State, Style> = {
+  ready: 'green',
+  idle: 'green',
+  starting: 'yellow',
+  stopping: 'yellow',
+  unhealthy: 'red',
+  'backing-off': 'red',
+  failed: 'red',
+  'needs-value': 'red',
+  stopped: 'dim',
+  disabled: 'dim',
+};
+
+const stateCell = (state: State): Cell => ({ text: state, style: STATE_STYLES[state] });
+
+/** What keeps one of its instances from working, if anything does. */
+export const failureOf = ({ status }: ShownServer) =>
+  status.instances.find(({ state, lastFailure }) => lastFailure && !['green', 'dim'].includes(STATE_STYLES[state]))
+    ?.lastFailure;
+
+export const SERVER_COLUMNS: Columns<ShownServer> = {
+  name: ({ name }) => name,
+  type: ({ connection }) => connection.type,
+  state: ({ status }) => stateCell(status.state),
+  instances: ({ status: { instances } }) =>
+    `${instances.filter(({ state }) => state === 'ready').length}/${instances.length}`,
+  tools: ({ status }) => status.counts.tools,
+  note: (server) => failureOf(server)?.reason ?? server.description,
+};
+
+export function printServer(server: ShownServer): void {
+  const { name, description, connection, status, tags } = server;
+  const { tools, prompts, resources } = status.counts;
+  const failure = failureOf(server);
+  const program = connection.type === 'stdio' ? connection : connection.managedProcess;
+  printFacts({
+    Name: name,
+    Description: description,
+    State: stateCell(status.state),
+    Failure: failure ? `${failure.reason} ${failure.remedy}\n${failure.output}`.trim() : undefined,
+    Type: connection.type,
+    Address: connection.type === 'stdio' ? undefined : connection.url,
+    Headers: connection.type === 'stdio' ? undefined : pairsText(connection.headers),
+    Command: program && [program.command, ...program.args].join(' '),
+    Variables: program && pairsText(program.env),
+    Tags: pairsText(tags),
+    Offers: [counted(tools, 'tool'), counted(prompts, 'prompt'), counted(resources, 'resource')].join(', '),
+    Problems: status.problems.join('\n'),
+  });
+  print('');
+  printTable(status.instances, {
+    instance: ({ id }) => id,
+    state: ({ state }) => stateCell(state),
+    process: ({ pid }) => pid ?? '',
+    restarts: ({ restarts }) => restarts,
+    memory: ({ usage }) => (usage[0] ? `${Math.round(usage[0].residentBytes / 2 ** 20)} MiB` : ''),
+    tags: (instance) => pairsText(instance.tags),
+  });
+}

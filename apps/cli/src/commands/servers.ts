@@ -1,0 +1,140 @@
+import type { ServerTest, ShownEntry, ShownServer } from '@toolway/admin-api';
+import { Option, type Command } from 'commander';
+import { define, defineOnHub, onHub, type Family, type OutputOptions } from '../define.ts';
+import { CommandError, usageError } from '../failure.ts';
+import { pathOf, type HubClient } from '../hub/hub-client.ts';
+import { repeated } from '../input/values.ts';
+import { withProgress } from '../output/progress.ts';
+import { printTable } from '../output/table.ts';
+import { print, printJson, tell } from '../output/terminal.ts';
+import { counted, yesOrNo } from '../output/words.ts';
+import { Collection, type ChangeOptions } from './collection.ts';
+import { addLimitOptions, limitsIn, type LimitOptions } from './grants.ts';
+import { defineInstall } from './install.ts';
+import { addServerOptions, serverFieldsIn, type ServerOptions } from './server-flags.ts';
+import { printServer, SERVER_COLUMNS } from './server-views.ts';
+import { addWaitOptions, waiting, type WaitOptions } from './waiting.ts';
+
+interface SetOptions extends ChangeOptions, ServerOptions, WaitOptions, LimitOptions {
+  name?: string;
+  unsetEnv?: string[];
+  enableTool?: string[];
+  disableTool?: string[];
+}
+
+type ControlOptions = OutputOptions & WaitOptions & { instance?: string; force?: true };
+
+const SERVERS = new Collection<ShownServer>('server', SERVER_COLUMNS);
+
+const each = <Value>(names: string[] | undefined, value: Value): Record<string, Value> =>
+  Object.fromEntries((names ?? []).map((name) => [name, value]));
+
+function connectionPatch({ connection }: ShownServer, options: SetOptions): object {
+  const { program, headers } = serverFieldsIn(options);
+  const changed = { ...program, env: { ...program.env, ...each(options.unsetEnv, null) } };
+  if (connection.type === 'stdio') {
+    if (headers) throw usageError('This server is a command, and so has no headers.');
+    return changed;
+  }
+  if (!connection.managedProcess && (options.env ?? options.unsetEnv ?? options.cwd)) {
+    throw usageError('This server is an address, and so has no variables or working directory.');
+  }
+  return { headers, managedProcess: changed };
+}
+
+async function set(hub: HubClient, options: SetOptions, name: string): Promise<void> {
+  const before = await hub.get<ShownServer>(pathOf('servers', name));
+  const fields = {
+    ...serverFieldsIn(options).fields,
+    name: options.name,
+    connection: connectionPatch(before, options),
+    limits: limitsIn(options, null),
+    tools: { ...each(options.enableTool, { enabled: true }), ...each(options.disableTool, { enabled: false }) },
+  };
+  const server = await waiting(options, name, (query) => SERVERS.patch(hub, name, fields, options.patch, { query }));
+  SERVERS.done(options, server, name, 'was changed');
+  for (const problem of server.status.problems) tell(problem);
+}
+
+const setEnabled = (enabled: boolean) => async (hub: HubClient, options: ControlOptions, name: string) => {
+  const server = await waiting(options, name, (query) => SERVERS.patch(hub, name, { enabled }, undefined, { query }));
+  SERVERS.done(options, server, name, enabled ? `is enabled, and ${server.status.state}` : 'is disabled');
+};
+
+const control = (verb: string) => async (hub: HubClient, options: ControlOptions, name: string) => {
+  const { instance, force } = options;
+  const server = await waiting(
+    options,
+    name,
+    (query) => hub.call<ShownServer>('POST', pathOf('servers', name, verb), { query: { ...query, instance, force } }),
+    verb === 'stop' ? 'stopped' : 'ready',
+  );
+  SERVERS.done(options, server, name, `is ${server.status.state}`);
+};
+
+async function tools(hub: HubClient, { json }: OutputOptions, name: string): Promise<void> {
+  const entries = await hub.list<ShownEntry>(pathOf('servers', name, 'catalog'));
+  if (json) printJson(entries);
+  else if (entries.length === 0) tell(`No tools of "${name}" are known.`);
+  else {
+    printTable(entries, {
+      tool: ({ key }) => key,
+      'public name': (entry) => entry.name,
+      enabled: ({ enabled }) => yesOrNo(enabled),
+      description: ({ description }) => description,
+    });
+  }
+}
+
+async function test(hub: HubClient, { json }: OutputOptions, server: string): Promise<void> {
+  const body = await hub.get<ShownServer>(pathOf('servers', server));
+  const testing = hub.call<ServerTest>('POST', 'servers/test', { body, query: { server } });
+  const { failure, ...trial } = await withProgress(`Testing "${server}"`, testing);
+  if (json) printJson({ ...trial, failure });
+  if (failure) throw new CommandError([`${failure.reason} ${failure.remedy}`, ...trial.output].join('\n'));
+  if (!json) print(`"${server}" works. It speaks ${trial.revision} and has ${counted(trial.tools.length, 'tool')}.`);
+}
+
+function defineControls(family: Command): void {
+  const descriptions = {
+    start: 'start a server that was stopped or has failed',
+    stop: 'stop a server until it is started, or the hub restarts',
+    restart: 'restart a server',
+  };
+  for (const [verb, description] of Object.entries(descriptions)) {
+    const command = defineOnHub(family, `${verb} <server>`, description, [`servers ${verb} files --wait`]);
+    addWaitOptions(command, verb === 'stop' ? 'stopped' : 'ready').option('--instance <id>', 'only this instance');
+    if (verb !== 'start') command.option('--force', 'fail the calls in flight, instead of waiting for them');
+    command.action(onHub(control(verb)));
+  }
+}
+
+export const servers: Family = (program) => {
+  const changing = ['servers set files --disable-tool write_file', 'servers set github --env GITHUB_TOKEN --wait'];
+  const family = define(program, 'servers', 'manage servers', ['servers show files', ...changing]);
+  SERVERS.defineList(family);
+  SERVERS.defineShow(family, printServer);
+  defineOnHub(family, 'tools <server>', "list a server's tools, enabled or not").action(onHub(tools));
+  defineInstall(family, 'servers add');
+  addWaitOptions(addLimitOptions(addServerOptions(SERVERS.defineSet(family, changing))))
+    .option('--no-on-demand', 'keep it running')
+    .option('--unset-env <NAME>', 'remove a variable (repeatable)', repeated)
+    .option('--enable-tool <tool>', 'switch a tool on (repeatable)', repeated)
+    .option('--disable-tool <tool>', 'switch a tool off (repeatable)', repeated)
+    .action(onHub(set));
+  addWaitOptions(defineOnHub(family, 'enable <server>', 'enable a server')).action(onHub(setEnabled(true)));
+  defineOnHub(family, 'disable <server>', 'disable a server').action(onHub(setEnabled(false)));
+  defineControls(family);
+  defineOnHub(family, 'test <server>', 'run a copy of a server once, to see whether it works').action(onHub(test));
+  SERVERS.defineRemove(family, { mayBeInUse: true });
+};
+
+export const list: Family = (program) => {
+  defineOnHub(program, 'list', 'list the servers', ['list', 'list --json'])
+    .addOption(new Option('--format <format>', 'json is the same as --json').choices(['table', 'json']))
+    .action(
+      onHub((hub, { json, format }: OutputOptions & { format?: string }) =>
+        SERVERS.printAll(hub, { json: json ?? format === 'json' }),
+      ),
+    );
+};

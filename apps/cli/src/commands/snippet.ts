@@ -1,0 +1,53 @@
+import type { Snippet } from '@toolway/admin-api';
+import { defineOnHub, onHub, type Family, type OutputOptions } from '../define.ts';
+import { CommandError, EXIT } from '../failure.ts';
+import { credential } from '../hub/connect.ts';
+import type { HubClient } from '../hub/hub-client.ts';
+import { addModeOptions, endpointOf, type ModeOptions } from '../input/endpoint.ts';
+import { printTable } from '../output/table.ts';
+import { print, printJson, tell } from '../output/terminal.ts';
+
+const PLACEHOLDER = '<key>';
+
+type Options = OutputOptions & ModeOptions & { key?: string };
+
+const loosely = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
+
+async function show(hub: HubClient, options: Options, client?: string, endpoint?: string): Promise<void> {
+  const key = credential(options.key, 'TOOLWAY_KEY');
+  const all = await hub.list<Snippet>('endpoints/snippets', { endpoint: endpointOf(endpoint, options) });
+  // In JSON and TOML alike, the placeholder stands inside a quoted string.
+  const withKey = (text: string): string =>
+    key ? text.replaceAll(PLACEHOLDER, () => JSON.stringify(key).slice(1, -1)) : text;
+  const snippets = all.map((one) => ({ ...one, text: withKey(one.text) }));
+  if (client === undefined) {
+    if (options.json) printJson(snippets);
+    else printTable(snippets, { client: (one) => one.client, name: ({ name }) => name, where: ({ file }) => file });
+    return;
+  }
+
+  const found = snippets.find((one) => [one.client, one.name].map(loosely).includes(loosely(client)));
+  if (!found) {
+    const known = snippets.map((one) => one.client).join(', ');
+    throw new CommandError(`There is no snippet for "${client}". There are: ${known}.`, EXIT.notFound);
+  }
+  if (options.json) printJson(found);
+  else {
+    tell(`For ${found.name} (${found.file}):`);
+    print(found.text);
+  }
+  if (found.text.includes(PLACEHOLDER))
+    tell(`Put a key in place of ${PLACEHOLDER}. \`toolway keys add NAME --all\` makes one.`);
+}
+
+export const snippet: Family = (program) => {
+  const description = "print what a client's config file needs; with no client, list them";
+  const examples = [
+    'snippet claude-code',
+    'snippet cursor dev --smart',
+    'snippet vscode --key "$(toolway keys add vscode --all)"',
+  ];
+  addModeOptions(defineOnHub(program, 'snippet [client] [endpoint]', description, examples))
+    .option('--key <key>', 'the key to put in (default: TOOLWAY_KEY)')
+    .action(onHub(show));
+};

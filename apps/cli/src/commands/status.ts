@@ -1,0 +1,98 @@
+import type { HubStatus, ShownServer } from '@toolway/admin-api';
+import type { HubProcess } from '@toolway/local-socket';
+import { act, defineOnHub, type Family, type OutputOptions } from '../define.ts';
+import { CommandError, EXIT } from '../failure.ts';
+import { connect, remoteUrl, type HubOptions } from '../hub/connect.ts';
+import { dataDirOf } from '../hub/data-directory.ts';
+import { HubClient } from '../hub/hub-client.ts';
+import { localHub, silence } from '../hub/local-hubs.ts';
+import { Refusal } from '../hub/refusal.ts';
+import { printFacts, printTable } from '../output/table.ts';
+import { print, printJson, tell } from '../output/terminal.ts';
+import { counted, spanText } from '../output/words.ts';
+import { pidOption } from './run.ts';
+import { SERVER_COLUMNS } from './server-views.ts';
+
+const ANSWER_MS = 10_000;
+
+type Options = HubOptions & OutputOptions & { pid?: number };
+
+interface Report extends Partial<HubProcess> {
+  dataDir?: string;
+  status?: HubStatus;
+  /** Why there is no `status`. */
+  problem?: string;
+}
+
+/** A hub that refuses to say more is running all the same. */
+async function ask(hub: HubClient): Promise<Report> {
+  try {
+    return { url: hub.url, status: await hub.call<HubStatus>('GET', 'status', { patienceMs: ANSWER_MS }) };
+  } catch (error) {
+    if (error instanceof Refusal) return { url: hub.url, problem: error.message };
+    throw error;
+  }
+}
+
+async function find(options: Options): Promise<[Report, HubClient?]> {
+  if (remoteUrl(options) !== undefined) {
+    const hub = await connect(options);
+    return [await ask(hub), hub];
+  }
+  const dataDir = dataDirOf(options.dataDir);
+  const local = await localHub(dataDir, options.pid);
+  if (!local.process) return [{ pid: local.record.pid, dataDir, problem: silence(local).message }];
+  const hub = new HubClient(local.record, local.process.url);
+  return [{ ...local.process, dataDir, ...(await ask(hub)) }, hub];
+}
+
+function searchText({ state, model, detail, indexed, total }: HubStatus['index']): string {
+  if (state === 'off') return 'by words; embeddings are off';
+  return state === 'ready'
+    ? `by meaning, with ${model}`
+    : `by words for now (${indexed} of ${total} indexed): ${detail}`;
+}
+
+function printReport({ url, pid, logFile, dataDir, status }: Report): void {
+  const states = Object.entries(status?.servers ?? {}).flatMap(([state, count]) => (count ? `${count} ${state}` : []));
+  printFacts({
+    Hub: {
+      text: status ? `running for ${spanText(Date.now() - Date.parse(status.startedAt))}` : 'running',
+      style: 'green',
+    },
+    Version: status?.version,
+    Address: url,
+    MCP: url && `${url}/mcp`,
+    Process: pid,
+    Data: dataDir,
+    Log: logFile,
+    Database: status && (status.database === 'embedded' ? 'embedded PostgreSQL' : 'PostgreSQL server'),
+    Search: status && searchText(status.index),
+    Clients: status?.clients,
+    Servers: status && (states.length > 0 ? `${states.join(', ')}; ${counted(status.tools, 'tool')}` : 'none'),
+  });
+}
+
+async function show(options: Options): Promise<void> {
+  const [report, hub] = await find(options).catch((error: unknown) => {
+    if (options.json && error instanceof CommandError && error.exitCode === EXIT.noHub) printJson({ running: false });
+    throw error;
+  });
+  const { status, ...rest } = report;
+  if (report.problem) tell(report.problem);
+  if (options.json) {
+    printJson({ running: true, ...rest, ...status });
+    return;
+  }
+  printReport(report);
+  const servers = status && hub ? await hub.list<ShownServer>('servers') : [];
+  if (servers.length === 0) return;
+  print('');
+  printTable(servers, SERVER_COLUMNS);
+}
+
+export const status: Family = (program) => {
+  defineOnHub(program, 'status', 'say whether the hub runs, and how it is', ['status', 'status --json'])
+    .addOption(pidOption())
+    .action(act(show));
+};

@@ -1,0 +1,54 @@
+import { CommandError, EXIT, type ExitCode } from '../failure.ts';
+import { isObject } from '../input/json-argument.ts';
+import type { Incoming } from './send.ts';
+
+const EXIT_BY_STATUS: Record<number, ExitCode> = {
+  400: EXIT.usage,
+  401: EXIT.refused,
+  403: EXIT.refused,
+  404: EXIT.notFound,
+};
+
+const NEEDS_TOKEN =
+  "An API token is required. Give it in TOOLWAY_TOKEN or with --token; `toolway tokens add` makes one on the hub's machine.";
+
+/** What the hub said, by its stable code. */
+export class Refusal extends CommandError {
+  constructor(
+    message: string,
+    status: number,
+    readonly code: string,
+  ) {
+    super(message, EXIT_BY_STATUS[status]);
+  }
+}
+
+export function parsedOrNothing(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export const noHubAt = (url: string, cause: string): CommandError =>
+  new CommandError(`No hub answers at ${url} (${cause}). Check the address, with its BASE_PATH.`, EXIT.noHub);
+
+/** Node reports a host whose addresses all refused with no message. */
+export const causeOf = (error: unknown): string =>
+  (error as Error).message || ((error as NodeJS.ErrnoException).code ?? 'no connection');
+
+/** REST routes refuse with a problem, and MCP routes in JSON-RPC. Anything else comes from a proxy or another program. */
+export function refusalOf({ status, headers }: Incoming, text: string, url: string): CommandError {
+  const body = parsedOrNothing(text);
+  const { code, detail, error } = isObject(body) ? body : {};
+  if (isObject(error) && typeof error.message === 'string' && typeof error.code === 'number') {
+    return new Refusal(error.message, status, isObject(error.data) ? String(error.data.code) : 'invalid_request');
+  }
+  if (typeof code !== 'string' || typeof detail !== 'string') {
+    return noHubAt(url, headers.location ? `it redirects to ${headers.location}` : `HTTP ${status}`);
+  }
+  if (code === 'token_required') return new Refusal(NEEDS_TOKEN, status, code);
+  if (detail.startsWith('There is no such route')) return noHubAt(url, 'it has no such route');
+  return new Refusal(detail.replaceAll('?force=true', '--force'), status, code);
+}

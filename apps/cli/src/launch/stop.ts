@@ -1,0 +1,53 @@
+import { CONTROL } from '@toolway/local-socket';
+import { CommandError } from '../failure.ts';
+import type { LocalHub } from '../hub/local-hubs.ts';
+import { isRefusal, readText, send } from '../hub/send.ts';
+import { withProgress } from '../output/progress.ts';
+
+const PATIENCE_MS = { normal: 60_000, forced: 3000 };
+
+export interface StopOptions {
+  force?: true;
+  timeout?: number;
+}
+
+/** The hub answers at once, and the connection closes when its process has ended. */
+async function askToStop({ record }: LocalHub, signal: AbortSignal): Promise<void> {
+  const response = await send(record, { method: 'POST', path: CONTROL.stop, signal }).catch((error: unknown) => {
+    const isGone = isRefusal(error) || ['ECONNRESET', 'EPIPE'].includes((error as NodeJS.ErrnoException).code ?? '');
+    if (!isGone) throw error;
+  });
+  if (!response) return;
+  await readText(response).catch(() => '');
+  if (response.status !== 202) throw new CommandError('This hub runs inside another program, which must stop it.');
+}
+
+/** Resolves when the process has ended. */
+export async function stop(hub: LocalHub, { force, timeout }: StopOptions): Promise<void> {
+  const { pid, isHere } = hub.record;
+  const patienceMs = timeout ?? (force ? PATIENCE_MS.forced : PATIENCE_MS.normal);
+  const waiting = new AbortController();
+  const timer = setTimeout(() => {
+    // The connection is still open, so the process that has this number is still the hub.
+    if (force && isHere) kill(pid);
+    else waiting.abort();
+  }, patienceMs);
+  try {
+    await withProgress('Stopping the hub', askToStop(hub, waiting.signal));
+  } catch (error) {
+    if (!waiting.signal.aborted) throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+  if (!waiting.signal.aborted) return;
+  const remedy = isHere ? 'Wait, or add --force.' : 'It runs on another host or in a container, so end it there.';
+  throw new CommandError(`The hub (process ${pid}) has not stopped after ${patienceMs / 1000} s. ${remedy}`);
+}
+
+function kill(pid: number): void {
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch {
+    // It has ended by itself this moment.
+  }
+}

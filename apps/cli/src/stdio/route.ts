@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CommandError, usageError } from '../failure.ts';
+import { credential, remoteUrl, type HubOptions } from '../hub/connect.ts';
+import { dataDirOf } from '../hub/data-directory.ts';
+import { localHub } from '../hub/local-hubs.ts';
+import { causeOf, noHubAt } from '../hub/refusal.ts';
+import { isRefusal, send, type Address, type Incoming, type Outgoing } from '../hub/send.ts';
+import { endpointOf, type ModeOptions } from '../input/endpoint.ts';
+
+const RETRY_MS = 250;
+
+export interface StdioOptions extends HubOptions, ModeOptions {
+  key?: string;
+  keyHeader?: string;
+}
+
+/** People paste an endpoint's whole address. */
+function splitAddress(url: string): { base: string; endpoint: string | undefined } {
+  const { origin, pathname } = new URL(url);
+  const [, basePath, endpoint = ''] = /^(.*)\/mcp(?:\/(.*))?$/.exec(pathname) ?? [];
+  if (basePath === undefined) return { base: url, endpoint: undefined };
+  try {
+    return { base: origin + basePath, endpoint: decodeURIComponent(endpoint) };
+  } catch {
+    throw usageError('The address has a "%" that encodes nothing.');
+  }
+}
+
+/** The way to one endpoint of a hub. A local hub is looked for anew once it has gone, as a restart moves its socket. */
+export class Route {
+  /** For messages. */
+  readonly label: string;
+  private readonly path: string;
+  private readonly headers: Record<string, string>;
+  private readonly locate: () => Promise<Address>;
+  private address: Address | undefined;
+
+  constructor(options: StdioOptions, given: string | undefined) {
+    const url = remoteUrl(options);
+    const remote = url === undefined ? undefined : splitAddress(url);
+    if (remote?.endpoint && given) throw usageError('The address names an endpoint already. Give only one.');
+    const endpoint = endpointOf(given ?? remote?.endpoint, options);
+    const dataDir = dataDirOf(options.dataDir);
+    const key = credential(options.key, 'TOOLWAY_KEY');
+    const keyHeader = (remote && options.keyHeader) ?? 'authorization';
+
+    this.label = remote?.base ?? dataDir;
+    this.path = ['/mcp', ...endpoint.split('/').filter(Boolean).map(encodeURIComponent)].join('/');
+    this.headers = { accept: 'application/json, text/event-stream', ...(key && { [keyHeader]: `Bearer ${key}` }) };
+    this.locate = async () => (remote ? { url: remote.base } : (await localHub(dataDir)).record);
+  }
+
+  /** Waits up to `patienceMs` for a hub that is away. Only a request that never left is sent again. */
+  async send(outgoing: Omit<Outgoing, 'path'>, patienceMs: number): Promise<Incoming> {
+    const deadline = performance.now() + patienceMs;
+    const type = outgoing.body === undefined ? undefined : { 'content-type': 'application/json' };
+    const headers = { ...this.headers, ...type, ...outgoing.headers };
+    for (;;) {
+      try {
+        return await send((this.address ??= await this.locate()), { ...outgoing, path: this.path, headers });
+      } catch (error) {
+        const isAway = error instanceof CommandError || isRefusal(error);
+        if (isAway) this.address = undefined;
+        if (!isAway || performance.now() >= deadline) {
+          throw error instanceof CommandError ? error : noHubAt(this.label, causeOf(error));
+        }
+        await sleep(RETRY_MS, undefined, { signal: outgoing.signal });
+      }
+    }
+  }
+}
