@@ -9,6 +9,9 @@ import { span, wholeNumber } from '../input/values.ts';
 import type { StopOptions } from '../launch/stop.ts';
 import { tell } from '../output/terminal.ts';
 
+/** A hub that does not answer is stopped all the same, so there is little to wait for. */
+const STOP_GREETING_MS = 500;
+
 type StartOptions = StartFlags & HubOptions & { daemon?: true; foreground?: true; stdio?: true };
 type RunningOptions = HubOptions & StopOptions & { pid?: number };
 
@@ -37,11 +40,11 @@ const addStopOptions = (command: Command): Command =>
     .option('--timeout <seconds>', 'how long to wait for it to stop (default: 60, or 3 with --force)', span)
     .option('--force', 'kill it if it has not stopped by then');
 
-function runningHub(options: RunningOptions): Promise<LocalHub> {
+function runningHub(options: RunningOptions, patienceMs?: number): Promise<LocalHub> {
   if (remoteUrl(options) !== undefined) {
     throw usageError("This works only on the hub's machine. Leave out --url and TOOLWAY_URL, or give --data-dir.");
   }
-  return localHub(dataDirOf(options.dataDir), options.pid, true);
+  return localHub(dataDirOf(options.dataDir), { pid: options.pid, alone: true, patienceMs });
 }
 
 async function start(options: StartOptions): Promise<void> {
@@ -52,7 +55,7 @@ async function start(options: StartOptions): Promise<void> {
 }
 
 async function stop(options: RunningOptions): Promise<void> {
-  const hub = await runningHub(options);
+  const hub = await runningHub(options, STOP_GREETING_MS);
   await (await import('../launch/stop.ts')).stop(hub, options);
   tell(`The hub (process ${hub.record.pid}) has stopped.`);
 }

@@ -40,7 +40,7 @@ async function find(options: Options): Promise<[Report, HubClient?]> {
     return [await ask(hub), hub];
   }
   const dataDir = dataDirOf(options.dataDir);
-  const local = await localHub(dataDir, options.pid);
+  const local = await localHub(dataDir, { pid: options.pid });
   if (!local.process) return [{ pid: local.record.pid, dataDir, problem: silence(local).message }];
   const hub = new HubClient(local.record, local.process.url);
   return [{ ...local.process, dataDir, ...(await ask(hub)) }, hub];

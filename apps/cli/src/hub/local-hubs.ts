@@ -22,8 +22,8 @@ function recordsIn(dataDir: string): HubRecord[] {
   }
 }
 
-async function greet(record: HubRecord): Promise<LocalHub[]> {
-  const signal = AbortSignal.timeout(ANSWER_MS);
+async function greet(record: HubRecord, patienceMs: number): Promise<LocalHub[]> {
+  const signal = AbortSignal.timeout(patienceMs);
   try {
     const text = await readText(await send(record, { path: CONTROL.process, signal }));
     return [{ record, process: JSON.parse(text) as HubProcess }];
@@ -34,13 +34,19 @@ async function greet(record: HubRecord): Promise<LocalHub[]> {
 }
 
 /** Those that run, oldest first. It clears away what killed ones have left. */
-export async function localHubs(dataDir: string): Promise<LocalHub[]> {
-  return (await Promise.all(recordsIn(dataDir).map(greet))).flat();
+export async function localHubs(dataDir: string, patienceMs = ANSWER_MS): Promise<LocalHub[]> {
+  return (await Promise.all(recordsIn(dataDir).map((record) => greet(record, patienceMs)))).flat();
 }
 
-/** `alone`: the command must not guess among the replicas that share a data directory. */
-export async function localHub(dataDir: string, pid?: number, alone = false): Promise<LocalHub> {
-  const hubs = (await localHubs(dataDir)).filter(({ record }) => (pid ?? record.pid) === record.pid);
+export interface Choice {
+  pid?: number | undefined;
+  /** The command must not guess among the replicas that share a data directory. */
+  alone?: boolean;
+  patienceMs?: number | undefined;
+}
+
+export async function localHub(dataDir: string, { pid, alone, patienceMs }: Choice = {}): Promise<LocalHub> {
+  const hubs = (await localHubs(dataDir, patienceMs)).filter(({ record }) => (pid ?? record.pid) === record.pid);
   const hub = hubs.find((one) => one.process) ?? hubs[0];
   if (!hub) {
     const remedy = 'Start one with `toolway start --daemon`, or name another with --data-dir or --url.';

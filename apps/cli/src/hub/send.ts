@@ -42,9 +42,10 @@ export function send(address: Address, outgoing: Outgoing): Promise<Incoming> {
   // An `import` of these modules would load `WebSocket` with all of undici, which doubles the time of a short command.
   const { request } =
     url.protocol === 'https:' ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
-  const socketPath = 'socket' in address ? address.socket : undefined;
+  // A local connection costs nothing, and one that is kept may be closed by the hub while a module loads.
+  const local = 'socket' in address && { socketPath: address.socket, agent: false };
   return new Promise((resolve, reject) => {
-    request(url, { method, headers, signal, socketPath }, (response) =>
+    request(url, { method, headers, signal, ...local }, (response) =>
       resolve({ status: response.statusCode ?? 0, headers: response.headers, body: response }),
     )
       .on('error', reject)

@@ -11,15 +11,18 @@ export interface StopOptions {
   timeout?: number;
 }
 
-/** The hub answers at once, and the connection closes when its process has ended. */
+/** The hub holds the connection until its process has ended. Only a socket that then refuses proves that it has. */
 async function askToStop({ record }: LocalHub, signal: AbortSignal): Promise<void> {
-  const response = await send(record, { method: 'POST', path: CONTROL.stop, signal }).catch((error: unknown) => {
-    const isGone = isRefusal(error) || ['ECONNRESET', 'EPIPE'].includes((error as NodeJS.ErrnoException).code ?? '');
-    if (!isGone) throw error;
-  });
-  if (!response) return;
-  await readText(response).catch(() => '');
-  if (response.status !== 202) throw new CommandError('This hub runs inside another program, which must stop it.');
+  for (;;) {
+    try {
+      const response = await send(record, { method: 'POST', path: CONTROL.stop, signal });
+      await readText(response);
+      if (response.status !== 202) throw new CommandError('This hub runs inside another program, which must stop it.');
+    } catch (error) {
+      if (isRefusal(error)) return;
+      if (!['ECONNRESET', 'EPIPE'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+    }
+  }
 }
 
 /** Resolves when the process has ended. */

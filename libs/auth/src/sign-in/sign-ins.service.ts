@@ -20,7 +20,11 @@ const OPEN = `
   INSERT INTO sign_ins SELECT $1, $2, id, $3 FROM users WHERE id = $4 AND password_hash = $5 AND enabled FOR SHARE
   RETURNING 1`;
 
-const wrongCredentials = (): HubError => new HubError('sign_in_refused', 'The name or the password is wrong.');
+const wrongCredentials = (): HubError =>
+  new HubError(
+    'sign_in_refused',
+    "The name or the password is wrong. On the hub's machine, `toolway users reset-password` sets a new one.",
+  );
 
 @Injectable()
 export class SignInsService {
