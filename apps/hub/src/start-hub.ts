@@ -15,6 +15,7 @@ import { createApp, type Instantiate } from './create-app.ts';
 import { ENTITIES } from './entities.ts';
 import { LifeCycle } from './life-cycle.ts';
 import { checkAddress, listen } from './listen.ts';
+import { LocalSocket } from './local-socket.ts';
 
 export interface Hub {
   readonly app: NestFastifyApplication;
@@ -56,6 +57,7 @@ export async function startHub({ environment: given, logger, hasTerminal, instan
   const stop = async (): Promise<void> => {
     try {
       await app?.get(LifeCycle).stop();
+      app?.get(LocalSocket).close();
       await app?.close();
     } finally {
       await database.close();
@@ -70,6 +72,7 @@ export async function startHub({ environment: given, logger, hasTerminal, instan
     // After all that is likely to fail, since the credentials can be shown only once.
     const credentials = await app.get(FirstRunService).setUp({ hasTerminal });
     app.get(LifeCycle).run();
+    await app.get(LocalSocket).open(url);
     logger.info({ url, database: database.description }, 'Hub started');
     return { app, url, config, credentials, stop: () => (stopped ??= stop()) };
   } catch (error) {
