@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import { connect } from './hub/connect.ts';
 import type { HubClient } from './hub/hub-client.ts';
+import { wholeNumber } from './input/values.ts';
 
 /** Adds one command, or a few that belong together. */
 export type Family = (program: Command) => void;
@@ -13,6 +14,9 @@ export const dataDirOption = (): Option =>
   new Option('--data-dir <folder>', "the hub's data directory (default: TOOLWAY_DATA_DIR, or ~/.toolway)");
 
 export const urlOption = (): Option => new Option('--url <address>', 'a hub elsewhere (default: TOOLWAY_URL)');
+
+export const pidOption = (): Option =>
+  new Option('--pid <number>', 'which of several hubs on the data directory').argParser(wholeNumber(1, 2 ** 32));
 
 export function addHubOptions(command: Command): Command {
   const token = new Option('--token <token>', 'an API token, for --url (default: TOOLWAY_TOKEN)');

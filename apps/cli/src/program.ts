@@ -1,34 +1,41 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
-import { completion } from './commands/completion.ts';
-import { doctor } from './commands/doctor.ts';
-import { groups } from './commands/groups.ts';
-import { install } from './commands/install.ts';
-import { keys } from './commands/keys.ts';
-import { logs } from './commands/logs.ts';
-import { run } from './commands/run.ts';
-import { search } from './commands/search.ts';
-import { list, servers } from './commands/servers.ts';
-import { settings } from './commands/settings.ts';
-import { snippet } from './commands/snippet.ts';
-import { status } from './commands/status.ts';
-import { stdio } from './commands/stdio.ts';
-import { teams } from './commands/teams.ts';
-import { tokens } from './commands/tokens.ts';
-import { toolUse } from './commands/tool-use.ts';
-import { ui } from './commands/ui.ts';
-import { useGuide } from './commands/use-guide.ts';
-import { users } from './commands/users.ts';
 import { addExamples, addHubOptions, type Family } from './define.ts';
 
-/** By their headings in the help. Every run loads them all, so each imports what is heavy only in its action. */
-const FAMILIES: Record<string, Family[]> = {
-  'The hub:': [run, status, logs, ui, doctor],
-  'Servers and tools:': [list, install, servers, groups, search, toolUse, useGuide],
-  'Clients:': [snippet, stdio],
-  'Access:': [keys, users, teams, tokens],
-  'Configuration:': [settings],
-  'More:': [completion],
+/** By their heading in the help and their commands. The help loads them all, so each leaves what is heavy to its action. */
+const FAMILIES: Record<string, Record<string, () => Promise<Family>>> = {
+  'The hub:': {
+    'start stop restart': async () => (await import('./commands/run.ts')).run,
+    status: async () => (await import('./commands/status.ts')).status,
+    logs: async () => (await import('./commands/logs.ts')).logs,
+    ui: async () => (await import('./commands/ui.ts')).ui,
+    doctor: async () => (await import('./commands/doctor.ts')).doctor,
+  },
+  'Servers and tools:': {
+    list: async () => (await import('./commands/servers.ts')).list,
+    install: async () => (await import('./commands/install.ts')).install,
+    servers: async () => (await import('./commands/servers.ts')).servers,
+    groups: async () => (await import('./commands/groups.ts')).groups,
+    search: async () => (await import('./commands/search.ts')).search,
+    'tool-use': async () => (await import('./commands/tool-use.ts')).toolUse,
+    'use-guide': async () => (await import('./commands/use-guide.ts')).useGuide,
+  },
+  'Clients:': {
+    snippet: async () => (await import('./commands/snippet.ts')).snippet,
+    stdio: async () => (await import('./commands/stdio.ts')).stdio,
+  },
+  'Access:': {
+    keys: async () => (await import('./commands/keys.ts')).keys,
+    users: async () => (await import('./commands/users.ts')).users,
+    teams: async () => (await import('./commands/teams.ts')).teams,
+    tokens: async () => (await import('./commands/tokens.ts')).tokens,
+  },
+  'Configuration:': {
+    settings: async () => (await import('./commands/settings.ts')).settings,
+  },
+  'More:': {
+    completion: async () => (await import('./commands/completion.ts')).completion,
+  },
 };
 
 const { version } = createRequire(import.meta.url)('toolway/package.json') as { version: string };
@@ -37,7 +44,18 @@ const { version } = createRequire(import.meta.url)('toolway/package.json') as { 
 const termOf = (command: Command): string =>
   [command.name(), ...command.registeredArguments.flatMap((one) => (one.required ? `<${one.name()}>` : []))].join(' ');
 
-export function createProgram(): Command {
+async function loadFamilies(command: string): Promise<{ heading: string; family: Family }[]> {
+  const all = Object.entries(FAMILIES).flatMap(([heading, families]) =>
+    Object.entries(families).map(([names, load]) => ({ heading, names: names.split(' '), load })),
+  );
+  const named = all.filter(({ names }) => names.includes(command));
+  return Promise.all(
+    (named.length > 0 ? named : all).map(async ({ heading, load }) => ({ heading, family: await load() })),
+  );
+}
+
+/** If the first word names a command, the program has only that one's family. */
+export async function createProgram(firstWord = ''): Promise<Command> {
   const program = new Command('toolway')
     .description('An MCP gateway: many servers behind one address.')
     .version(version, '-v, --version', 'show the version')
@@ -48,10 +66,7 @@ export function createProgram(): Command {
     .configureHelp({ subcommandTerm: termOf })
     .exitOverride();
   addHubOptions(program);
-  for (const [heading, families] of Object.entries(FAMILIES)) {
-    program.commandsGroup(heading);
-    for (const family of families) family(program);
-  }
+  for (const { heading, family } of await loadFamilies(firstWord)) family(program.commandsGroup(heading));
   program.helpCommand('help [command]', "show a command's help");
   return addExamples(program, [
     'start --daemon',

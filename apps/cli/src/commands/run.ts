@@ -1,11 +1,11 @@
 import type { StartFlags } from '@toolway/environment';
 import { Option, type Command } from 'commander';
-import { act, dataDirOption, define, type Family } from '../define.ts';
+import { act, dataDirOption, define, pidOption, type Family } from '../define.ts';
 import { usageError } from '../failure.ts';
 import { remoteUrl, type HubOptions } from '../hub/connect.ts';
 import { dataDirOf } from '../hub/data-directory.ts';
 import { localHub, type LocalHub } from '../hub/local-hubs.ts';
-import { span, wholeNumber } from '../input/values.ts';
+import { span } from '../input/values.ts';
 import type { StopOptions } from '../launch/stop.ts';
 import { tell } from '../output/terminal.ts';
 
@@ -29,9 +29,6 @@ export const addStartFlags = (command: Command): Command =>
     .option('--config <file>', 'the config file')
     .option('-p, --port <number>', 'the port to listen on')
     .option('-h, --host <address>', 'the address to listen on');
-
-export const pidOption = (): Option =>
-  new Option('--pid <number>', 'which of several hubs on the data directory').argParser(wholeNumber(1, 2 ** 32));
 
 const addStopOptions = (command: Command): Command =>
   command

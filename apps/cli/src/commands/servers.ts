@@ -69,7 +69,7 @@ const control = (verb: string) => async (hub: HubClient, options: ControlOptions
     (query) => hub.call<ShownServer>('POST', pathOf('servers', name, verb), { query: { ...query, instance, force } }),
     verb === 'stop' ? 'stopped' : 'ready',
   );
-  SERVERS.done(options, server, name, `is ${server.status.state}`);
+  SERVERS.done(options, server, name, `is ${verb === 'restart' && !options.wait ? 'restarting' : server.status.state}`);
 };
 
 async function tools(hub: HubClient, { json }: OutputOptions, name: string): Promise<void> {

@@ -1,6 +1,6 @@
 import type { HubStatus, ShownServer } from '@toolway/admin-api';
 import type { HubProcess } from '@toolway/local-socket';
-import { act, defineOnHub, type Family, type OutputOptions } from '../define.ts';
+import { act, defineOnHub, pidOption, type Family, type OutputOptions } from '../define.ts';
 import { CommandError, EXIT } from '../failure.ts';
 import { connect, remoteUrl, type HubOptions } from '../hub/connect.ts';
 import { dataDirOf } from '../hub/data-directory.ts';
@@ -10,7 +10,6 @@ import { Refusal } from '../hub/refusal.ts';
 import { printFacts, printTable } from '../output/table.ts';
 import { print, printJson, tell } from '../output/terminal.ts';
 import { counted, spanText } from '../output/words.ts';
-import { pidOption } from './run.ts';
 import { SERVER_COLUMNS } from './server-views.ts';
 
 const ANSWER_MS = 10_000;

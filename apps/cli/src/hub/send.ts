@@ -35,7 +35,8 @@ async function sendThroughProxy(url: URL, { method = 'GET', headers, body, signa
 /** One request. The caller must read or destroy the body. */
 export function send(address: Address, outgoing: Outgoing): Promise<Incoming> {
   const { method, path, headers, body, signal } = outgoing;
-  const url = new URL('url' in address ? address.url + path : `http://localhost${path}`);
+  // For a host name, Node would compile its pattern for IPv6, which takes a tenth of a short command's time.
+  const url = new URL('url' in address ? address.url + path : `http://127.0.0.1${path}`);
   if (!LOOPBACK.test(url.hostname) && PROXY_VARIABLES.some((name) => process.env[name])) {
     return sendThroughProxy(url, outgoing);
   }

@@ -2,7 +2,7 @@ import { isInteractive, printableLine, tell } from './terminal.ts';
 
 const FRAMES = ['-', '\\', '|', '/'];
 const FRAME_MS = 200;
-const NOTICE_MS = 2000;
+const NOTICE_MS = 5000;
 const CLEAR_LINE = '\r\x1b[K';
 
 /** Shows that work goes on: a spinner on a terminal, and elsewhere one line once it has taken a while. */

@@ -44,6 +44,8 @@ export class Route {
     const key = credential(options.key, 'TOOLWAY_KEY');
     const keyHeader = (remote && options.keyHeader) ?? 'authorization';
 
+    if (!/^[\w-]+$/.test(keyHeader)) throw usageError('--key-header must be the name of a header.');
+
     this.label = remote?.base ?? dataDir;
     this.path = ['/mcp', ...endpoint.split('/').filter(Boolean).map(encodeURIComponent)].join('/');
     this.headers = { accept: 'application/json, text/event-stream', ...(key && { [keyHeader]: `Bearer ${key}` }) };
