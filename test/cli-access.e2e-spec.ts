@@ -114,6 +114,16 @@ describe('from another machine', () => {
     expect(await elsewhere.ok(['list', '--data-dir', hub.storage.dataDir])).toMatch(/^a /m);
   });
 
+  test('a proxy carries the requests, unless the hub is on loopback', async () => {
+    const proxy = await listen((_request, response) => response.end('{"items": [{"name": "proxied"}]}'));
+    const variables = { HTTP_PROXY: proxy.url };
+    // This machine too, under a name that is not loopback's.
+    const url = hub.url.replace('127.0.0.1', '0.0.0.0');
+    expect(await cli.json(`teams list --url ${url}`, { variables })).toEqual([{ name: 'proxied' }]);
+    await cli.fails(`teams list --url ${hub.url}`, 4, /token is required/, { variables });
+    expect(proxy.requests).toMatchObject([{ url: expect.stringContaining(`${url}/api/v1/teams`) }]);
+  });
+
   test('an address at which no hub answers is said to be so', async () => {
     const stranger = await listen((_request, response) => response.end('<html>'));
     const { origin } = new URL(stranger.url);

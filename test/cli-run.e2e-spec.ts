@@ -70,6 +70,7 @@ test('a daemon is found by its data directory, and rotates a full log', async ()
   expect(report).toContain(`as process ${pid}.`);
   expect(logFile).toBe(log);
   expect(await cli.ok(`status --pid ${pid}`)).toMatch(/^a +stdio +ready/m);
+  expect(await cli.ok('doctor')).toContain(join('project', 'other.json'));
   await until(() => existsSync(`${log}.1`) && statSync(log).size < 100_000);
   expect(readFileSync(`${log}.1`, 'utf8')).toMatch(/^an old line/);
 });
@@ -93,7 +94,7 @@ test('restart keeps the flags, folder and variables, and a client on stdio carri
   try {
     const child = Number(await call(client, 'a-pid'));
     const report = await cli.ok('restart');
-    expect(report).toContain(join(project, 'other.json'));
+    expect(report).toContain(join('project', 'other.json'));
     expect(report).toMatch(/running at \S+\/base\n/);
     expect((await cli.json('status')).pid).not.toBe(before.pid);
     expect(isAlive(child)).toBe(false);

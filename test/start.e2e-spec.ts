@@ -23,7 +23,7 @@ const childPid = async (url, key) =>
 
 async function expectRefusal(command, message) {
   expect(await command.exitCode).toBe(1);
-  const told = command.stderr.split('\n').filter((line) => line && !line.startsWith('{"level"'));
+  const told = command.stderr.split('\n').filter((line) => line && !line.startsWith('{"level"') && !line.endsWith('…'));
   expect(told).toEqual([expect.stringMatching(message)]);
   expect(command.stdout).toBe('');
 }

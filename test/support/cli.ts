@@ -46,6 +46,8 @@ export function cliOn(dataDir: string, common: Record<string, string> = {}) {
     /** It must end with this code and a plain message, and no result. */
     async fails(words: Words, code: number, message: RegExp | string, options = {}) {
       const outcome = await run(words, options);
+      // A slow machine adds a line of progress.
+      outcome.stderr = outcome.stderr.replace(/^.*…\n/, '');
       expect(outcome).toEqual({ code, stdout: '', stderr: expect.stringMatching(message) });
       expect(outcome.stderr).not.toMatch(/^\s+at |Toolway failed/m);
     },
