@@ -31,6 +31,9 @@ const FAMILIES: Record<string, Record<string, () => Promise<Family>>> = {
     tokens: async () => (await import('./commands/tokens.ts')).tokens,
   },
   'Configuration:': {
+    import: async () => (await import('./commands/import.ts')).importFile,
+    export: async () => (await import('./commands/export.ts')).exportFile,
+    config: async () => (await import('./commands/config.ts')).config,
     settings: async () => (await import('./commands/settings.ts')).settings,
   },
   'More:': {

@@ -4,9 +4,8 @@ import { NOTHING_APPLIED } from './applied-content.ts';
 import type { DialectId } from './dialects/registry.ts';
 import { Findings } from './findings.ts';
 import { neededBy } from './inputs.ts';
-import type { ConfigLocation } from './locate-config-file.ts';
 import { plan } from './plan/plan.ts';
-import { readConfigFile } from './read-config-file.ts';
+import type { ConfigFile } from './read-config-file.ts';
 
 export interface ConfigCheck {
   path: string;
@@ -18,8 +17,7 @@ export interface ConfigCheck {
 }
 
 /** What a new hub would make of a file. It needs no hub and no database. */
-export async function checkConfigFile(location: ConfigLocation, environment: Environment): Promise<ConfigCheck> {
-  const { path, error = '', content } = await readConfigFile(location, environment);
+export function checkConfigFile({ path, error = '', content }: ConfigFile, environment: Environment): ConfigCheck {
   if (!content) return { path, dialect: undefined, problems: [error], notes: [], servers: [] };
   const findings = new Findings([...content.findings]);
   const stored = { servers: [], groups: [], users: [], teams: [], keys: [], settings: DEFAULT_SETTINGS };

@@ -7,6 +7,7 @@ import { dataDirOf } from '../hub/data-directory.ts';
 import { HubClient } from '../hub/hub-client.ts';
 import { localHub, silence } from '../hub/local-hubs.ts';
 import { Refusal } from '../hub/refusal.ts';
+import { tellRemarks } from '../output/remarks.ts';
 import { printFacts, printTable } from '../output/table.ts';
 import { print, printJson, tell } from '../output/terminal.ts';
 import { counted, spanText } from '../output/words.ts';
@@ -65,6 +66,9 @@ function printReport({ url, pid, logFile, dataDir, status }: Report): void {
     Process: pid,
     Data: dataDir,
     Log: logFile,
+    Config: status?.configFile
+      ? `${status.configFile.path}${status.configFile.applied ? '' : ' (not applied)'}`
+      : undefined,
     Database: status && (status.database === 'embedded' ? 'embedded PostgreSQL' : 'PostgreSQL server'),
     Search: status && searchText(status.index),
     Clients: status?.clients,
@@ -84,6 +88,7 @@ async function show(options: Options): Promise<void> {
     return;
   }
   printReport(report);
+  tellRemarks({ problems: status?.configFile?.problems ?? [], notes: [] });
   const servers = status && hub ? await hub.list<ShownServer>('servers') : [];
   if (servers.length === 0) return;
   print('');

@@ -1,4 +1,4 @@
-import { locateConfigFile, readConfigFile } from '@toolway/config-files';
+import { addressIn, checkConfigFile, locateConfigFile, readConfigFile, type ApplyResult } from '@toolway/config-files';
 import type { Environment } from '@toolway/environment';
 import type { ServerInput } from '@toolway/servers';
 import { DEFAULT_SETTINGS, type Settings } from '@toolway/settings';
@@ -16,28 +16,32 @@ export interface Declared {
   readonly address: Pick<Environment, 'host' | 'port'>;
 }
 
-export async function readDeclared(environment: Environment): Promise<Declared> {
-  const nothing = { servers: [], settings: DEFAULT_SETTINGS, databaseUrl: undefined, address: environment };
-  const location = await locateConfigFile(environment);
-  if (!location) return { ...nothing, findings: [ok(CHECK, 'there is no config file')] };
-  const { path, error = '', content } = await readConfigFile(location, environment);
-  if (!content) {
-    const cause = error.replace(/ Nothing was changed\.$/, '');
-    return { ...nothing, findings: [failure(CHECK, cause, 'Mend the file, or name another with --config.')] };
-  }
+/** For each problem and note of a file, or that it has none. */
+export function configFindings({ path, applied, problems, notes }: ApplyResult): Finding[] {
+  const remedy = applied
+    ? 'Mend that entry. The rest of the file is applied.'
+    : 'Mend the file, or name another with --config.';
+  const findings = [
+    ...problems.map((text) =>
+      failure(CHECK, applied ? `${path}: ${text}` : text.replace(/ Nothing was changed\.$/, ''), remedy),
+    ),
+    ...notes.map((text) => warning(CHECK, `${path}: ${text}`, 'If that is not what you meant, change the file.')),
+  ];
+  return findings.length > 0 ? findings : [ok(CHECK, path)];
+}
 
-  const { servers, settings, databaseUrl } = content.declarations;
-  const findings = content.findings.map(({ kind, line, column, text }) => {
-    const detail = `${path}, line ${line}, column ${column}: ${text}`;
-    return kind === 'problem'
-      ? failure(CHECK, detail, 'Mend that entry. The rest of the file is applied.')
-      : warning(CHECK, detail, 'If that is not what you meant, change the file.');
-  });
+export async function readDeclared(environment: Environment): Promise<Declared> {
+  const location = await locateConfigFile(environment);
+  const file = location && (await readConfigFile(location, environment));
+  const check = file && checkConfigFile(file, environment);
+  const { servers, settings, databaseUrl } = file?.content?.declarations ?? {};
   return {
-    ...nothing,
-    findings: findings.length > 0 ? findings : [ok(CHECK, path)],
-    servers: servers.entries.map(({ value: { audience, ...server } }) => server),
-    settings: { ...DEFAULT_SETTINGS, ...Object.fromEntries(settings.values) },
+    findings: check
+      ? configFindings({ ...check, applied: check.dialect !== undefined })
+      : [ok(CHECK, 'there is no config file')],
+    servers: servers?.entries.map(({ value: { audience, ...server } }) => server) ?? [],
+    settings: { ...DEFAULT_SETTINGS, ...Object.fromEntries(settings?.values ?? []) },
     databaseUrl,
+    address: environment.withAddress(await addressIn(file, environment)),
   };
 }

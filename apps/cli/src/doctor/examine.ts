@@ -1,3 +1,4 @@
+import type { HubStatus } from '@toolway/admin-api';
 import { Environment, StartupError, type StartFlags } from '@toolway/environment';
 import { startFlagsIn } from '../commands/run.ts';
 import type { OutputOptions } from '../define.ts';
@@ -10,7 +11,7 @@ import { launchOf } from '../launch/running-launch.ts';
 import { withProgress } from '../output/progress.ts';
 import { paint, printable, printableLine, printJson, printRendered, tell } from '../output/terminal.ts';
 import { counted } from '../output/words.ts';
-import { readDeclared } from './config-file.ts';
+import { configFindings, readDeclared } from './config-file.ts';
 import { failure, failureIn, type Finding } from './finding.ts';
 import { checkDataDirectory, checkNode, checkPort, checkRunners } from './machine.ts';
 import { checkRunningHub } from './running-hub.ts';
@@ -51,6 +52,12 @@ async function checkHere(options: DoctorOptions): Promise<Finding[]> {
   ];
 }
 
+async function checkElsewhere(options: DoctorOptions): Promise<Finding[]> {
+  const hub = await connect(options);
+  const { configFile } = await hub.get<HubStatus>('status');
+  return [...(configFile ? configFindings(configFile) : []), ...(await checkRunningHub(hub))];
+}
+
 function printFinding(finding: Finding): void {
   const [style, mark] = MARKS[finding.outcome];
   const lines = [finding.detail, ...(finding.outcome === 'ok' ? [] : [`Remedy: ${finding.remedy}`])].join('\n');
@@ -59,7 +66,7 @@ function printFinding(finding: Finding): void {
 }
 
 export async function examine(options: DoctorOptions): Promise<void> {
-  const checking = remoteUrl(options) === undefined ? checkHere(options) : connect(options).then(checkRunningHub);
+  const checking = remoteUrl(options) === undefined ? checkHere(options) : checkElsewhere(options);
   const findings = await withProgress('Checking', checking);
   const failures = findings.filter(({ outcome }) => outcome === 'failure').length;
   if (options.json) printJson({ ok: failures === 0, checks: findings });
