@@ -1,6 +1,7 @@
 import { apiAt, startApiHub } from './support/api.ts';
 import { cliOn } from './support/cli.ts';
 import { fixture, namesOf, stopHubs } from './support/hub.ts';
+import { freePort } from './support/loopback.ts';
 import { cleanUp, listen } from './support/upstreams.ts';
 
 let hub;
@@ -129,7 +130,7 @@ describe('from another machine', () => {
     const { origin } = new URL(stranger.url);
     await cli.fails(`status --url ${origin}`, 3, /No hub answers/);
     await stranger.stop();
-    await cli.fails(`status --url ${origin}`, 3, /ECONNREFUSED/);
+    await cli.fails(`status --url http://127.0.0.1:${await freePort()}`, 3, /ECONNREFUSED/);
     await cli.fails(`status --url ${new URL(hub.url).origin}`, 3, /BASE_PATH/);
     await cli.fails('status --url hub.example', 2, /must be an address/);
   });

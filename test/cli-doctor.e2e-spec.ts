@@ -5,6 +5,7 @@ import { isAlive } from './support/command.ts';
 import { prepareBareStorage } from './support/database.ts';
 import { startEmbeddingService } from './support/embedding-service.ts';
 import { fixture, startHub, stopHubs } from './support/hub.ts';
+import { freePort } from './support/loopback.ts';
 import { cleanUp, listen, until } from './support/upstreams.ts';
 
 let storage;
@@ -63,8 +64,8 @@ test('before a first start, it tries each server and the model, and leaves nothi
 });
 
 test('each thing that would fail a start has a remedy', async () => {
-  const [taken, closed] = [await listen(() => undefined), await listen(() => undefined)];
-  await closed.stop();
+  const taken = await listen(() => undefined);
+  const closed = { url: `http://127.0.0.1:${await freePort()}` };
   const mcpServers = {
     lost: { command: 'toolway-no-such' },
     exits: fixture('--exit-at-start', '3'),

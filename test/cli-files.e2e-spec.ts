@@ -45,8 +45,12 @@ test('an import says what is needed, takes it, and fails for an entry that it sk
   const first = await cli.run(['import', path]);
   expect(first).toMatchObject({ code: 1, stdout: expect.stringMatching(/add +server +asked.*\nskip +server +typo/) });
   expect(first.stderr).toContain("--value 'input:token=…'");
-  const { items } = await cli.json(['import', path, '--only', 'asked', '--value', 'input:token=a=b', '--wait']);
+  const { items } = await cli.json(['import', path, '--only', 'asked', '--value', 'input:token=env:MINE', '--wait'], {
+    variables: { MINE: 'a=b' },
+  });
   expect(items).toMatchObject([{ action: 'change', needs: [] }]);
+
+  expect((await cli.json('export --secrets')).mcpServers.asked.env).toEqual({ T: 'a=b' });
 
   const lost = await cli.run('import - --name lost --wait', { input: '```json\n{"command": "toolway-no-such"}\n```' });
   expect(lost).toMatchObject({

@@ -8,6 +8,7 @@ import { createProgram } from '../apps/cli/src/program.ts';
 import { cliOn } from './support/cli.ts';
 import { ROOT, TOOLWAY } from './support/command.ts';
 import { fixture, startHub, stopHubs } from './support/hub.ts';
+import { until } from './support/upstreams.ts';
 
 let hub;
 let cli;
@@ -68,6 +69,13 @@ test.each(['--help', 'status', 'list'])('%s loads none of what makes the hub slo
   expect([code, [...packages].sort()]).toEqual([0, ['commander', 'fast-string-truncated-width']]);
 });
 
+/** Completion offers nothing rather than keep a shell waiting for a hub that is slow. */
+async function firstAnswerOf(complete) {
+  let output;
+  await until(async () => (output = await complete()).trim());
+  return output;
+}
+
 test.each([
   [['sta'], ['start', 'status']],
   [
@@ -87,7 +95,9 @@ test.each([
   [['settings', 'get', 'calls.ti'], ['calls.timeoutMs']],
   [['logs', '--data-dir', 'nowhere', ''], []],
 ])('%j is completed to %j', async (words, expected) => {
-  expect((await cli.ok(['__complete', '--', ...words])).split('\n').filter(Boolean)).toEqual(expected);
+  const complete = () => cli.ok(['__complete', '--', ...words]);
+  const output = await (expected.length > 0 ? firstAnswerOf(complete) : complete());
+  expect(output.split('\n').filter(Boolean)).toEqual(expected);
 });
 
 const SHELL_TRIALS = {
@@ -99,6 +109,7 @@ const SHELL_TRIALS = {
 for (const [shell, script] of Object.entries(SHELL_TRIALS)) {
   const isHere = process.platform !== 'win32' && spawnSync(shell, ['--version']).status === 0;
   (isHere ? test : test.skip)(`the script for ${shell} completes a name with a space`, async () => {
-    expect((await promisify(execFile)(shell, ['-c', script], { env: cli.env })).stdout).toBe('my notes\n');
+    const complete = async () => (await promisify(execFile)(shell, ['-c', script], { env: cli.env })).stdout;
+    expect(await firstAnswerOf(complete)).toBe('my notes\n');
   });
 }

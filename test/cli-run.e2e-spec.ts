@@ -32,6 +32,7 @@ async function stdioClient(args: string[], variables = {}) {
       cwd: project,
       stderr: 'ignore',
     }),
+    { timeout: 120_000 },
   );
   return client;
 }
@@ -47,7 +48,7 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   await stopCommands();
-  await cli.run('stop --force');
+  for (const { pid } of readRecords(storage.dataDir)) await cli.run(`stop --force --pid ${pid}`);
   await cleanUp();
   await storage.dispose();
 });
@@ -82,7 +83,9 @@ test('a restart that cannot work leaves the hub running', async () => {
   await Promise.all([
     cli.fails(`restart -p ${port}`, 1, /is in use.*left running/),
     cli.fails('restart -p http', 1, /--port must be/),
-    cli.fails('restart --config absent.json', 1, /no file absent.json/),
+    cli.fails('restart --config absent.json', 1, /no file \S*absent.json/),
+    cli.fails('restart', 1, /is in use.*left running/, { variables: { PORT: port } }),
+    cli.fails('restart', 1, /another database/, { variables: { DATABASE_URL: 'postgres://127.0.0.1:9/other' } }),
     cli.fails(`start --daemon -p ${new URL(url).port}`, 1, /runs at \S+ already/),
   ]);
   expect((await cli.json('status')).pid).toBe(pid);
@@ -163,5 +166,5 @@ test('start --stdio runs a hub for as long as its client stays', async () => {
   await second.close();
   expect(readRecords(storage.dataDir)).toHaveLength(1);
   await client.close();
-  await until(() => !isAlive(child) && readRecords(storage.dataDir).length === 0);
+  await until(async () => !isAlive(child) && (await cli.run('status')).code === 3);
 });

@@ -12,7 +12,7 @@ import { cliOn } from './support/cli.ts';
 import { TOOLWAY } from './support/command.ts';
 import { call, countsOf, fixture, namesOf, offering, stopHubs, textOf } from './support/hub.ts';
 import { SDK_FIXTURE, until } from './support/upstreams.ts';
-import { initialize, message, modernRequest, notification } from './support/wire.ts';
+import { initialize, message, modernRequest, notification, toolCall } from './support/wire.ts';
 
 const BIG = '12345678901234567890123';
 const QUESTION = {
@@ -153,6 +153,18 @@ test('piped lines are all answered, with every digit and nothing but protocol', 
   ]);
 });
 
+test('a flood of requests is answered in full', async () => {
+  const calls = Array.from({ length: 1500 }, (_, id) => toolCall('a-echo', { text: String(id) }, id));
+  const answers = (await piped(calls)).map((line) => JSON.parse(line));
+  expect(answers.filter(({ id, result }) => result && textOf(result) === String(id))).toHaveLength(calls.length);
+});
+
+test('a cancellation holds, however closely it follows a large request', async () => {
+  const slow = toolCall('a-sleep', { ms: 50_000, padding: 'x'.repeat(2 ** 20) }, 'slow');
+  const lines = await piped([initialize(), slow, notification('notifications/cancelled', { requestId: 'slow' })]);
+  expect(lines.join()).not.toContain('slept');
+});
+
 test('a key limits what it reaches, here and from elsewhere, until it is revoked', async () => {
   const { token: TOOLWAY_KEY } = await hub.admin.post('keys', { name: 'narrow', grant: { servers: ['区域'] } });
   const local = await legacyClient([], { TOOLWAY_KEY });
@@ -175,6 +187,8 @@ test('what cannot work ends the command at once, with nothing on stdout', () =>
   Promise.all([
     cli.fails('stdio absent', 5, /"absent" names no group or server/),
     cli.fails('stdio a/..', 2, /names no group or server/),
+    cli.fails('stdio', 2, /set, but empty/, { variables: { TOOLWAY_KEY: '' } }),
+    cli.fails('--token any stdio', 2, /takes a key/),
     cli.fails('stdio --key wrong', 4, /key is unknown/),
     cli.fails(`stdio --url ${hub.url}`, 4, /TOOLWAY_KEY/),
   ]));

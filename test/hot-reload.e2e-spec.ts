@@ -78,7 +78,10 @@ describe('a running hub', () => {
     await comesToHave(hub, 'before', 'kept');
     await spoil();
     await until(async () => cause.test((await fileStatus()).problems.join()));
-    expect(hub.log.at(-1)).toMatchObject({ level: 'warn', problems: [expect.stringMatching(cause)] });
+    expect(hub.log.findLast(({ msg }) => msg === 'Config file not applied')).toMatchObject({
+      level: 'warn',
+      problems: [expect.stringMatching(cause)],
+    });
     expect([(await fileStatus()).applied, serverNames(hub)]).toEqual([false, ['before', 'kept']]);
 
     await save({ after: idle() });

@@ -7,6 +7,9 @@ import { until } from './upstreams.ts';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const TOOLWAY = fileURLToPath(new URL('../../dist/apps/cli/src/main.js', import.meta.url));
 
+/** A hub in a process of its own, on a machine that other tests keep busy. */
+const START_MS = 90_000;
+
 const running = new Set<{ stop(): Promise<unknown> }>();
 
 export const stopCommands = () => Promise.all([...running].map((command) => command.stop()));
@@ -26,7 +29,7 @@ export function run(program: string, args: string[], { cwd, variables = {} }) {
 
     /** The first group of the pattern, once it has been printed. */
     async printed(pattern: RegExp) {
-      await until(() => pattern.test(command.stdout) || !running.has(command));
+      await until(() => pattern.test(command.stdout) || !running.has(command), START_MS);
       const found = pattern.exec(command.stdout);
       if (!found) throw new Error(`It ended without printing ${pattern}:\n${command.stdout}${command.stderr}`);
       return found[1];

@@ -34,9 +34,11 @@ const COLUMNS: Columns<ImportItem> = {
 };
 
 function addValue(text: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const pair = splitAt(text, '=');
-  if (!pair) throw new InvalidArgumentError('It must be NAME=TEXT.');
-  return { ...earlier, [pair[0]]: pair[1] };
+  const [name, given = ''] = splitAt(text, '=') ?? [];
+  if (name === undefined) throw new InvalidArgumentError('It must be NAME=TEXT, or NAME=env:VARIABLE.');
+  const value = given.startsWith('env:') ? process.env[given.slice('env:'.length)] : given;
+  if (value === undefined) throw new InvalidArgumentError('This shell has no such variable.');
+  return { ...earlier, [name]: value };
 }
 
 function report({ items, dialect, ...remarks }: ImportResult, { dryRun }: Options): void {
@@ -114,6 +116,10 @@ export const importFile: Family = (program) => {
     .option('--keep-existing', 'skip what the hub has already')
     .option('--direct', 'connect directly where the file goes through mcp-remote')
     .option('--disabled', 'store the servers disabled')
-    .option('--value <name=text>', 'fill in a value that a server needs; may be repeated', addValue);
+    .option(
+      '--value <name=text>',
+      "fill in a value that a server needs; env:NAME is this shell's; may be repeated",
+      addValue,
+    );
   addWaitOptions(command).action(onHub(run));
 };

@@ -29,7 +29,8 @@ async function ask(hub: HubClient): Promise<Report> {
   try {
     return { url: hub.url, status: await hub.call<HubStatus>('GET', 'status', { patienceMs: ANSWER_MS }) };
   } catch (error) {
-    if (error instanceof Refusal) return { url: hub.url, problem: error.message };
+    if (error instanceof Refusal || (hub.isLocal && error instanceof CommandError))
+      return { url: hub.url, problem: error.message };
     throw error;
   }
 }

@@ -1,6 +1,6 @@
 import { CONTROL, readRecords, withdraw, type HubProcess, type HubRecord } from '@toolway/local-socket';
 import { CommandError, EXIT, usageError } from '../failure.ts';
-import { isRefusal, readText, send } from './send.ts';
+import { isBusy, isRefusal, readText, send } from './send.ts';
 
 const ANSWER_MS = 10_000;
 
@@ -29,7 +29,7 @@ async function greet(record: HubRecord, patienceMs: number): Promise<LocalHub[]>
     return [{ record, process: JSON.parse(text) as HubProcess }];
   } catch (error) {
     if (isRefusal(error) && record.isHere) withdraw(record);
-    return signal.aborted ? [{ record, process: undefined }] : [];
+    return signal.aborted || isBusy(error) ? [{ record, process: undefined }] : [];
   }
 }
 

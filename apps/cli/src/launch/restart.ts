@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { Environment, type StartFlags } from '@toolway/environment';
 import type { HubProcess, Launch } from '@toolway/local-socket';
 import { CommandError } from '../failure.ts';
@@ -25,12 +26,19 @@ function renewed(earlier: Launch, given: StartFlags): Launch {
 }
 
 /** What can be told beforehand must not cost a running hub. */
-async function check(launch: Launch, { config, port }: StartFlags, running: HubProcess): Promise<void> {
-  const environment = environmentOf(launch);
+async function check(launch: Launch, earlier: Launch, running: HubProcess): Promise<void> {
+  const [before, after] = [environmentOf(earlier), environmentOf(launch)];
   if (!existsSync(launch.cwd)) throw refusal(`Its working directory ${launch.cwd} is gone. Use stop, then start.`);
-  if (config !== undefined && !existsSync(environment.configPath ?? '')) throw refusal(`There is no file ${config}.`);
-  const isMoving = port !== undefined && Number(port) !== Number(new URL(running.url).port || 80);
-  const fault = await portFault(environment.host, isMoving ? Number(port) : 0);
+  if (after.configPath !== undefined && !existsSync(after.configPath))
+    throw refusal(`There is no file ${after.configPath}.`);
+  // The shell may have them for another project.
+  if (!isDeepStrictEqual([before.databaseUrl, before.secretKey], [after.databaseUrl, after.secretKey])) {
+    throw refusal(
+      'This shell names another database or secret key than the hub has. If that is meant, use stop, then start.',
+    );
+  }
+  const isMoving = after.port !== before.port && after.port !== Number(new URL(running.url).port || 80);
+  const fault = await portFault(after.host, isMoving ? after.port : 0);
   if (fault) throw refusal(fault.join(' '));
 }
 
@@ -44,7 +52,7 @@ export async function restart(
   const earlier = await launchOf(hub);
   if (!earlier) throw refusal('This hub runs inside another program, which must restart it.');
   const launch = renewed(earlier, given);
-  await check(launch, given, hub.process);
+  await check(launch, earlier, hub.process);
 
   await stop(hub, options);
   if (isDaemon && !hub.process.logFile) tell('The hub ran in the foreground, and now goes to the background.');

@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { CONTROL } from '@toolway/local-socket';
 import { CommandError } from '../failure.ts';
 import type { LocalHub } from '../hub/local-hubs.ts';
-import { isRefusal, readText, send } from '../hub/send.ts';
+import { isBusy, isRefusal, readText, send } from '../hub/send.ts';
 import { withProgress } from '../output/progress.ts';
 
+const BUSY_MS = 100;
 const PATIENCE_MS = { normal: 60_000, forced: 3000 };
 
 export interface StopOptions {
@@ -20,7 +22,8 @@ async function askToStop({ record }: LocalHub, signal: AbortSignal): Promise<voi
       if (response.status !== 202) throw new CommandError('This hub runs inside another program, which must stop it.');
     } catch (error) {
       if (isRefusal(error)) return;
-      if (!['ECONNRESET', 'EPIPE'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+      if (isBusy(error)) await sleep(BUSY_MS);
+      else if (!['ECONNRESET', 'EPIPE'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
     }
   }
 }
@@ -31,7 +34,7 @@ export async function stop(hub: LocalHub, { force, timeout }: StopOptions): Prom
   const patienceMs = timeout ?? (force ? PATIENCE_MS.forced : PATIENCE_MS.normal);
   const waiting = new AbortController();
   const timer = setTimeout(() => {
-    // The connection is still open, so the process that has this number is still the hub.
+    // Its socket has not refused yet, so the process that has this number is still the hub.
     if (force && isHere) kill(pid);
     else waiting.abort();
   }, patienceMs);

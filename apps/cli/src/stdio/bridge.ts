@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   errorOf,
   membersOf,
@@ -12,6 +13,7 @@ import {
   type Message,
   type Request,
 } from '@toolway/protocol';
+import pLimit from 'p-limit';
 import { CommandError } from '../failure.ts';
 import { Refusal } from '../hub/refusal.ts';
 import { tell } from '../output/terminal.ts';
@@ -21,6 +23,10 @@ import { ModernHeaders, ownRevision } from './modern-headers.ts';
 import type { Route } from './route.ts';
 
 const MAX_PAGES = 1000;
+const MAX_UNDER_WAY = 100;
+const MAX_WAITING = 10_000;
+/** A cancellation has a connection of its own and may overtake its request, so it is repeated after these pauses. */
+const CANCEL_AGAIN_MS = [100, 500, 2000];
 
 type Messages = AsyncIterable<JsonText> | JsonText[];
 
@@ -50,6 +56,9 @@ export class Bridge {
   private readonly running = new Set<Promise<void>>();
   /** What later messages wait for: `initialize`, and notifications and responses, whose order counts. */
   private turn: Promise<void> = Promise.resolve();
+  private readonly slots = pLimit(MAX_UNDER_WAY);
+  /** The ids of the requests that have left and whose exchange has not ended. */
+  private readonly underWay = new Set<JsonText>();
   private isModern = false;
 
   constructor(
@@ -72,13 +81,22 @@ export class Bridge {
       this.owed.delete(id);
       closer?.abort();
       if (closer) return;
+      this.track(this.cancelAgain(id, oneLine(line), message));
     }
     const requests = [parsed].flat().filter((one) => one.kind === 'request');
+    if (requests.length > 0 && this.slots.pendingCount >= MAX_WAITING) {
+      const refusal = errorOf(new RpcError(RpcCode.Limited, `${MAX_WAITING} requests are waiting already.`));
+      for (const { id } of requests) this.track(this.emit(responseText(id, refusal)));
+      return;
+    }
     for (const request of requests) {
       const isSubscription = request.method === 'subscriptions/listen';
       this.owed.set(request.id, ownRevision(request) ? { closer: new AbortController(), isSubscription } : {});
     }
-    const work = this.turn.then(() => this.carry(oneLine(line), message, requests));
+    const { turn } = this;
+    const carry = () => turn.then(() => this.carry(oneLine(line), message, requests));
+    // An answer or a cancellation may be what frees a slot, and a subscription would never give its own back.
+    const work = requests.some(({ method }) => method !== 'subscriptions/listen') ? this.slots(carry) : carry();
     if (requests.length === 0 || requests[0]?.method === 'initialize') this.turn = work;
     this.track(work);
   }
@@ -102,7 +120,17 @@ export class Bridge {
     void work.then(() => this.running.delete(work));
   }
 
+  private async cancelAgain(id: JsonText, text: JsonText, cancellation: Message): Promise<void> {
+    for (const pauseMs of CANCEL_AGAIN_MS) {
+      await sleep(pauseMs, undefined, { signal: this.lifetime.signal }).catch(() => undefined);
+      if (!this.underWay.has(id) || this.lifetime.signal.aborted) return;
+      await this.carry(text, cancellation, []);
+    }
+  }
+
   private async carry(text: JsonText, message: Message | undefined, requests: Request[]): Promise<void> {
+    if (requests.length > 0 && !requests.some(({ id }) => this.owed.has(id))) return;
+    for (const { id } of requests) this.underWay.add(id);
     let failure: unknown;
     try {
       for await (const incoming of await this.send(text, message)) {
@@ -119,6 +147,7 @@ export class Bridge {
     }
     if (failure && requests.length === 0 && !this.lifetime.signal.aborted) tell(errorFor(failure).message);
     for (const { id } of requests) {
+      this.underWay.delete(id);
       if (this.owed.delete(id)) await this.emit(responseText(id, errorOf(errorFor(failure))));
     }
   }

@@ -1,8 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isJsonObject, oneLine, type JsonText } from '@toolway/protocol';
 import { eventsIn } from '../hub/events.ts';
-import { parsedOrNothing, refusalOf } from '../hub/refusal.ts';
+import { parsedOrNothing, Refusal, refusalOf } from '../hub/refusal.ts';
 import { readText, type Incoming } from '../hub/send.ts';
-import type { Route } from './route.ts';
+import { RETRY_MS, type Route } from './route.ts';
 
 /** Long enough for a restart of the hub. */
 const AWAY_MS = 20_000;
@@ -28,11 +29,17 @@ function isAnswer(text: string): boolean {
 
 /** Posts one message or batch. Throws a `CommandError` if the hub cannot be reached, or turns the request away. */
 export async function post(route: Route, body: JsonText, headers: Record<string, string>, signal: AbortSignal) {
-  const response = await route.send({ method: 'POST', body, headers, signal }, AWAY_MS);
-  if (response.status < 300) return { headers: response.headers, messages: messagesIn(response) };
-  const text = await readText(response);
-  if (!isAnswer(text)) throw refusalOf(response, text, route.label);
-  return { headers: response.headers, messages: [oneLine(text)] };
+  const deadline = performance.now() + AWAY_MS;
+  for (;;) {
+    const response = await route.send({ method: 'POST', body, headers, signal }, AWAY_MS);
+    if (response.status < 300) return { headers: response.headers, messages: messagesIn(response) };
+    const text = await readText(response);
+    if (isAnswer(text)) return { headers: response.headers, messages: [oneLine(text)] };
+    const refusal = refusalOf(response, text, route.label);
+    // A hub that is stopping has run nothing of the request.
+    if (!(refusal instanceof Refusal && refusal.code === 'not_ready') || performance.now() > deadline) throw refusal;
+    await sleep(RETRY_MS, undefined, { signal });
+  }
 }
 
 /** The last message, for a request of the bridge's own. */

@@ -4,10 +4,10 @@ import { credential, remoteUrl, type HubOptions } from '../hub/connect.ts';
 import { dataDirOf } from '../hub/data-directory.ts';
 import { localHub } from '../hub/local-hubs.ts';
 import { causeOf, noHubAt } from '../hub/refusal.ts';
-import { isRefusal, send, type Address, type Incoming, type Outgoing } from '../hub/send.ts';
+import { isBusy, isRefusal, send, type Address, type Incoming, type Outgoing } from '../hub/send.ts';
 import { endpointOf, type ModeOptions } from '../input/endpoint.ts';
 
-const RETRY_MS = 250;
+export const RETRY_MS = 250;
 
 export interface StdioOptions extends HubOptions, ModeOptions {
   key?: string;
@@ -44,6 +44,9 @@ export class Route {
     const key = credential(options.key, 'TOOLWAY_KEY');
     const keyHeader = (remote && options.keyHeader) ?? 'authorization';
 
+    // Either would leave a client that was meant to be limited with all of a local hub's tools.
+    if (options.token !== undefined) throw usageError('MCP takes a key and no API token. Give it in TOOLWAY_KEY.');
+    if (!key && process.env.TOOLWAY_KEY !== undefined) throw usageError('TOOLWAY_KEY is set, but empty.');
     if (!/^[\w-]+$/.test(keyHeader)) throw usageError('--key-header must be the name of a header.');
 
     this.label = remote?.base ?? dataDir;
@@ -61,7 +64,7 @@ export class Route {
       try {
         return await send((this.address ??= await this.locate()), { ...outgoing, path: this.path, headers });
       } catch (error) {
-        const isAway = error instanceof CommandError || isRefusal(error);
+        const isAway = error instanceof CommandError || isRefusal(error) || isBusy(error);
         if (isAway) this.address = undefined;
         if (!isAway || performance.now() >= deadline) {
           throw error instanceof CommandError ? error : noHubAt(this.label, causeOf(error));
