@@ -81,6 +81,7 @@ test('a snippet is ready to paste', async () => {
   expect(await namesOf(await hub.connect(url.slice(hub.url.length), headers))).toContain('search_tools');
   expect((await cli.run('snippet codex')).stderr).toMatch(/config.toml.*toolway keys add/s);
   expect(await cli.ok('snippet')).toMatch(/^deepchat +DeepChat/m);
+  await cli.fails('snippet codex --stdio', 2, /Codex can connect without it/);
   await cli.fails('snippet emacs', 5, /There are: .*cursor/);
 });
 
@@ -100,6 +101,13 @@ describe('from another machine', () => {
       await elsewhere.ok('tool-use call-tool --server a --tool echo --args {"text":"far"}', { variables }),
     ).toContain('far');
     expect((await elsewhere.json('doctor', { variables })).ok).toBe(true);
+
+    expect(
+      JSON.parse(await elsewhere.ok('snippet claude-desktop dev --stdio', { variables })).mcpServers.toolway,
+    ).toMatchObject({
+      args: [expect.any(String), 'stdio', 'dev', '--url', hub.url],
+      env: { TOOLWAY_KEY: '<key>' },
+    });
 
     const reader = (await elsewhere.ok('tokens add reader --role auditor', { variables })).trim();
     expect(await cli.ok(['--url', hub.url, 'list', '--token', reader])).toMatch(/^a /m);
@@ -132,6 +140,7 @@ describe('from another machine', () => {
     await stranger.stop();
     await cli.fails(`status --url http://127.0.0.1:${await freePort()}`, 3, /ECONNREFUSED/);
     await cli.fails(`status --url ${new URL(hub.url).origin}`, 3, /BASE_PATH/);
+    await cli.fails(`list --url ${hub.url}/mcp`, 3, /leave out \/mcp/);
     await cli.fails('status --url hub.example', 2, /must be an address/);
   });
 });

@@ -1,8 +1,10 @@
 import { readFile, stat, truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { startApiHub } from './support/api.ts';
 import { cliOn } from './support/cli.ts';
-import { fixture, offering, stopHubs } from './support/hub.ts';
+import { call, fixture, offering, stopHubs } from './support/hub.ts';
 import { until } from './support/upstreams.ts';
 
 let hub;
@@ -35,7 +37,14 @@ test("the README's path from a Claude Desktop file to a call works as written", 
   const outputs = [];
   for (const line of rest) outputs.push(await cli.ok(line));
   expect(JSON.parse(outputs[1]).content).toMatchObject([{ type: 'text' }]);
-  expect(Object.keys(JSON.parse(outputs[2]).mcpServers)).toEqual(['toolway']);
+
+  const client = new Client({ name: 'desktop', version: '1' });
+  await client.connect(new StdioClientTransport({ ...JSON.parse(outputs[2]).mcpServers.toolway, env: { PATH: '' } }));
+  try {
+    expect(await call(client, 'search_tools', { query: 'read graph' })).toContain('memory-read_graph');
+  } finally {
+    await client.close();
+  }
 });
 
 test('an import says what is needed, takes it, and fails for an entry that it skips or a server that does not start', async () => {
@@ -45,6 +54,10 @@ test('an import says what is needed, takes it, and fails for an entry that it sk
   const first = await cli.run(['import', path]);
   expect(first).toMatchObject({ code: 1, stdout: expect.stringMatching(/add +server +asked.*\nskip +server +typo/) });
   expect(first.stderr).toContain("--value 'input:token=…'");
+  expect(await cli.run(['import', path, '--only', 'asked', '--wait'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('1 server did not become ready'),
+  });
   const { items } = await cli.json(['import', path, '--only', 'asked', '--value', 'input:token=env:MINE', '--wait'], {
     variables: { MINE: 'a=b' },
   });

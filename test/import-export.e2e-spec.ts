@@ -86,6 +86,16 @@ describe('an import', () => {
     });
   });
 
+  test('says so when a wrapper has to stay', async () => {
+    const far = {
+      command: 'npx',
+      args: ['mcp-remote', 'http://127.0.0.1:9/mcp'],
+      env: { NODE_EXTRA_CA_CERTS: '/ca.pem' },
+    };
+    const { notes } = await preview({ mcpServers: { far, near: idle() } }, { direct: true });
+    expect(notes).toEqual([expect.stringContaining('"far" still goes through mcp-remote')]);
+  });
+
   test('keeps an allow-list and a deny-list', async () => {
     const entry = { ...offering('read', 'write', 'drop'), includeTools: ['read', 'drop'], excludeTools: ['drop'] };
     await importInto(hub, { mcpServers: { db: entry } });
@@ -197,6 +207,20 @@ describe('an import', () => {
       const { items, problems } = await preview(text, { direct: true, only: ['toolway'] });
       expect({ client, problems, target: items[0].target }).toEqual({ client, problems: [], target: `${hub.url}/mcp` });
     }
+  });
+});
+
+test('an imported server outlasts its entry in the config file, but one that only an export restated does not', async () => {
+  const hub = await startApiHub({ config: { mcpServers: { both: idle(), filed: idle() } } });
+  const { notes } = await importInto(hub, { mcpServers: { both: idle({ env: { MINE: 'kept' } }) } });
+  expect(notes).toEqual([expect.stringContaining('config file has "both" too')]);
+  await importInto(hub, await exportOf(hub));
+
+  const users = [{ username: 'root', isAdmin: true, password: PASSWORD_HASH }];
+  await hub.apply({ users, mcpServers: { both: idle({ args: ['edited'] }), filed: idle() } });
+  await hub.apply({ users, mcpServers: {} });
+  expect((await exportOf(hub)).mcpServers).toEqual({
+    both: expect.objectContaining({ args: ['edited'], env: { MINE: 'kept' } }),
   });
 });
 

@@ -288,6 +288,13 @@ posix('what an admin sees', () => {
     expect(usage.at(-1).processes).toBe(3);
     expect(usage.at(-1).residentBytes).toBeLessThan(600e6);
     expect(usage.at(-1).at).toBeGreaterThan(readyAt);
+
+    await define(
+      { s: { command: wrapper, args: [process.execPath, FIXTURE], enabled: false } },
+      { sampleIntervalMs: 200 },
+    );
+    await until(() => server.report().usage.at(-1)?.processes === 0);
+    expect(server.report().usage.at(-1).residentBytes).toBe(0);
   });
 
   test('is a bounded log with no secret in it, which outlasts a crash', async () => {

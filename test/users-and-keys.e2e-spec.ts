@@ -236,7 +236,10 @@ describe('a key', () => {
     for (const owner of ['ann', 'bo']) await newKey('twin', { owner });
     expect((await admin.get('keys/twin')).owner).toBeNull();
     await admin.delete('keys/twin');
-    expect((await admin.problem('DELETE', 'keys/twin')).code).toBe('ambiguous_name');
+    expect(await admin.problem('DELETE', 'keys/twin')).toMatchObject({
+      code: 'ambiguous_name',
+      detail: expect.stringMatching(/Use an id: [\w-]{36}, [\w-]{36}\.$/),
+    });
   });
 
   test("that is put never takes the place of another owner's, nor of a deleted one", async () => {

@@ -89,8 +89,9 @@ function snippetLines(address: string, settings: Settings, key = '<key>'): strin
       ? { [settings['routing.bearerAuthHeaderName']]: `Bearer ${key}` }
       : undefined,
   };
+  const listsAll = !hasGlobalRoute || settings['routing.globalMode'] === 'all';
   return [
-    `Add this to an MCP client. It searches for tools; ${address}/mcp${scope} lists them all instead.`,
+    `Add this to an MCP client. It searches for tools${listsAll ? `; ${address}/mcp${scope} lists them all instead` : ''}.`,
     JSON.stringify({ mcpServers: { toolway } }, undefined, 2).replace(/^/gm, '  '),
   ];
 }

@@ -12,6 +12,8 @@ export interface AppliedEntry<Fields> {
   fields: Fields;
   /** The path of an earlier file that it came from. Its absence from the present one does not remove it. */
   inheritedFrom?: string;
+  /** An import has stated it too, so it outlasts its entry in the file. */
+  isImported?: true;
 }
 
 /** What the next version of the file is compared with. */

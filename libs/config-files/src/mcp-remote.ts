@@ -29,6 +29,9 @@ const TYPES = new Map<string, Exclude<Connection['type'], 'stdio'>>([
 const NETWORK_VARIABLE = /^(?:NODE_(?:EXTRA_CA|TLS|OPTIONS|USE)|SSL_|MCP_REMOTE_)|_PROXY$/i;
 const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
 
+export const isWrapper = (connection: Connection): boolean =>
+  connection.type === 'stdio' && wrapperArguments([connection.command, ...(connection.args ?? [])]) !== undefined;
+
 /** The connection to the server behind an `mcp-remote` wrapper. Nothing for a wrapper that does more than connect. */
 export function directConnectionOf(connection: Connection): Connection | undefined {
   if (connection.type !== 'stdio') return undefined;

@@ -69,7 +69,11 @@ export class UsageSampler {
         usage.residentBytes += members.reduce((sum, member) => sum + member.residentBytes, 0);
         usage.processes += members.length;
       }
-      if (usage.processes > 0) this.histories.set(instance, [...this.historyOf(instance), usage].slice(-MAX_SAMPLES));
+      const history = this.historyOf(instance);
+      // One empty sample marks the end of the processes, so that the latest is never stale.
+      if (trees && (usage.processes > 0 || history.at(-1)?.processes)) {
+        this.histories.set(instance, [...history, usage].slice(-MAX_SAMPLES));
+      }
     }
   }
 

@@ -59,10 +59,8 @@ function report({ items, dialect, ...remarks }: ImportResult, { dryRun }: Option
 
 /** Resolves with how many did not become ready. */
 async function awaitServers(hub: HubClient, { items }: ImportResult, options: WaitOptions): Promise<number> {
-  const runnable = items.filter(
-    ({ kind, action, needs }) => kind === 'server' && action !== 'skip' && needs.length === 0,
-  );
-  const names = new Set(runnable.map(({ name }) => name));
+  const imported = items.filter(({ kind, action }) => kind === 'server' && action !== 'skip');
+  const names = new Set(imported.map(({ name }) => name));
   let failures = 0;
   for (const { id, name } of (await hub.list<ShownServer>('servers', { enabled: true })).filter((one) =>
     names.has(one.name),

@@ -59,7 +59,7 @@ export function printServer(server: ShownServer): void {
     state: ({ state }) => stateCell(state),
     process: ({ pid }) => pid ?? '',
     restarts: ({ restarts }) => restarts,
-    memory: ({ usage }) => (usage[0] ? `${Math.round(usage[0].residentBytes / 2 ** 20)} MiB` : ''),
+    memory: ({ usage }) => (usage[0]?.processes ? `${Math.round(usage[0].residentBytes / 2 ** 20)} MiB` : ''),
     tags: (instance) => pairsText(instance.tags),
   });
 }

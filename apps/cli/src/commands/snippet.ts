@@ -1,17 +1,26 @@
 import type { Snippet } from '@toolway/admin-api';
 import { defineOnHub, onHub, type Family, type OutputOptions } from '../define.ts';
-import { CommandError, EXIT } from '../failure.ts';
-import { credential } from '../hub/connect.ts';
+import { CommandError, EXIT, usageError } from '../failure.ts';
+import { credential, type HubOptions } from '../hub/connect.ts';
 import type { HubClient } from '../hub/hub-client.ts';
 import { addModeOptions, endpointOf, type ModeOptions } from '../input/endpoint.ts';
 import { printTable } from '../output/table.ts';
 import { print, printJson, tell } from '../output/terminal.ts';
+import { stdioEntry } from '../stdio/client-entry.ts';
 
 const PLACEHOLDER = '<key>';
 
-type Options = OutputOptions & ModeOptions & { key?: string };
+type Options = OutputOptions & ModeOptions & HubOptions & { key?: string; stdio?: true };
 
 const loosely = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
+
+function overStdio(snippet: Snippet, options: Options, endpoint?: string): Snippet {
+  if (snippet.language !== 'json' || !('mcpServers' in (JSON.parse(snippet.text) as object))) {
+    throw usageError(`--stdio is for clients whose file has "mcpServers". ${snippet.name} can connect without it.`);
+  }
+  const toolway = stdioEntry(options, endpointOf(endpoint, options), PLACEHOLDER);
+  return { ...snippet, text: JSON.stringify({ mcpServers: { toolway } }, undefined, 2) };
+}
 
 async function show(hub: HubClient, options: Options, client?: string, endpoint?: string): Promise<void> {
   const key = credential(options.key, 'TOOLWAY_KEY');
@@ -31,12 +40,13 @@ async function show(hub: HubClient, options: Options, client?: string, endpoint?
     const known = snippets.map((one) => one.client).join(', ');
     throw new CommandError(`There is no snippet for "${client}". There are: ${known}.`, EXIT.notFound);
   }
-  if (options.json) printJson(found);
+  const chosen = options.stdio ? overStdio(found, options, endpoint) : found;
+  if (options.json) printJson(chosen);
   else {
-    tell(`For ${found.name} (${found.file}):`);
-    print(found.text);
+    tell(`For ${chosen.name} (${chosen.file}):`);
+    print(chosen.text);
   }
-  if (found.text.includes(PLACEHOLDER))
+  if (chosen.text.includes(PLACEHOLDER))
     tell(`Put a key in place of ${PLACEHOLDER}. \`toolway keys add NAME --all\` makes one.`);
 }
 
@@ -45,9 +55,11 @@ export const snippet: Family = (program) => {
   const examples = [
     'snippet claude-code',
     'snippet cursor dev --smart',
+    'snippet claude-desktop --stdio',
     'snippet vscode --key "$(toolway keys add vscode --all)"',
   ];
   addModeOptions(defineOnHub(program, 'snippet [client] [endpoint]', description, examples))
     .option('--key <key>', 'the key to put in (default: TOOLWAY_KEY)')
+    .option('--stdio', "launch `toolway stdio`, which needs no key on the hub's machine")
     .action(onHub(show));
 };

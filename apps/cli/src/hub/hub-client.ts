@@ -1,6 +1,6 @@
 import type { Page } from '@toolway/rest';
 import { CommandError, EXIT } from '../failure.ts';
-import { causeOf, noHubAt, parsedOrNothing, refusalOf } from './refusal.ts';
+import { causeOf, noHubAt, parsedOrNothing, refusalOf, rpcErrorIn } from './refusal.ts';
 import { readText, send, type Address, type Incoming, type Outgoing } from './send.ts';
 
 /** Beyond the longest wait that a route takes. */
@@ -87,7 +87,10 @@ export class HubClient {
     try {
       const response = await send(this.address, { ...outgoing, headers });
       if (response.status < 300) return response;
-      throw refusalOf(response, await readText(response), this.url);
+      const text = await readText(response);
+      if (outgoing.path.startsWith('/api/') && rpcErrorIn(text))
+        throw noHubAt(this.url, 'that is an address for MCP clients; leave out /mcp and what follows');
+      throw refusalOf(response, text, this.url);
     } catch (error) {
       throw this.failureOf(error, outgoing);
     }

@@ -38,13 +38,19 @@ export const noHubAt = (url: string, cause: string): CommandError =>
 export const causeOf = (error: unknown): string =>
   (error as Error).message || ((error as NodeJS.ErrnoException).code ?? 'no connection');
 
+export function rpcErrorIn(text: string): { message: string; code: string } | undefined {
+  const body = parsedOrNothing(text);
+  const { message, code, data } = isObject(body) && isObject(body.error) ? body.error : {};
+  if (typeof message !== 'string' || typeof code !== 'number') return undefined;
+  return { message, code: isObject(data) ? String(data.code) : 'invalid_request' };
+}
+
 /** REST routes refuse with a problem, and MCP routes in JSON-RPC. Anything else comes from a proxy or another program. */
 export function refusalOf({ status, headers }: Incoming, text: string, url: string): CommandError {
+  const error = rpcErrorIn(text);
+  if (error) return new Refusal(error.message, status, error.code);
   const body = parsedOrNothing(text);
-  const { code, detail, error } = isObject(body) ? body : {};
-  if (isObject(error) && typeof error.message === 'string' && typeof error.code === 'number') {
-    return new Refusal(error.message, status, isObject(error.data) ? String(error.data.code) : 'invalid_request');
-  }
+  const { code, detail } = isObject(body) ? body : {};
   if (typeof code !== 'string' || typeof detail !== 'string') {
     return noHubAt(url, headers.location ? `it redirects to ${headers.location}` : `HTTP ${status}`);
   }

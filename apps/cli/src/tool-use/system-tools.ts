@@ -38,8 +38,11 @@ export async function callSystemTool(hub: HubClient, name: string, args: JsonTex
   return { json, isError: isError === true, text: texts.join('\n') };
 }
 
+/** The hub words its advice for an agent, which gives tags in another way. */
 export const failureIn = ({ text }: ToolResult): CommandError =>
-  new CommandError(text.replace(/^Error: /, '') || 'The tool reported an error.');
+  new CommandError(
+    text.replace(/^Error: /, '').replace('"requestOptions": {"tags": {…}}', '--tags') || 'The tool reported an error.',
+  );
 
 /** The answer of a system tool that gives JSON in one text block. */
 export async function askSystemTool(hub: HubClient, name: string, args: JsonText): Promise<JsonText> {

@@ -1,6 +1,7 @@
 import { HubError, invalid } from '@toolway/access';
 
 const MAX_QUOTED_LENGTH = 200;
+const MAX_NAMED_IDS = 10;
 
 export const quoted = (text: string): string => JSON.stringify(text.slice(0, MAX_QUOTED_LENGTH));
 
@@ -33,7 +34,13 @@ export class Names<Item extends { id: string }> {
     if (item || this.named(ref).length < 2) return item ?? this.named(ref)[0];
     const [first, second] = this.named(ref).filter(this.isFirst);
     if (first && !second) return first;
-    throw new HubError('ambiguous_name', `Several ${this.noun}s are called ${quoted(ref)}. Use an id.`);
+    const ids = this.named(ref)
+      .slice(0, MAX_NAMED_IDS)
+      .map(({ id }) => id);
+    throw new HubError(
+      'ambiguous_name',
+      `Several ${this.noun}s are called ${quoted(ref)}. Use an id: ${ids.join(', ')}.`,
+    );
   }
 
   /** For a reference in a path. */

@@ -39,7 +39,7 @@ export function readUsers(section: Item, { findings }: Reading): Section<Declare
         limits: readLimits(item),
       };
       if (!password.isUnset && !value.passwordHash) {
-        findings.note(password, `The password of "${username}" is not a bcrypt hash, so nobody can sign in with it.`);
+        findings.note(password, `The password of "${username}" is not a bcrypt hash, so it is not used.`);
       }
       return { key: username, name: username, value };
     },

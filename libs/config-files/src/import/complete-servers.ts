@@ -1,15 +1,20 @@
 import { filledIn, mapTexts, serverFieldsSchema } from '@toolway/servers';
-import type { Declarations, DeclaredServer } from '../declarations.ts';
+import type { Declarations, DeclaredServer, Entry } from '../declarations.ts';
+import type { Findings } from '../findings.ts';
 import { withoutExamples } from '../inputs.ts';
-import { directConnectionOf } from '../mcp-remote.ts';
+import { directConnectionOf, isWrapper } from '../mcp-remote.ts';
 import type { ImportRequest } from './import.schema.ts';
 
 /** The servers of a text with the request's choices made, and its values filled in. */
-export function completeServers(declared: Declarations, request: ImportRequest): Declarations {
+export function completeServers(declared: Declarations, request: ImportRequest, findings: Findings): Declarations {
   const values = new Map(Object.entries(request.values));
 
-  const complete = (server: DeclaredServer): DeclaredServer => {
+  const complete = ({ name, place, value: server }: Entry<DeclaredServer>): DeclaredServer => {
     const direct = request.direct ? directConnectionOf(server.connection) : undefined;
+    if (request.direct && !direct && isWrapper(server.connection)) {
+      const cause = 'its flags or variables, such as those for a sign-in, a proxy or certificates, need the wrapper';
+      findings.note(place, `"${name}" still goes through mcp-remote: ${cause}.`);
+    }
     const stated =
       serverFieldsSchema.safeParse({ ...server, connection: direct }).data ?? serverFieldsSchema.parse(server);
     const isInUse = declared.isExport || stated.connection.literal;
@@ -18,6 +23,6 @@ export function completeServers(declared: Declarations, request: ImportRequest):
     );
     return { ...server, connection, instances, ...(request.disabled && { enabled: false }) };
   };
-  const entries = declared.servers.entries.map((entry) => ({ ...entry, value: complete(entry.value) }));
+  const entries = declared.servers.entries.map((entry) => ({ ...entry, value: complete(entry) }));
   return { ...declared, servers: { ...declared.servers, entries } };
 }

@@ -15,6 +15,7 @@ import type { ImportRequest, ImportResult } from './import.schema.ts';
 import { outline } from './outline.ts';
 import { selectSettings } from './select-settings.ts';
 import { select } from './select.ts';
+import { shareServers } from './share-servers.ts';
 
 /** Takes in a text once. It deletes nothing, and what it adds is the hub's own from then on, as if made by hand. */
 @Injectable()
@@ -46,7 +47,7 @@ export class Importer {
 
   private async carryOut(change: Change, content: ConfigContent, request: ImportRequest): Promise<ImportResult> {
     const stored = await this.stores.load(change.manager);
-    const { content: followed } = await this.stores.followed(change.manager);
+    const { path, content: followed } = await this.stores.followed(change.manager);
     const { selected, omitted } = select(content, stored, request);
     const { settings, omitted: unset } = selectSettings(
       request.only ? NOTHING_DECLARED : selected,
@@ -64,7 +65,7 @@ export class Importer {
       request.only ? content.findings.filter(({ kind }) => kind === 'note') : [...content.findings],
     );
     const planned = plan({
-      declared: completeServers({ ...selected, settings }, request),
+      declared: completeServers({ ...selected, settings }, request, findings),
       previous: { ...NOTHING_APPLIED, revokedTokens: revoked },
       stored,
       findings,
@@ -74,6 +75,12 @@ export class Importer {
       throw new HubError('last_admin', 'The import would leave no admin who can sign in. Make another first.');
     }
     await this.stores.carryOut(change, planned);
+
+    // An export restates what the file gave the hub, and so brings nothing of its own.
+    if (path !== undefined && !selected.isExport) {
+      const servers = shareServers(followed.servers, planned.servers.applied, selected, findings);
+      await this.stores.follow(change.manager, path, { ...followed, servers });
+    }
 
     const refused = findings.all.flatMap(({ skipped, text }) => (skipped ? { ...skipped, reason: text } : []));
     const notes = findings.sentences('note');

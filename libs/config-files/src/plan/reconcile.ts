@@ -102,7 +102,7 @@ export function reconcile<Declared, Fields extends object, Definition extends { 
     }
     applied.delete(claimant);
     claims.set(id, key);
-    applied.set(key, { key, name, id, fields: next });
+    applied.set(key, { key, name, id, fields: next, ...(beforeById.get(id)?.isImported && { isImported: true }) });
     if (isDeepStrictEqual(base, next)) continue;
 
     let fields = replaces ? next : (threeWay(base, next, current) as Fields);
@@ -114,7 +114,9 @@ export function reconcile<Declared, Fields extends object, Definition extends { 
     else skip(entry, parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '));
   }
 
-  const remove = previous.filter(({ id }) => byId.has(id) && !claims.has(id)).map(({ id }) => id);
+  const remove = previous
+    .filter(({ id, isImported }) => byId.has(id) && !claims.has(id) && !isImported)
+    .map(({ id }) => id);
   for (const id of remove) byId.delete(id);
 
   // A skipped entry keeps its old name, which another may have been about to take.
