@@ -47,8 +47,15 @@ class DurableFS extends NodeFS {
   }
 }
 
-// Emscripten's fdatasync does nothing, hence the sync method.
-const SETTINGS = ['fsync=on', 'wal_sync_method=fsync', 'max_wal_size=256MB', 'min_wal_size=32MB'];
+const SETTINGS = [
+  'fsync=on',
+  // Emscripten's fdatasync does nothing.
+  'wal_sync_method=fsync',
+  'max_wal_size=256MB',
+  'min_wal_size=32MB',
+  // ANALYZE samples 6,000 rows. The default of 30,000 would hold the one connection for much longer.
+  'default_statistics_target=20',
+];
 
 const database = await PGlite.create({
   fs: new DurableFS(workerData as string),
