@@ -37,6 +37,7 @@ test("the README's path from a Claude Desktop file to a call works as written", 
   const outputs = [];
   for (const line of rest) outputs.push(await cli.ok(line));
   expect(JSON.parse(outputs[1]).content).toMatchObject([{ type: 'text' }]);
+  expect(Object.keys(JSON.parse(outputs[2]).mcpServers)).toEqual(['toolway']);
 
   const client = new Client({ name: 'desktop', version: '1' });
   await client.connect(new StdioClientTransport({ ...JSON.parse(outputs[2]).mcpServers.toolway, env: { PATH: '' } }));

@@ -14,17 +14,17 @@ type Options = OutputOptions & ModeOptions & HubOptions & { key?: string; stdio?
 
 const loosely = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
 
-function overStdio(snippet: Snippet, options: Options, endpoint?: string): Snippet {
+function overStdio(snippet: Snippet, toolway: object): Snippet {
   if (snippet.language !== 'json' || !('mcpServers' in (JSON.parse(snippet.text) as object))) {
     throw usageError(`--stdio is for clients whose file has "mcpServers". ${snippet.name} can connect without it.`);
   }
-  const toolway = stdioEntry(options, endpointOf(endpoint, options), PLACEHOLDER);
   return { ...snippet, text: JSON.stringify({ mcpServers: { toolway } }, undefined, 2) };
 }
 
-async function show(hub: HubClient, options: Options, client?: string, endpoint?: string): Promise<void> {
+async function show(hub: HubClient, options: Options, client?: string, given?: string): Promise<void> {
   const key = credential(options.key, 'TOOLWAY_KEY');
-  const all = await hub.list<Snippet>('endpoints/snippets', { endpoint: endpointOf(endpoint, options) });
+  const endpoint = endpointOf(given, options);
+  const all = await hub.list<Snippet>('endpoints/snippets', { endpoint });
   // In JSON and TOML alike, the placeholder stands inside a quoted string.
   const withKey = (text: string): string =>
     key ? text.replaceAll(PLACEHOLDER, () => JSON.stringify(key).slice(1, -1)) : text;
@@ -40,7 +40,8 @@ async function show(hub: HubClient, options: Options, client?: string, endpoint?
     const known = snippets.map((one) => one.client).join(', ');
     throw new CommandError(`There is no snippet for "${client}". There are: ${known}.`, EXIT.notFound);
   }
-  const chosen = options.stdio ? overStdio(found, options, endpoint) : found;
+  const stdioKey = hub.isLocal ? key : (key ?? PLACEHOLDER);
+  const chosen = options.stdio ? overStdio(found, stdioEntry(options, endpoint, stdioKey)) : found;
   if (options.json) printJson(chosen);
   else {
     tell(`For ${chosen.name} (${chosen.file}):`);

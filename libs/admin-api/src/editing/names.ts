@@ -31,12 +31,11 @@ export class Names<Item extends { id: string }> {
 
   find(ref: string): Item | undefined {
     const item = this.byId.get(ref);
-    if (item || this.named(ref).length < 2) return item ?? this.named(ref)[0];
-    const [first, second] = this.named(ref).filter(this.isFirst);
+    const namesakes = this.named(ref);
+    if (item || namesakes.length < 2) return item ?? namesakes[0];
+    const [first, second] = namesakes.filter(this.isFirst);
     if (first && !second) return first;
-    const ids = this.named(ref)
-      .slice(0, MAX_NAMED_IDS)
-      .map(({ id }) => id);
+    const ids = namesakes.slice(0, MAX_NAMED_IDS).map(({ id }) => id);
     throw new HubError(
       'ambiguous_name',
       `Several ${this.noun}s are called ${quoted(ref)}. Use an id: ${ids.join(', ')}.`,

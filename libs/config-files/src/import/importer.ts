@@ -79,7 +79,8 @@ export class Importer {
     // An export restates what the file gave the hub, and so brings nothing of its own.
     if (path !== undefined && !selected.isExport) {
       const servers = shareServers(followed.servers, planned.servers.applied, selected, findings);
-      await this.stores.follow(change.manager, path, { ...followed, servers });
+      const isChanged = servers.some((server, at) => server !== followed.servers[at]);
+      if (isChanged) await this.stores.follow(change.manager, path, { ...followed, servers });
     }
 
     const refused = findings.all.flatMap(({ skipped, text }) => (skipped ? { ...skipped, reason: text } : []));
