@@ -11,8 +11,8 @@ const EVERYONE = ['nobody', 'key', ...ROLES];
 const TABLE: [who: string[], routes: string][] = [
   [
     EVERYONE,
-    `GET /health, GET /health/ready, GET /api/docs, GET openapi.json, GET config/schema, POST auth/login,
-     POST auth/refresh`,
+    `GET /*, GET /health, GET /health/ready, GET /api/docs, GET openapi.json, GET config/schema,
+     POST auth/login, POST auth/refresh`,
   ],
   [['key'], 'ALL /mcp, ALL /mcp/*, ALL /sse, ALL /sse/*, ALL /messages'],
   [

@@ -1,4 +1,5 @@
 import 'reflect-metadata';
+import fastifyStatic from '@fastify/static';
 import type { DynamicModule, NestApplicationOptions } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
@@ -18,13 +19,14 @@ const SOCKET_TIMEOUT_MS = 120_000;
 const OPTIONS: NestApplicationOptions = { logger: false, bodyParser: false, abortOnError: false };
 /** A name of 200 characters, percent-encoded. */
 const MAX_PARAM_LENGTH = 2400;
-const NO_ROUTE = '/outside-base-path';
+/** Below /api, where the console does not answer. */
+const NO_ROUTE = '/api/outside-base-path';
 
 /** Routes are declared without BASE_PATH. Health answers at the root too, where a container's probe looks. */
 function routedUrl(url: string, basePath: string): string {
   if (url === '/health' || url === '/health/ready') return url;
   if (url.startsWith(`${basePath}/`)) return url.slice(basePath.length);
-  return url === basePath ? '/' : NO_ROUTE;
+  return url === basePath || url.startsWith(`${basePath}?`) ? `/${url.slice(basePath.length)}` : NO_ROUTE;
 }
 
 /** Builds the services. A test can give its own, to put others in their place. */
@@ -63,6 +65,8 @@ export async function createApp(
   fastify.addHttpMethod('POST', { hasBody: false, overrideExisting: true });
   fastify.decorateRequest('principal');
   fastify.addHook('onRequest', crossOriginHook(app.get(HostPolicyService)));
+  // Adds no route or hook, only the `sendFile` that serves the console.
+  void fastify.register(fastifyStatic, { serve: false, preCompressed: true });
   serveOpenApi(app, environment.publicPath);
   return app.init();
 }

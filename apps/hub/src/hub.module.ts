@@ -13,6 +13,9 @@ import { McpTransportModule } from '@toolway/mcp-transport';
 import { SearchModule } from '@toolway/search';
 import { SettingsModule } from '@toolway/settings';
 import { SupervisionModule } from '@toolway/supervision';
+import { ConsoleFiles } from './console/console-files.ts';
+import { ConsoleController } from './console/console.controller.ts';
+import { ConsoleService } from './console/console.service.ts';
 import { HealthController } from './health.controller.ts';
 import { LifeCycle } from './life-cycle.ts';
 import { LocalSocket } from './local-socket.ts';
@@ -32,8 +35,8 @@ import { ProblemFilter } from './problem.filter.ts';
     SettingsModule,
     SupervisionModule,
   ],
-  controllers: [HealthController],
-  providers: [LifeCycle, LocalSocket, { provide: APP_FILTER, useClass: ProblemFilter }],
+  controllers: [HealthController, ConsoleController],
+  providers: [ConsoleFiles, ConsoleService, LifeCycle, LocalSocket, { provide: APP_FILTER, useClass: ProblemFilter }],
 })
 export class HubModule {
   static forRoot(environment: Environment, logger: Logger, database: Database): DynamicModule {

@@ -4,6 +4,7 @@ import { Database } from '@toolway/database';
 import { EmbeddingsService } from '@toolway/embeddings';
 import { Environment, VERSION } from '@toolway/environment';
 import { SettingsService, type Settings } from '@toolway/settings';
+import { ConsoleFiles, HOW_TO_BUILD } from './console/console-files.ts';
 import type { Hub } from './start-hub.ts';
 
 const labelled = (label: string, text: string): string => `  ${label.padEnd(10)}${text}`;
@@ -18,6 +19,7 @@ export function startReport(hub: Hub): string {
     [
       `Toolway ${VERSION} is running at ${hub.url}`,
       ...(publicUrl ? [labelled('Public', address)] : []),
+      labelled('Console', hub.app.get(ConsoleFiles).isBuilt ? `${address}/` : `not built. ${HOW_TO_BUILD}`),
       labelled('REST API', `${address}/api/docs`),
       labelled('Database', hub.app.get(Database).description),
       labelled('Search', searchLine(hub)),
