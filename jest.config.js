@@ -2,7 +2,12 @@ const shared = {
   testEnvironment: 'node',
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^@toolway/(.+)$': '<rootDir>/libs/$1/src/index.ts' },
-  modulePathIgnorePatterns: ['<rootDir>/dist', '<rootDir>/.ci'],
+  modulePathIgnorePatterns: [
+    '<rootDir>/dist',
+    '<rootDir>/.ci',
+    '<rootDir>/admin-ui/dist',
+    '<rootDir>/admin-ui/src/api/',
+  ],
   transform: {
     '\\.ts$': [
       '@swc/jest',
@@ -17,6 +22,8 @@ const shared = {
   },
 };
 
+const CONSOLE_SERVING = '<rootDir>/test/console-serving.e2e-spec.ts';
+
 export default {
   globalSetup: '<rootDir>/test/support/global-setup.ts',
   testTimeout: 180_000,
@@ -24,7 +31,15 @@ export default {
   workerIdleMemoryLimit: '1GB',
   projects: [
     { ...shared, displayName: 'unit', testMatch: ['<rootDir>/{apps,libs}/**/*.spec.ts'] },
-    { ...shared, displayName: 'e2e', testMatch: ['<rootDir>/test/*.e2e-spec.ts'] },
+    {
+      ...shared,
+      displayName: 'e2e',
+      testMatch: ['<rootDir>/test/*.e2e-spec.ts'],
+      testPathIgnorePatterns: [CONSOLE_SERVING],
+    },
+    { ...shared, displayName: 'console', testMatch: ['<rootDir>/admin-ui/src/**/*.spec.ts'] },
+    // Needs a built console and Chromium, so `npm test` leaves it to `npm run test:frontend`.
+    { ...shared, displayName: 'browser', testMatch: ['<rootDir>/test/browser/*.e2e-spec.ts', CONSOLE_SERVING] },
     // Needs uv and the package registries, so `npm test` leaves it to `.ci/run`.
     { ...shared, displayName: 'interop', testMatch: ['<rootDir>/test/interop/*.e2e-spec.ts'] },
     // Takes minutes, so it is left to `npm run verify`.

@@ -1,0 +1,38 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Locator } from 'playwright-core';
+
+/** For one step, on a machine that other tests keep busy. */
+export const PATIENCE_MS = 45_000;
+const RETRY_MS = 100;
+
+async function waitFor(locator: Locator, state: 'attached' | 'detached') {
+  try {
+    await locator.filter({ visible: true }).first().waitFor({ state });
+  } catch (error) {
+    const page = locator.page();
+    const content = await page
+      .locator('body')
+      .ariaSnapshot()
+      .catch(() => 'nothing');
+    throw new Error(`${error.message}\n${page.url()} shows:\n${content}`, { cause: error });
+  }
+}
+
+/** Waits until at least one match is visible. */
+export const sees = (locator: Locator) => waitFor(locator, 'attached');
+
+/** Waits until no match is visible. That holds on a page that is still empty too, so wait for its content first. */
+export const gone = (locator: Locator) => waitFor(locator, 'detached');
+
+/** Repeats a check until it passes, and gives its result. When patience ends, it fails as the check last did. */
+export async function eventually<T>(check: () => T | Promise<T>, patienceMs = PATIENCE_MS): Promise<T> {
+  const deadline = Date.now() + patienceMs;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await sleep(RETRY_MS);
+    }
+  }
+}
