@@ -42,7 +42,7 @@ const TABLE: [who: string[], routes: string][] = [
   ],
   [
     ['admin'],
-    `POST servers, PUT servers/:ref, PATCH servers/:ref, DELETE servers/:ref, POST servers/test,
+    `POST servers, PUT servers/:ref, PATCH servers/:ref, DELETE servers/:ref, POST servers/test, POST servers/parse,
      PUT servers/:ref/instances/:instance, DELETE servers/:ref/instances/:instance, PATCH tags/:ref, DELETE tags/:ref,
      POST groups, PUT groups/:ref, PATCH groups/:ref, DELETE groups/:ref,
      POST users, PUT users/:ref, PATCH users/:ref, DELETE users/:ref,

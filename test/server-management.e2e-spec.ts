@@ -85,6 +85,14 @@ describe('a definition', () => {
     expect(namesIn(await admin.items('servers'))).toEqual(['a']);
   });
 
+  test('is read out of a pasted line with its secrets, and nothing is stored', async () => {
+    const { revision } = await admin.get('status');
+    const { items } = await admin.post('servers/parse', { text: 'TOKEN=secret never-run-mcp --flag' });
+    expect(items).toMatchObject([{ name: 'never-run', connection: { env: { TOKEN: 'secret' }, args: ['--flag'] } }]);
+    expect((await admin.get('status')).revision).toBe(revision);
+    expect((await admin.problem('POST', 'servers/parse', { text: 'a | b' })).errors[0].field).toBe('text');
+  });
+
   test('that is in use says by what, and is taken out of all of it by force', async () => {
     await admin.put('servers/used', { ...stdio(fixture()), enabled: false });
     await admin.post('groups', { name: 'g', members: [{ server: 'used' }, { server: 'a' }] });

@@ -8,4 +8,5 @@ export { addressIn } from './file-address.ts';
 export { fileJsonSchema } from './file-schema.ts';
 export type { ImportItem, ImportRequest, ImportResult } from './import/import.schema.ts';
 export { locateConfigFile, type ConfigLocation } from './locate-config-file.ts';
+export { parseServers } from './pasted/parse-servers.ts';
 export { readConfigFile, type ConfigFile } from './read-config-file.ts';

@@ -58,6 +58,10 @@ export const withoutExamples = <Given extends Launch>(server: Given): Given =>
     field === 'command' ? text : text.replace(EXAMPLE, (_, before: string = '') => before + inputFor(server, field)),
   );
 
+/** The fields that hold such a value. */
+export const exampleFields = (server: Launch): string[] =>
+  [...textsOf(server)].flatMap(([field, text]) => (field !== 'command' && EXAMPLE.test(text) ? field : []));
+
 /** With the stored values in place of its inputs, provided that they would go to the same program or address. */
 export function withStoredValues<Given extends Launch>(server: Given, stored: Launch | undefined): Given {
   if (!stored) return server;

@@ -66,6 +66,17 @@ export const shownServerSchema = serverFormSchema
   .meta({ id: 'Server' });
 export const serverPageSchema = pageSchema(shownServerSchema, 'ServerPage');
 
+export const pastedTextSchema = z
+  .object({ text: z.string().describe('A config file or a part of one, a command line, or an address.') })
+  .meta({ id: 'PastedText' });
+export const parsedServersSchema = z
+  .object({
+    items: z.array(serverFormSchema).describe('With their values as they were sent, unmasked.'),
+    problems: z.array(z.string()).describe('The entries that could not be read, and why.'),
+    notes: z.array(z.string()).describe('What was left out, or needs a look.'),
+  })
+  .meta({ id: 'ParsedServers' });
+
 export const serversQuery = listQuery('name', 'state').extend({
   state: z.enum(STATES).optional(),
   enabled: flag.optional(),

@@ -1,11 +1,14 @@
 import { Body, Delete, Get, Patch, Post, Put, Query } from '@nestjs/common';
 import type { Account, ErrorCode } from '@toolway/access';
+import { parseServers } from '@toolway/config-files';
 import type { JsonObject } from '@toolway/protocol';
 import { Conditional, Conditions, Operation, Ref, Resource, SignedIn, type Preconditions } from '@toolway/rest';
 import { DELETE_ERRORS, forceQuery, READ_ERRORS, WRITE_ERRORS, type ForceQuery } from '../editing/schemas.ts';
 import { ServerEditor } from './server.editor.ts';
 import {
   instanceFormSchema,
+  parsedServersSchema,
+  pastedTextSchema,
   serverFormSchema,
   serverPageSchema,
   serverPatchSchema,
@@ -46,6 +49,17 @@ export class ServersController {
     @Query({ schema: waitQuery }) wait: WaitQuery,
   ) {
     return this.servers.write(account, { verb: 'create', body }, wait);
+  }
+
+  @Post('parse')
+  @Operation({
+    id: 'parseServers',
+    summary: 'Read server forms out of a pasted text, storing and launching nothing',
+    permission: 'manage',
+    result: parsedServersSchema,
+  })
+  parse(@Body({ schema: pastedTextSchema }) { text }: { text: string }) {
+    return parseServers(text);
   }
 
   @Get(':ref')

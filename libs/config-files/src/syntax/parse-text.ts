@@ -25,9 +25,11 @@ const OPENINGS: [Syntax, RegExp][] = [
 ];
 const YAML_SERVERS = /^[ \t]*mcp_servers[ \t]*:/m;
 
+export const firstLineOf = (text: string): string => FIRST_LINE.exec(text)?.[1] ?? '';
+
 /** The beginning alone decides, so that a text in one syntax is never tried in another because it is broken. */
 function syntaxOf(text: string): Syntax | undefined {
-  const first = FIRST_LINE.exec(text)?.[1] ?? '';
+  const first = firstLineOf(text);
   return OPENINGS.find(([, opening]) => opening.test(first))?.[0];
 }
 
