@@ -3,6 +3,7 @@ import { ChangesService } from '@toolway/changes';
 import { Database } from '@toolway/database';
 import { handedOver, type AppliedContent } from './applied-content.ts';
 import { Findings } from './findings.ts';
+import { FollowedFile } from './followed-file.ts';
 import { leftoverNotes } from './plan/leftovers.ts';
 import { leavesNoAdmin, plan, type Plan } from './plan/plan.ts';
 import type { ConfigFile } from './read-config-file.ts';
@@ -25,6 +26,7 @@ export class ConfigFilesService {
     private readonly changes: ChangesService,
     private readonly database: Database,
     private readonly stores: Stores,
+    private readonly followed: FollowedFile,
   ) {}
 
   /**
@@ -35,7 +37,7 @@ export class ConfigFilesService {
     const refused = (why: string): ApplyResult => ({ path, applied: false, problems: [why], notes: [] });
     if (!content) return refused(error ?? `${path} has not been read.`);
 
-    return this.changes.write({ kind: 'file', name: path }, async (change) => {
+    const result = await this.changes.write({ kind: 'file', name: path }, async (change) => {
       const { path: followed = path, content: last } = await this.stores.followed(change.manager);
       const isOtherFile = followed !== path && !last.paths.includes(path);
       if (isOtherFile && !named) {
@@ -61,6 +63,8 @@ export class ConfigFilesService {
       if (leavesNoAdmin(planned, stored)) notes.push(NO_ADMIN);
       return { path, applied: true, problems: findings.sentences('problem'), notes };
     });
+    await this.followed.refresh();
+    return result;
   }
 }
 

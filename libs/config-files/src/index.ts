@@ -6,6 +6,7 @@ export { ConfigWatcher } from './config-watcher.ts';
 export { databaseUrlIn } from './database-url.ts';
 export { addressIn } from './file-address.ts';
 export { fileJsonSchema } from './file-schema.ts';
+export { FollowedFile } from './followed-file.ts';
 export type { ImportItem, ImportRequest, ImportResult } from './import/import.schema.ts';
 export { locateConfigFile, type ConfigLocation } from './locate-config-file.ts';
 export { parseServers } from './pasted/parse-servers.ts';

@@ -8,6 +8,10 @@ export const stampShape = {
   etag: z.string().describe('Send it as `If-Match`, and a change is refused if somebody else has made one.'),
 };
 
+export const inFileSchema = z
+  .boolean()
+  .describe('The config file defines it. A field that changes there overwrites an edit of that field.');
+
 export const refSchema = z.string().max(200);
 
 export const forceQuery = z.object({

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Account } from '@toolway/access';
-import { GroupsService, type Group } from '@toolway/groups';
+import { FollowedFile } from '@toolway/config-files';
+import { GroupsService, type Group, type Member } from '@toolway/groups';
 import { pageOf, type Page } from '@toolway/rest';
 import { groupEndpoint, unmatchedInGroup, ViewsService } from '@toolway/view';
 import { OBSERVER } from '../catalog/viewer.ts';
@@ -12,6 +13,9 @@ import { References } from '../editing/references.ts';
 import { answerTo } from '../editing/schemas.ts';
 import { groupFormSchema, type GroupForm, type GroupsQuery, type ShownGroup } from './group.schema.ts';
 
+export const membersOf = ({ members }: Pick<GroupForm, 'members'>, { servers }: Configuration): Member[] =>
+  members.map(({ server, ...rest }, at) => ({ serverId: servers.idOf(server, `members.${at}.server`), ...rest }));
+
 @Injectable()
 export class GroupEditor extends Editor<Group, GroupForm> {
   constructor(
@@ -19,6 +23,7 @@ export class GroupEditor extends Editor<Group, GroupForm> {
     private readonly groups: GroupsService,
     private readonly references: References,
     private readonly views: ViewsService,
+    private readonly file: FollowedFile,
   ) {
     super(edits, groupFormSchema);
   }
@@ -43,7 +48,8 @@ export class GroupEditor extends Editor<Group, GroupForm> {
     const group = this.edits.current.groups.get(ref);
     const toolCount = this.views.of(groupEndpoint(group), OBSERVER).list('tools').length;
     const problems = unmatchedInGroup(this.views.snapshot, group);
-    return { ...this.stampOf(group), ...this.formOf(group, this.edits.current), toolCount, problems };
+    const inFile = this.file.stated.groupIds.has(group.id);
+    return { ...this.stampOf(group), ...this.formOf(group, this.edits.current), inFile, toolCount, problems };
   }
 
   async write(account: Account, order: Order) {
@@ -65,11 +71,7 @@ export class GroupEditor extends Editor<Group, GroupForm> {
   protected async save({ change, stored }: Edit, id: string, form: GroupForm, before?: Group): Promise<undefined> {
     // They would have the same endpoint.
     if (form.name !== before?.name && stored.servers.named(form.name).length > 0) throw taken('server', form.name);
-    const members = form.members.map(({ server, ...rest }, at) => ({
-      serverId: stored.servers.idOf(server, `members.${at}.server`),
-      ...rest,
-    }));
-    await this.groups.save(change, [{ ...form, id, members }]);
+    await this.groups.save(change, [{ ...form, id, members: membersOf(form, stored) }]);
   }
 
   protected async remove(edit: Edit, group: Group, force: boolean): Promise<void> {

@@ -2,7 +2,7 @@ import { groupSchema } from '@toolway/groups';
 import { listQuery, pageSchema, patchOf, queryText } from '@toolway/rest';
 import { modeSchema } from '@toolway/settings';
 import { z } from 'zod';
-import { refSchema, stampShape } from '../editing/schemas.ts';
+import { inFileSchema, refSchema, stampShape } from '../editing/schemas.ts';
 
 const { serverId: _, ...selection } = groupSchema.shape.members.unwrap().element.shape;
 
@@ -16,6 +16,7 @@ export const groupPatchSchema = patchOf(groupFormSchema).meta({ id: 'GroupPatch'
 export const shownGroupSchema = groupFormSchema
   .extend({
     ...stampShape,
+    inFile: inFileSchema,
     toolCount: z.int().describe('Of the enabled tools that it selects now.'),
     problems: z.array(z.string()).describe('The names that it selects or pins, and that fit nothing.'),
   })

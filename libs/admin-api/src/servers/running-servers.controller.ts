@@ -41,7 +41,7 @@ export class RunningServersController {
     summary: 'Run a definition once, without saving it',
     permission: 'manage',
     result: trialSchema,
-    readOnly: ['id', 'etag', 'status'],
+    readOnly: ['id', 'etag', 'inFile', 'status'],
     errors: ['not_found', 'too_many_requests'],
   })
   test(

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { can, HubError, type Account } from '@toolway/access';
+import { FollowedFile } from '@toolway/config-files';
 import { checkConditions, pageOf, type Page, type Preconditions } from '@toolway/rest';
 import {
   behind,
@@ -48,6 +49,7 @@ export class ServerEditor extends Editor<Server, ServerForm> {
     private readonly supervisor: Supervisor,
     private readonly status: ServerStatus,
     private readonly readiness: Readiness,
+    private readonly file: FollowedFile,
   ) {
     super(edits, serverFormSchema);
   }
@@ -70,7 +72,8 @@ export class ServerEditor extends Editor<Server, ServerForm> {
   get(account: Account, ref: string): ShownServer {
     const server = this.edits.current.servers.get(ref);
     const shown = behind(can(account, 'manage') ? PARTLY : WHOLLY, server);
-    return { ...shown, ...this.stampOf(server), status: this.status.of(account, server) };
+    const inFile = this.file.stated.serverIds.has(server.id);
+    return { ...shown, ...this.stampOf(server), inFile, status: this.status.of(account, server) };
   }
 
   async write(account: Account, order: Order, wait: WaitQuery) {

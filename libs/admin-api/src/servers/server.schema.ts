@@ -5,7 +5,7 @@ import { serverFieldsSchema } from '@toolway/servers';
 import { STATES } from '@toolway/supervision';
 import { FAILURE_CODES } from '@toolway/upstreams';
 import { z } from 'zod';
-import { refSchema, stampShape } from '../editing/schemas.ts';
+import { inFileSchema, refSchema, stampShape } from '../editing/schemas.ts';
 
 /** Below the time for which a connection may stay silent. */
 export const timeoutMs = wholeNumber(1, 110_000).default(60_000);
@@ -62,7 +62,7 @@ export const statusSchema = z
   .meta({ id: 'ServerStatus' });
 
 export const shownServerSchema = serverFormSchema
-  .extend({ ...stampShape, status: statusSchema })
+  .extend({ ...stampShape, inFile: inFileSchema, status: statusSchema })
   .meta({ id: 'Server' });
 export const serverPageSchema = pageSchema(shownServerSchema, 'ServerPage');
 
