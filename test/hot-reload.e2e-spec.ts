@@ -42,6 +42,23 @@ describe('a running hub', () => {
     expect(await pidOf(client, 'kept')).toBe(pid);
   });
 
+  test('says what the file defines, also when the file only repeats what the hub has', async () => {
+    const { admin } = hub;
+    const marks = async () => [
+      (await admin.get('servers/kept')).inFile,
+      (await admin.get('groups/own')).inFile,
+      (await admin.get('settings/sources')).inFile,
+    ];
+    await save({});
+    await hub.reload();
+    await admin.put('groups/own', {});
+    expect(await marks()).toEqual([true, false, []]);
+    const { revision } = await admin.get('status');
+    await save({}, { groups: [{ name: 'own' }], systemConfig: { language: 'en' } });
+    await hub.reload();
+    expect([await marks(), (await admin.get('status')).revision]).toEqual([[true, true, ['language']], revision]);
+  });
+
   test('follows a save by rename, again and again', async () => {
     for (const name of ['a', 'b']) {
       await writeFile(`${hub.configPath}.tmp`, textOf({ [name]: idle() }));

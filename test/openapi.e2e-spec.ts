@@ -16,7 +16,8 @@ let admin;
 let document;
 
 beforeAll(async () => {
-  hub = await startApiHub({ variables: { BASE_PATH: '/hub' } });
+  const overrides = { TOOLWAY_LOG_LEVEL: 'silent', OPENAI_API_KEY: 'a-secret', OPENAI_API_BASE_URL: 'no address' };
+  hub = await startApiHub({ variables: { BASE_PATH: '/hub', ...overrides } });
   ({ admin } = hub);
   document = await apiAt(hub.url).get('openapi.json');
 });
@@ -123,6 +124,39 @@ describe('bad input', () => {
       'request_too_large',
     );
     expect((await admin.post('teams', '\ufeff{"name":"marked"}\r\n')).name).toBe('marked');
+  });
+});
+
+describe('a setting that a variable overrides', () => {
+  test('names the variable, and is shown as it is in force', async () => {
+    const { locked, defaults } = await admin.get('settings/sources');
+    expect(locked).toEqual({
+      'logging.level': 'TOOLWAY_LOG_LEVEL',
+      'smartRouting.enabled': 'TOOLWAY_EMBEDDINGS',
+      'smartRouting.openaiApiBaseUrl': 'OPENAI_API_BASE_URL',
+      'smartRouting.openaiApiKey': 'OPENAI_API_KEY',
+    });
+    expect(defaults).toMatchObject({ 'logging.level': 'info', 'smartRouting.enabled': true });
+    expect(await admin.get('settings')).toMatchObject({
+      'logging.level': 'silent',
+      'smartRouting.enabled': false,
+      'smartRouting.openaiApiKey': '********',
+    });
+  });
+
+  test('can be sent back, which does not store it', async () => {
+    const saved = await admin.patch('settings', { ...(await admin.get('settings')), 'calls.retentionDays': 7 });
+    expect(saved['calls.retentionDays']).toBe(7);
+    expect(await admin.items('audit?action=setting.update')).toMatchObject([{ targetName: 'calls.retentionDays' }]);
+  });
+
+  test.each([
+    ['logging.level', 'warn', 'TOOLWAY_LOG_LEVEL'],
+    ['smartRouting.enabled', null, 'TOOLWAY_EMBEDDINGS'],
+    ['smartRouting.openaiApiKey', 'another', 'OPENAI_API_KEY'],
+  ])('%s cannot be set to %j', async (field, value, variable) => {
+    const { errors } = await admin.problem('PATCH', 'settings', { [field]: value });
+    expect(errors).toEqual([{ field, detail: expect.stringContaining(variable) }]);
   });
 });
 

@@ -7,7 +7,7 @@ import type { JsonObject } from '@toolway/protocol';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { Edits } from '../editing/edits.ts';
-import { patchedSettings } from './settings.editor.ts';
+import { SettingsEditor } from './settings.editor.ts';
 
 const TEST_MS = 60_000;
 
@@ -43,6 +43,7 @@ export class SearchIndexService {
 
   constructor(
     private readonly edits: Edits,
+    private readonly settings: SettingsEditor,
     private readonly embeddings: EmbeddingsService,
     private readonly environment: Environment,
     private readonly http: OutboundHttp,
@@ -68,7 +69,7 @@ export class SearchIndexService {
   /** Embeds one text with the provider that the settings would choose after this patch. */
   async test({ actor }: Account, patch: JsonObject): Promise<z.output<typeof providerTestSchema>> {
     const { environment, http } = this;
-    const chosen = chooseProvider(patchedSettings(this.edits.current, patch), environment);
+    const chosen = chooseProvider(this.settings.patched(this.edits.current, patch), environment);
     if (!chosen) return { provider: 'off', model: null, ok: false, durationMs: 0, cause: 'Embeddings are off.' };
     await this.trail.note(actor, { action: 'embeddings.test', targetName: chosen.kind });
     const lifetime = new AbortController();

@@ -3,7 +3,7 @@ import type { Account } from '@toolway/access';
 import type { JsonObject } from '@toolway/protocol';
 import { Conditional, Conditions, Operation, Resource, SignedIn, type Preconditions } from '@toolway/rest';
 import { SettingsEditor } from './settings.editor.ts';
-import { settingsPatchSchema, shownSettingsSchema as result } from './settings.schema.ts';
+import { settingSourcesSchema, settingsPatchSchema, shownSettingsSchema as result } from './settings.schema.ts';
 
 @Resource('settings')
 export class SettingsController {
@@ -12,12 +12,23 @@ export class SettingsController {
   @Get()
   @Operation({
     id: 'getSettings',
-    summary: 'Read the settings, with their secrets masked',
+    summary: 'Read the settings in force, with their secrets masked',
     permission: 'observe',
     result,
   })
   get(@SignedIn() account: Account) {
     return this.settings.get(account);
+  }
+
+  @Get('sources')
+  @Operation({
+    id: 'getSettingSources',
+    summary: 'See which settings a variable or the config file sets, and the defaults',
+    permission: 'observe',
+    result: settingSourcesSchema,
+  })
+  sources() {
+    return this.settings.sources();
   }
 
   @Patch()
