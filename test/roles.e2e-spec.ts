@@ -23,7 +23,7 @@ const TABLE: [who: string[], routes: string][] = [
   [
     ['admin', 'operator', 'member'],
     `POST keys, PUT keys/:ref, PATCH keys/:ref, DELETE keys/:ref, POST keys/:ref/rotate, POST catalog/call-tool,
-     POST catalog/call-system-tool, POST catalog/get-prompt, POST catalog/read-resource`,
+     POST catalog/call-tool/stream, POST catalog/call-system-tool, POST catalog/get-prompt, POST catalog/read-resource`,
   ],
   [
     ['admin', 'operator', 'auditor'],

@@ -3,6 +3,7 @@ import { DocumentBuilder, SwaggerModule, type OpenAPIObject } from '@nestjs/swag
 import { VERSION } from '@toolway/environment';
 import { API_ROOT, problemSchema } from '@toolway/rest';
 import { z } from 'zod';
+import { progressSchema } from './catalog/catalog.schema.ts';
 
 const DESCRIPTION = `Manages a Toolway hub. Sign in at \`/${API_ROOT}/auth/login\`, or use an API token, and send \`Authorization: Bearer <token>\`. An MCP key does not open this API.`;
 
@@ -25,11 +26,13 @@ export function openApiDocument(app: INestApplication, basePath = ''): OpenAPIOb
     .addBearerAuth({ type: 'http', scheme: 'bearer', description: "A sign-in's token, or an API token." })
     .build();
   const { paths, components, ...rest } = SwaggerModule.createDocument(app, frame);
-  const Problem = z.toJSONSchema(z.object(problemSchema.shape), { target: 'openapi-3.0' }) as object;
+  const [Problem, ToolProgress] = [problemSchema, progressSchema].map(({ shape }): object =>
+    z.toJSONSchema(z.object(shape), { target: 'openapi-3.0' }),
+  );
   const document = {
     ...rest,
     paths: Object.fromEntries(Object.entries(paths).filter(([path]) => path.startsWith(`/${API_ROOT}/`))),
-    components: { ...components, schemas: { ...components?.schemas, Problem } },
+    components: { ...components, schemas: { ...components?.schemas, Problem, ToolProgress } },
   };
   return JSON.parse(JSON.stringify(document, withoutNoise)) as OpenAPIObject;
 }

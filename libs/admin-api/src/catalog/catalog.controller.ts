@@ -67,6 +67,23 @@ export class CatalogController {
     return this.calls.named(account, 'tools', request, text, reply);
   }
 
+  @Post('call-tool/stream')
+  @Operation({
+    id: 'streamToolCall',
+    summary: 'Call a tool, with server-sent events: any `progress`, then a `result` or a `problem`',
+    permission: 'use',
+    produces: ['text/event-stream'],
+    errors: ENDPOINT_ERRORS,
+  })
+  streamToolCall(
+    @SignedIn() account: Account,
+    @Body({ schema: toolCallSchema }) request: NamedRequest,
+    @BodyText() text: string,
+    @Res() reply: FastifyReply,
+  ) {
+    return this.calls.streamed(account, request, text, reply);
+  }
+
   @Get('system-tools')
   @Operation({
     id: 'listSystemTools',

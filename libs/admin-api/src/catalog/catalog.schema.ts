@@ -50,6 +50,12 @@ export const resourceRequestSchema = z.object({ ...place, uri: z.string().min(1)
 export const relayedSchema = z
   .record(z.string(), z.unknown())
   .meta({ id: 'McpResult', description: "The server's result, as it sent it." });
+/** The data of a `progress` event. */
+export const progressSchema = z.object({
+  progress: z.number(),
+  total: z.number().optional(),
+  message: z.string().optional(),
+});
 
 export type CatalogQuery = z.output<typeof catalogQuery>;
 export type SearchQuery = z.output<typeof searchQuery>;

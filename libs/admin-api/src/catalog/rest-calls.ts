@@ -11,6 +11,7 @@ import {
   type Context,
   type Target,
 } from '@toolway/dispatch';
+import { EventStream, Heartbeat } from '@toolway/mcp-transport';
 import {
   CancelSignal,
   errorOf,
@@ -30,9 +31,12 @@ import {
 import { ViewsService, type Endpoint } from '@toolway/view';
 import type { FastifyReply } from 'fastify';
 import { Edits } from '../editing/edits.ts';
+import { sendOutcome, sendProgress } from './call-events.ts';
 import type { NamedRequest, ResourceRequest } from './catalog.schema.ts';
 import { SYSTEM_ENDPOINT } from './system-tools.ts';
 import { endpointOf } from './viewer.ts';
+
+const WANTS_PROGRESS = toJsonText({ progressToken: 0 });
 
 /** Never a 5xx: a proxy may send such a request again, and the call may have run. */
 function refusalOf(error: RpcError): HubError {
@@ -55,13 +59,14 @@ async function cancelIfRevoked(signal: CancelSignal, account: Account): Promise<
 const payloadOf = (text: JsonText): Payload => ({ text, value: parseJson(text) as JsonObject });
 
 /** The arguments travel as their source text, so that no digit is lost. */
-const paramsOf = (name: string, bodyText: string): JsonText =>
+const paramsOf = (name: string, bodyText: string, meta?: JsonText): JsonText =>
   objectOf([
     ['name', toJsonText(name)],
     ['arguments', membersOf(oneLine(bodyText)).get('arguments')],
+    ['_meta', meta],
   ]);
 
-async function sendAnswer(answering: () => Promise<Reply>, reply: FastifyReply): Promise<void> {
+async function resultOf(answering: () => Promise<Reply>): Promise<JsonText> {
   let answer: Reply;
   try {
     answer = await answering();
@@ -69,7 +74,12 @@ async function sendAnswer(answering: () => Promise<Reply>, reply: FastifyReply):
     throw error instanceof RpcError ? refusalOf(error) : error;
   }
   if (answer.kind === 'error') throw new HubError('call_failed', `The server answered with an error: ${answer.text}`);
-  await reply.type('application/json').send(answer.text);
+  return answer.text;
+}
+
+async function sendAnswer(answering: () => Promise<Reply>, reply: FastifyReply): Promise<void> {
+  const result = await resultOf(answering);
+  await reply.type('application/json').send(result);
 }
 
 /** Calls from the REST API. They take the one dispatch, as the user. */
@@ -82,6 +92,7 @@ export class RestCalls {
     private readonly views: ViewsService,
     private readonly dispatch: Dispatch,
     private readonly tools: ToolsService,
+    private readonly heartbeat: Heartbeat,
   ) {
     views.events.on('changed', () => {
       for (const [signal, account] of this.open) void cancelIfRevoked(signal, account);
@@ -95,9 +106,18 @@ export class RestCalls {
     bodyText: string,
     reply: FastifyReply,
   ): Promise<void> {
-    const { name, server, tags, endpoint } = request;
-    const serverName = server && (this.edits.current.servers.namesOf([server])[0] ?? server);
-    return this.relay(account, endpoint, { kind, name, serverName, tags }, paramsOf(name, bodyText), reply);
+    return this.relay(account, request.endpoint, this.targetOf(kind, request), paramsOf(request.name, bodyText), reply);
+  }
+
+  streamed(account: Account, request: NamedRequest, bodyText: string, reply: FastifyReply): Promise<void> {
+    const endpoint = endpointOf(this.views, request.endpoint);
+    const params = payloadOf(paramsOf(request.name, bodyText, WANTS_PROGRESS));
+    const stream = new EventStream(reply.hijack().raw, this.heartbeat);
+    const context = this.contextOf(account, endpoint, reply, (method, text) => sendProgress(stream, method, text));
+    return sendOutcome(
+      stream,
+      resultOf(() => this.dispatch.call(context, this.targetOf('tools', request), params)),
+    );
   }
 
   system(account: Account, name: string, bodyText: string, reply: FastifyReply): Promise<void> {
@@ -114,9 +134,18 @@ export class RestCalls {
     await sendAnswer(() => this.dispatch.call(context, target, payloadOf(text)), reply);
   }
 
-  private contextOf(account: Account, endpoint: Endpoint, reply: FastifyReply): Context {
+  private targetOf(kind: NamedKind, { name, server, tags }: NamedRequest): Target {
+    return { kind, name, serverName: server && (this.edits.current.servers.namesOf([server])[0] ?? server), tags };
+  }
+
+  private contextOf(
+    account: Account,
+    endpoint: Endpoint,
+    reply: FastifyReply,
+    notify: Context['notify'] = () => undefined,
+  ): Context {
     const signal = new CancelSignal();
-    // The call has a timeout of its own, and nothing is sent until it ends.
+    // The call has a timeout of its own, and nothing need be sent until it ends.
     reply.request.raw.socket.setTimeout(0);
     this.open.set(signal, account);
     finished(reply.raw, () => {
@@ -136,7 +165,7 @@ export class RestCalls {
       // No other, or `passthroughHeaders` could hand a server the user's token.
       headers: { [VIA_HEADER]: reply.request.headers[VIA_HEADER] },
       signal,
-      notify: () => undefined,
+      notify,
       ask: () =>
         Promise.resolve(errorOf(new RpcError(RpcCode.Unanswered, 'A caller of the REST API cannot be asked.'))),
     };
