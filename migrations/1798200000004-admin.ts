@@ -71,6 +71,7 @@ export class Admin1798200000004 implements MigrationInterface {
         timed integer NOT NULL,
         total_ms double precision NOT NULL,
         histogram integer[],
+        tokens_saved bigint NOT NULL,
         PRIMARY KEY (span, dimension, at, subject)
       );
 

@@ -1,7 +1,10 @@
+import { once } from 'node:events';
+import { request } from 'undici';
+import { estimateTokens } from '../libs/dispatch/src/tokens/estimate-tokens.ts';
 import { namesIn, startApiHub, stdio } from './support/api.ts';
 import { isAlive } from './support/command.ts';
 import { startEmbeddingService } from './support/embedding-service.ts';
-import { bearer, fixture, offering, stopHubs, textOf } from './support/hub.ts';
+import { bearer, call, fixture, offering, stopHubs, textOf } from './support/hub.ts';
 import { recorded } from './support/supervision.ts';
 import { EVERYTHING } from './support/everything.ts';
 import { until } from './support/upstreams.ts';
@@ -225,6 +228,96 @@ describe('the catalog', () => {
     const { url, headers } = JSON.parse(text.replace('<key>', token)).mcpServers.toolway;
     const client = await hub.connect(url.slice(hub.url.length), headers);
     expect(namesIn((await client.listTools()).tools)).toContain('search_tools');
+  });
+});
+
+describe('a streamed call', () => {
+  const PATH = 'catalog/call-tool/stream';
+  const eventsOf = async (body) =>
+    Array.from(
+      (await admin.send('POST', PATH, body)).text.matchAll(/^event: (.*)\ndata: (.*)$/gm),
+      ([, name, data]) => [name, JSON.parse(data)],
+    );
+
+  test('gives its progress and then its result', async () => {
+    expect(await eventsOf({ name: 'a-sleep', arguments: { ms: 40 } })).toEqual([
+      ...[0, 1, 2, 3].map((progress) => ['progress', { progress, total: 4 }]),
+      ['result', { content: [{ type: 'text', text: 'slept 40' }] }],
+    ]);
+  });
+
+  test('ends with a problem if it fails, and a wrong endpoint opens no stream', async () => {
+    const failing = { name: 'a-reply', arguments: { error: { code: 1, message: 'no' } } };
+    expect(await eventsOf(failing)).toMatchObject([['problem', { status: 424, code: 'call_failed' }]]);
+    expect(await eventsOf({ name: 'none' })).toMatchObject([['problem', { code: 'not_found' }]]);
+    expect((await admin.problem('POST', PATH, { name: 'a-echo', endpoint: 'none' })).code).toBe('unknown_endpoint');
+  });
+
+  test('is cancelled at its server when the request is closed', async () => {
+    const cancellations = async () => JSON.parse(await run('a-calls')).cancellations;
+    const before = await cancellations();
+    const { body } = await request(`${hub.url}/api/v1/${PATH}`, {
+      method: 'POST',
+      headers: { ...bearer(admin.token), 'content-type': 'application/json' },
+      body: JSON.stringify({ name: 'a-sleep', arguments: { ms: 50_000 } }),
+    });
+    await once(body, 'data');
+    body.on('error', () => undefined).destroy();
+    await until(async () => (await cancellations()) === before + 1);
+  });
+});
+
+describe('tokens', () => {
+  const members = [{ server: 'a', alias: 'a_much_longer_name_for_it', pinnedTools: ['echo'] }];
+  const estimate = (mode) => admin.post('groups/estimate', { mode, members });
+  const savings = async (step = 'hour') => (await admin.get(`statistics?step=${step}`)).smartRouting;
+  let key;
+
+  beforeAll(async () => {
+    await admin.put('groups/costed', { members });
+    key = bearer((await admin.post('keys', { name: 'costed', grant: { groups: ['costed'] } })).token);
+  });
+
+  test.each(['all', 'smart', 'browse'])('of a draft in the mode %s are those of the saved group', async (mode) => {
+    const { revision } = await admin.get('status');
+    const [draft, whole] = [await estimate(mode), await estimate('all')];
+    expect((await admin.get('status')).revision).toBe(revision);
+    const { toolCount } = await admin.patch('groups/costed', { mode });
+    const { tools } = await (await hub.connect('/mcp/costed', key)).listTools();
+    expect(draft).toMatchObject({ tools: toolCount, listedTools: tools.length, tokensIfAllListed: whole.tokens });
+    expect(Math.abs(draft.tokens / estimateTokens(JSON.stringify(tools)) - 1)).toBeLessThan(0.03);
+  });
+
+  test('are not estimated for a server that is unknown, or listed twice', async () => {
+    const faultOf = async (...servers) =>
+      (await admin.problem('POST', 'groups/estimate', { members: servers.map((server) => ({ server })) })).errors[0];
+    expect([await faultOf('none'), await faultOf('a', 'a')]).toMatchObject([
+      { field: 'members.0.server' },
+      { field: 'members' },
+    ]);
+  });
+
+  test('saved are what lists left out, less what was looked up', async () => {
+    const [before, { tokens, tokensIfAllListed }] = [await savings(), await estimate('smart')];
+    const client = await hub.connect('/mcp/$smart/costed', key);
+    await client.listTools();
+    const answers = [
+      await call(client, 'search_tools', { query: 'echo' }),
+      await call(client, 'describe_tool', { toolName: 'echo' }),
+    ];
+    await call(client, 'call_tool', { toolName: 'echo', arguments: { text: 'a result is not counted' } });
+    await admin.post('catalog/call-system-tool', { name: 'search_tools', arguments: { query: 'nor is the console' } });
+    await (await hub.connect('/mcp/a', key)).listTools();
+
+    const spent = estimateTokens(answers[0]) + estimateTokens(answers[1]);
+    const expected = {
+      lists: before.lists + 1,
+      searches: before.searches + 1,
+      tokensSaved: before.tokensSaved + tokensIfAllListed - tokens - spent,
+    };
+    expect([await savings(), await savings('minute')]).toEqual([expected, expected]);
+    const earlier = await admin.get(`statistics?to=${new Date(Date.now() - 7_200_000).toISOString()}`);
+    expect(earlier.smartRouting).toEqual({ lists: 0, searches: 0, tokensSaved: 0 });
   });
 });
 

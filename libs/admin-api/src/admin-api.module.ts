@@ -27,6 +27,7 @@ import { Edits } from './editing/edits.ts';
 import { References } from './editing/references.ts';
 import { EndpointsController } from './endpoints/endpoints.controller.ts';
 import { EndpointsService } from './endpoints/endpoints.service.ts';
+import { GroupEstimator } from './groups/group-estimator.ts';
 import { GroupEditor } from './groups/group.editor.ts';
 import { GroupsController } from './groups/groups.controller.ts';
 import { HubStatusService } from './hub/hub-status.service.ts';
@@ -64,7 +65,7 @@ const RUNNING = [
   ServerOperations,
   ServerStatus,
 ];
-const VIEWS = [AccessExplainer, CatalogReader, EndpointsService, Previews, RestCalls, SystemTools];
+const VIEWS = [AccessExplainer, CatalogReader, EndpointsService, GroupEstimator, Previews, RestCalls, SystemTools];
 
 @Module({
   imports: [

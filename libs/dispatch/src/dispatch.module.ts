@@ -28,6 +28,8 @@ import { Subscriptions } from './resources/subscriptions.ts';
 import { Router } from './router.ts';
 import { SearchToolsTool } from './smart/search-tools.tool.ts';
 import { SmartTools } from './smart/smart-tools.ts';
+import { ListSizes } from './tokens/list-sizes.ts';
+import { Savings } from './tokens/savings.ts';
 import { ToolsService } from './tools.service.ts';
 
 const CALL_PATH = [Arrivals, Router, Limiter, Quotas, Dispatch, Bridge, Parking, RequestStates, Links, Recorder];
@@ -44,7 +46,17 @@ const META_TOOLS = [SmartTools, SearchToolsTool, BrowseTools, HubResources, Serv
     SupervisionModule,
     ViewModule,
   ],
-  providers: [...CALL_PATH, ...META_TOOLS, ListsService, Methods, ResourcesService, Subscriptions, ToolsService],
-  exports: [Dispatch, Limiter, ListsService, Methods, Quotas, Subscriptions, ToolsService],
+  providers: [
+    ...CALL_PATH,
+    ...META_TOOLS,
+    ListSizes,
+    ListsService,
+    Methods,
+    ResourcesService,
+    Savings,
+    Subscriptions,
+    ToolsService,
+  ],
+  exports: [Dispatch, Limiter, ListSizes, ListsService, Methods, Quotas, Subscriptions, ToolsService],
 })
 export class DispatchModule {}

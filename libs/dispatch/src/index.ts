@@ -11,4 +11,5 @@ export { Methods, type Handler } from './methods.ts';
 export { uriIn } from './resources/resources.service.ts';
 export { MAX_SUBSCRIPTIONS, Subscriptions, type Subscriber } from './resources/subscriptions.ts';
 export type { Target } from './target.ts';
+export { ListSizes, type ListSize } from './tokens/list-sizes.ts';
 export { ToolsService } from './tools.service.ts';

@@ -61,12 +61,11 @@ export class ListsService {
 
   private itemsOf(view: View, form: Form): JsonText[] {
     if (form === 'tools' || form === 'legacyTools') {
-      const entries = view.mode === 'all' ? view.list('tools') : view.pinned;
       const textOf = (entry: Entry): JsonText => {
         const text = view.resources.textOf(entry);
         return form === 'tools' || hasLegacyOutput(entry) ? text : withMembers(text, { outputSchema: undefined });
       };
-      return [...this.tools.definitions(view), ...entries.map(textOf)];
+      return [...this.tools.definitions(view), ...view.listed.map(textOf)];
     }
     if (view.mode === 'browse' && form !== 'prompts') return form === 'resources' ? this.hubResources.list(view) : [];
     return view.list(form).map((entry) => view.resources.textOf(entry));

@@ -23,6 +23,7 @@ import { capabilitiesOf, instructionsOf, serverInfoOf, withoutNews } from './int
 import { ListsService } from './lists.service.ts';
 import { modernResult } from './modern-result.ts';
 import { ResourcesService } from './resources/resources.service.ts';
+import { Savings } from './tokens/savings.ts';
 import { ToolsService } from './tools.service.ts';
 
 const LISTS = new Map<string, Kind>(ALL_KINDS.map((kind) => [KINDS[kind].method, kind]));
@@ -41,6 +42,7 @@ export class Methods {
     private readonly resources: ResourcesService,
     private readonly dispatch: Dispatch,
     private readonly parking: Parking,
+    private readonly savings: Savings,
     private readonly logger: Logger,
   ) {}
 
@@ -65,7 +67,7 @@ export class Methods {
   }
 
   private run(context: Context, { method, params }: Request): Reply | Promise<Reply> {
-    if (method === 'tools/call') return this.tools.call(context, params);
+    if (method === 'tools/call') return this.tools.call(context, params, this.savings.countAnswer);
     if (method === 'prompts/get') return this.prompt(context, params);
     if (method === 'resources/read') return this.resources.read(context, params);
     if (method === 'completion/complete') return this.resources.complete(context, params);
@@ -94,7 +96,9 @@ export class Methods {
 
   private async list(context: Context, kind: Kind, { value }: Payload): Promise<Reply> {
     if (value.cursor) throw invalidParams('The cursor is not valid: this list comes in one page.');
-    return this.lists.result(context, await this.arrivals.settledView(context, kind), kind);
+    const view = await this.arrivals.settledView(context, kind);
+    if (kind === 'tools') this.savings.countList(view);
+    return this.lists.result(context, view, kind);
   }
 
   private prompt(context: Context, params: Payload): Promise<Reply> {

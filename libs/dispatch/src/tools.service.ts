@@ -12,6 +12,8 @@ import { unknownToolAdvice } from './meta/unknown-tool.ts';
 import { outcomeOfError, outcomeOfReply, Recorder } from './recorder.ts';
 import { SmartTools } from './smart/smart-tools.ts';
 
+type AnswerListener = (metaTool: string, answer: Reply) => void;
+
 /** The tools of an endpoint, by its mode: the servers' own, or the hub's that lead to them. */
 @Injectable()
 export class ToolsService {
@@ -32,20 +34,29 @@ export class ToolsService {
     return this.metaTools[view.mode].map((tool) => toJsonText({ name: tool.name, ...tool.describe(view) }));
   }
 
-  call(context: Context, params: Payload): Promise<Reply> {
+  /** `onAnswer` hears what a meta-tool answers by itself, with no call to a server. */
+  call(context: Context, params: Payload, onAnswer?: AnswerListener): Promise<Reply> {
     const { name } = params.value;
     if (typeof name !== 'string') throw invalidParams('"name" must be the name of a tool.');
     const view = this.views.of(context.endpoint, context.principal);
     const metaTool = this.metaTools[view.mode].find((tool) => tool.name === name);
-    if (metaTool) return this.run(metaTool, context, params, view);
+    if (metaTool) return this.run(metaTool, context, params, view, onAnswer);
     return this.dispatch.call(context, { kind: 'tools', name }, params);
   }
 
   /** A slip comes back as a result, which the model sees and can mend, where an error may stop at its client. */
-  private async run(tool: MetaTool, context: Context, params: Payload, { mode }: View): Promise<Reply> {
+  private async run(
+    tool: MetaTool,
+    context: Context,
+    params: Payload,
+    { mode }: View,
+    onAnswer?: AnswerListener,
+  ): Promise<Reply> {
     try {
       const answer = await this.recorded(tool, context, params);
-      return typeof answer === 'function' ? await answer() : answer;
+      if (typeof answer === 'function') return await answer();
+      onAnswer?.(tool.name, answer);
+      return answer;
     } catch (error) {
       const isSlip = error instanceof RpcError && error.code === RpcCode.InvalidParams;
       // A refused `requestState` is the client's affair, and no model's.

@@ -5,7 +5,7 @@ export { entriesOf, explain, type Explanation } from './explain.ts';
 export { looseKey, nearEntries } from './near-names.ts';
 export type { Located } from './resource-map.ts';
 export { qualified } from './uris.ts';
-export { snapshotOf, type Snapshot } from './snapshot.ts';
+export { snapshotOf, withOnlyGroup, type Snapshot } from './snapshot.ts';
 export { ViewModule } from './view.module.ts';
 export { view, type Unresolved, type View } from './view.ts';
 export { ViewsService } from './views.service.ts';

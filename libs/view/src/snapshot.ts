@@ -1,4 +1,4 @@
-import type { Catalog } from '@toolway/catalog';
+import { NameBook, type Catalog } from '@toolway/catalog';
 import type { Group } from '@toolway/groups';
 import type { Server } from '@toolway/servers';
 import type { Settings } from '@toolway/settings';
@@ -28,4 +28,13 @@ export function snapshotOf(
     taggedServerIds: new Set(tagged.map(({ serverId }) => serverId)),
     catalog,
   };
+}
+
+/** As it would be with this group in place of all others. */
+export function withOnlyGroup({ settings, servers, catalog }: Snapshot, group: Group): Snapshot {
+  const rules = { separator: settings.nameSeparator, maxLength: settings.maxNameLength };
+  const sources = { servers: [...servers.values()], groups: [group], offers: catalog.offers, rules };
+  const hasAlias = group.members.some(({ alias }) => alias);
+  const names = hasAlias ? new NameBook(sources, catalog.names, new Map()) : catalog.names;
+  return snapshotOf(settings, sources.servers, sources.groups, { ...catalog, names });
 }

@@ -65,8 +65,9 @@ export class View {
     }));
   }
 
-  /** The tools that are listed beside the meta-tools. */
-  get pinned(): Entry[] {
+  /** The servers' tools in a client's list: all of them, or beside the meta-tools those that are pinned. */
+  get listed(): Entry[] {
+    if (this.mode === 'all') return this.list('tools');
     const isPinned = ({ server, item }: Entry): boolean =>
       server.pinnedTools.includes(item.key) || Boolean(this.scope.memberOf(server)?.pinnedTools.includes(item.key));
     return this.list('tools').filter(isPinned);

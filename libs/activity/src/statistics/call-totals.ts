@@ -4,7 +4,7 @@ import { DataSource } from 'typeorm';
 import { isFailure } from '../call.entity.ts';
 import type { Call } from '../call.ts';
 import { storable } from '../storable.ts';
-import type { CallTotalEntity } from './call-total.entity.ts';
+import type { CallTotalEntity, RoutingStep } from './call-total.entity.ts';
 import { addTo, count, type Histogram } from './histogram.ts';
 
 export const SPAN_MS = { minute: 60_000, hour: 3_600_000, day: 86_400_000 } as const;
@@ -16,12 +16,13 @@ const MAX_NAME_LENGTH = 256;
 /** In one order, so that two replicas take their locks alike. */
 const ADD = `
   INSERT INTO call_totals AS t
-  SELECT span, dimension, to_timestamp(at / 1000), subject, name, calls, errors, timed, "totalMs", histogram
+  SELECT span, dimension, to_timestamp(at / 1000), subject, name, calls, errors, timed, "totalMs", histogram, "tokensSaved"
   FROM json_to_recordset($1) AS given (span text, dimension text, at float8, subject text, name text, calls int,
-                                       errors int, timed int, "totalMs" float8, histogram int[])
+                                       errors int, timed int, "totalMs" float8, histogram int[], "tokensSaved" bigint)
   ORDER BY 1, 2, 3, 4
   ON CONFLICT (span, dimension, at, subject) DO UPDATE SET name = excluded.name, calls = t.calls + excluded.calls,
     errors = t.errors + excluded.errors, timed = t.timed + excluded.timed, total_ms = t.total_ms + excluded.total_ms,
+    tokens_saved = t.tokens_saved + excluded.tokens_saved,
     histogram = CASE WHEN t.histogram IS NOT NULL THEN ARRAY(
       SELECT coalesce(a, 0) + coalesce(b, 0) FROM unnest(t.histogram, excluded.histogram) WITH ORDINALITY AS h (a, b, n) ORDER BY n
     ) END`;
@@ -36,7 +37,8 @@ export interface Total {
   histogram?: Histogram | null | undefined;
 }
 
-type Row = Total & Pick<CallTotalEntity, 'span' | 'dimension' | 'subject'> & { at: number };
+type Sum = Total & { tokensSaved?: number };
+type Row = Total & Pick<CallTotalEntity, 'span' | 'dimension' | 'subject'> & { at: number; tokensSaved: number };
 
 export function addTotal(sum: Total, other: Total): Total {
   sum.calls += other.calls;
@@ -67,6 +69,7 @@ class Minute {
   readonly toolsByServer = new Map<string, Map<string, Total>>();
   readonly keys = new Map<string, Total>();
   readonly users = new Map<string, Total>();
+  readonly routing = new Map<RoutingStep, Sum>();
 
   add(call: Call): void {
     const { server, principal, kind, name } = call;
@@ -80,7 +83,12 @@ class Minute {
     tally(tools, name, name, call);
   }
 
-  *subjects(): Generator<[Row['dimension'], subject: string, Total]> {
+  addSaving(step: RoutingStep, tokens: number): void {
+    const { calls = 0, tokensSaved = 0 } = this.routing.get(step) ?? {};
+    this.routing.set(step, { ...noCalls(step), calls: calls + 1, tokensSaved: tokensSaved + tokens });
+  }
+
+  *subjects(): Generator<[Row['dimension'], subject: string, Sum]> {
     for (const [id, total] of this.servers) {
       yield ['hub', '', { ...total, name: '', histogram: total.histogram ?? [] }];
       if (id) yield ['server', id, { ...total, histogram: total.histogram ?? [] }];
@@ -91,6 +99,7 @@ class Minute {
     }
     for (const [id, total] of this.keys) yield ['key', id, total];
     for (const [id, total] of this.users) yield ['user', id, total];
+    for (const [step, total] of this.routing) yield ['routing', step, total];
   }
 }
 
@@ -107,13 +116,11 @@ export class CallTotals {
   ) {}
 
   add(calls: readonly Call[]): void {
-    for (const call of calls) {
-      const index = Math.floor(call.at / SPAN_MS.minute);
-      let minute = this.minutes.get(index);
-      if (!minute) this.minutes.set(index, (minute = new Minute()));
-      minute.add(call);
-    }
-    this.timer ??= setTimeout(() => void this.flush(), FLUSH_MS).unref();
+    for (const call of calls) this.minuteAt(call.at).add(call);
+  }
+
+  addSaving(step: RoutingStep, tokens: number): void {
+    this.minuteAt(Date.now()).addSaving(step, tokens);
   }
 
   /** Never rejects. */
@@ -128,16 +135,26 @@ export class CallTotals {
     }));
   }
 
+  private minuteAt(time: number): Minute {
+    const index = Math.floor(time / SPAN_MS.minute);
+    let minute = this.minutes.get(index);
+    if (!minute) this.minutes.set(index, (minute = new Minute()));
+    this.timer ??= setTimeout(() => void this.flush(), FLUSH_MS).unref();
+    return minute;
+  }
+
   private takeRows(): Row[] {
     const rows = new Map<string, Row>();
     for (const [index, minute] of this.minutes) {
       for (const [dimension, subject, total] of minute.subjects()) {
-        for (const span of total.histogram ? (['minute', 'hour'] as const) : (['hour'] as const)) {
+        const hasMinutes = Boolean(total.histogram) || dimension === 'routing';
+        for (const span of hasMinutes ? (['minute', 'hour'] as const) : (['hour'] as const)) {
           const at = Math.floor((index * SPAN_MS.minute) / SPAN_MS[span]) * SPAN_MS[span];
           const key = `${span} ${dimension} ${at} ${subject}`;
-          const row = rows.get(key) ?? { ...noCalls(total.name), span, dimension, at, subject };
+          const row = rows.get(key) ?? { ...noCalls(total.name), span, dimension, at, subject, tokensSaved: 0 };
           rows.set(key, row);
           addTotal(row, total);
+          row.tokensSaved += total.tokensSaved ?? 0;
         }
       }
     }

@@ -16,6 +16,15 @@ export const statisticsSchema = z
     step,
     total: figures,
     series: z.array(figures.extend({ at: timeSchema })).describe('One for each step, with or without calls.'),
+    smartRouting: z
+      .object({
+        lists: z.int().describe('The lists of tools that were answered with meta-tools.'),
+        searches: z.int(),
+        tokensSaved: z
+          .int()
+          .describe('An estimate of what those lists left out, less what meta-tools answered. It may be negative.'),
+      })
+      .describe('For the whole hub, whatever `server` is.'),
   })
   .meta({ id: 'Statistics' });
 

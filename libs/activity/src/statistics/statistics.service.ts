@@ -17,6 +17,12 @@ const SERIES = `
   SELECT at, name, calls, errors, timed, total_ms AS "totalMs", histogram FROM call_totals
   WHERE span = $1 AND dimension = $2 AND at >= $3 AND at < $4 AND $5 IN (subject, name)`;
 
+const ROUTING = `
+  SELECT coalesce(sum(calls) FILTER (WHERE subject = 'list'), 0)::float8 AS lists,
+         coalesce(sum(calls) FILTER (WHERE subject = 'search'), 0)::float8 AS searches,
+         coalesce(sum(tokens_saved), 0)::float8 AS "tokensSaved"
+  FROM call_totals WHERE span = $1 AND dimension = 'routing' AND at >= $2 AND at < $3`;
+
 const BUSIEST = `
   SELECT subject AS id, (array_agg(name ORDER BY at DESC))[1] AS name, sum(calls)::float8 AS calls,
          sum(errors)::float8 AS errors, sum(timed)::float8 AS timed, sum(total_ms) AS "totalMs"
@@ -59,17 +65,13 @@ export class StatisticsService {
     const [from, to] = periodOf(period, stepMs);
     const length = (to.getTime() - from.getTime()) / stepMs;
     if (length > MAX_STEPS) throw invalid([{ field: 'step', detail: `gives over ${MAX_STEPS} steps in this period` }]);
-    const values = [
-      step === 'minute' ? 'minute' : 'hour',
-      server ? 'server' : 'hub',
-      from,
-      to,
-      serverMeant(this.servers, server) ?? '',
-    ];
+    const span = step === 'minute' ? 'minute' : 'hour';
+    const values = [span, server ? 'server' : 'hub', from, to, serverMeant(this.servers, server) ?? ''];
     const steps = Array.from({ length }, () => noCalls(''));
     for (const row of await this.read<Total & { at: Date }>(SERIES, values)) {
       addTotal(steps[Math.floor((row.at.getTime() - from.getTime()) / stepMs)] ?? noCalls(''), row);
     }
+    const [smartRouting] = await this.dataSource.query<[Statistics['smartRouting']]>(ROUTING, [span, from, to]);
     return {
       from: from.toISOString(),
       to: to.toISOString(),
@@ -79,6 +81,7 @@ export class StatisticsService {
         at: new Date(from.getTime() + at * stepMs).toISOString(),
         ...figuresOf(total),
       })),
+      smartRouting,
     };
   }
 

@@ -24,6 +24,19 @@ export const shownGroupSchema = groupFormSchema
 export const groupPageSchema = pageSchema(shownGroupSchema, 'GroupPage');
 export const groupsQuery = listQuery('name').extend({ mode: modeSchema.optional(), server: queryText.optional() });
 
+export const groupDraftSchema = groupFormSchema.pick({ mode: true, members: true }).meta({ id: 'GroupDraft' });
+export const groupEstimateSchema = z
+  .object({
+    tools: z.int().describe('The enabled tools that it reaches.'),
+    listedTools: z
+      .int()
+      .describe("Those in a client's list: in the modes `smart` and `browse`, meta-tools and pinned tools."),
+    tokens: z.int().describe('Of that list, estimated.'),
+    tokensIfAllListed: z.int().describe('Of its list in the mode `all`, estimated.'),
+  })
+  .meta({ id: 'GroupEstimate' });
+
+export type GroupDraft = z.output<typeof groupDraftSchema>;
 export type GroupForm = z.output<typeof groupFormSchema>;
 export type ShownGroup = z.output<typeof shownGroupSchema>;
 export type GroupsQuery = z.output<typeof groupsQuery>;

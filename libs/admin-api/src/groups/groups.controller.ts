@@ -3,20 +3,27 @@ import type { Account } from '@toolway/access';
 import type { JsonObject } from '@toolway/protocol';
 import { Conditional, Conditions, Operation, Ref, Resource, SignedIn, type Preconditions } from '@toolway/rest';
 import { DELETE_ERRORS, forceQuery, READ_ERRORS, WRITE_ERRORS as errors, type ForceQuery } from '../editing/schemas.ts';
+import { GroupEstimator } from './group-estimator.ts';
 import { GroupEditor } from './group.editor.ts';
 import {
   shownGroupSchema as result,
+  groupDraftSchema,
+  groupEstimateSchema,
   groupFormSchema,
   groupPageSchema,
   groupPatchSchema,
   groupPutSchema,
   groupsQuery,
+  type GroupDraft,
   type GroupsQuery,
 } from './group.schema.ts';
 
 @Resource('groups')
 export class GroupsController {
-  constructor(private readonly groups: GroupEditor) {}
+  constructor(
+    private readonly groups: GroupEditor,
+    private readonly estimator: GroupEstimator,
+  ) {}
 
   @Get()
   @Operation({ id: 'listGroups', summary: 'List groups', permission: 'observe', result: groupPageSchema })
@@ -28,6 +35,18 @@ export class GroupsController {
   @Operation({ id: 'createGroup', summary: 'Create a group', permission: 'manage', creates: 'always', result, errors })
   create(@SignedIn() account: Account, @Body({ schema: groupFormSchema }) body: JsonObject) {
     return this.groups.write(account, { verb: 'create', body });
+  }
+
+  @Post('estimate')
+  @Operation({
+    id: 'estimateGroup',
+    summary: 'Count the tools and estimate the tokens of a group that is not saved',
+    permission: 'observe',
+    result: groupEstimateSchema,
+    readOnly: Object.keys(result.shape),
+  })
+  estimate(@Body({ schema: groupDraftSchema }) draft: GroupDraft) {
+    return this.estimator.estimate(draft);
   }
 
   @Get(':ref')

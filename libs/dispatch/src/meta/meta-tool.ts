@@ -19,6 +19,9 @@ export const READ_ONLY = { annotations: { readOnlyHint: true } } as const;
 export const textResult = (text: string, isError?: true): Reply =>
   resultOf({ content: [{ type: 'text', text }], isError });
 
+/** Of a `textResult`. */
+export const textIn = ({ value }: Reply): string => (value.content as [{ text: string }])[0].text;
+
 export const inputOf = (properties: JsonObject, ...required: string[]): JsonObject => ({
   inputSchema: { type: 'object', properties, required: required.length > 0 ? required : undefined },
 });
