@@ -232,7 +232,7 @@ describe('an export', () => {
   /** All that the API shows of the configuration, but for what belongs to one hub. */
   async function stateOf({ admin }) {
     const lists = await Promise.all(['servers', 'groups', 'users', 'teams', 'keys'].map((path) => admin.items(path)));
-    const own = new Set(['etag', 'status', 'lastSignInAt', 'lastUsedAt']);
+    const own = new Set(['etag', 'inFile', 'status', 'lastSignInAt', 'lastUsedAt']);
     const shown = [
       ...lists.map((items, at) => items.map((one) => (at === 1 ? one : { ...one, id: 0 }))),
       await admin.get('settings'),
