@@ -3,6 +3,8 @@ const LETTER = { each: 0.06, run: 0.8 };
 const DIGIT = { each: 0.97, run: 0 };
 const SPACE = { each: 0, run: 0 };
 const SYMBOL = { each: 0.21, run: 0.39 };
+/** With the indentation that follows it. */
+const LINE_END = { each: 1.6, run: 0 };
 const OTHER_SCRIPT = { each: 0.3, run: 0 };
 const CJK = { each: 0.66, run: 0 };
 
@@ -12,6 +14,7 @@ const ASCII = Array.from({ length: 128 }, (_, code) => {
   const character = String.fromCharCode(code);
   if (/[a-z]/i.test(character)) return LETTER;
   if (/\d/.test(character)) return DIGIT;
+  if (character === '\n') return LINE_END;
   return character === ' ' ? SPACE : SYMBOL;
 });
 
