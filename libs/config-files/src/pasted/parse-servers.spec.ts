@@ -16,6 +16,7 @@ describe('a pasted text', () => {
     ['`uvx mcp-server-time`'],
     ["Run it:\n```sh\n# It's quick\nuvx mcp-server-time\n```"],
     ['claude mcp add --scope user time -- uvx mcp-server-time'],
+    ['codex mcp add time -- uvx mcp-server-time'],
     ['claude mcp add time uvx -- mcp-server-time'],
     [`claude mcp add-json -s user time '${TIME}'`],
   ])('%j is the server "time"', (text) => {
