@@ -1,4 +1,5 @@
 import js from '@eslint/js';
+import angular from 'angular-eslint';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
@@ -71,22 +72,67 @@ const waysOut = {
   },
 };
 
+const strictTypes = {
+  extends: [typescript.configs.strictTypeChecked],
+  languageOptions: { parserOptions: { projectService: true } },
+  rules: {
+    '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+    '@typescript-eslint/no-extraneous-class': ['error', { allowWithDecorator: true }],
+    '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+    '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+  },
+};
+
+/** Servers write much of what the console shows, so none of it may become markup. */
+const MARKUP = '/^(innerHTML|innerHtml|outerHTML|srcdoc|insertAdjacentHTML|setHTMLUnsafe|bypassSecurityTrust.*)$/';
+const noMarkup = (selector) => ['error', { selector, message: 'Show text as text, and build elements in a template.' }];
+
+const consoleCode = {
+  files: ['admin-ui/src/**/*.ts'],
+  ignores: ['**/*.spec.ts'],
+  extends: [strictTypes.extends, angular.configs.tsRecommended],
+  languageOptions: strictTypes.languageOptions,
+  processor: angular.processInlineTemplates,
+  rules: {
+    ...strictTypes.rules,
+    '@angular-eslint/component-selector': [
+      'error',
+      { type: ['element', 'attribute'], prefix: 'tw', style: 'kebab-case' },
+    ],
+    '@angular-eslint/directive-selector': ['error', { type: 'attribute', prefix: 'tw', style: 'camelCase' }],
+    'no-restricted-syntax': noMarkup(
+      `Identifier[name=${MARKUP}], Literal[value=${MARKUP}], Property > Literal.key[value=/^.(inner|outer)HTML.$/i]`,
+    ),
+  },
+};
+
+const consoleTemplates = {
+  files: ['admin-ui/src/**/*.html'],
+  ignores: ['admin-ui/src/index.html'],
+  extends: [angular.configs.templateRecommended, angular.configs.templateAccessibility],
+  rules: { 'no-restricted-syntax': noMarkup(`:matches(BoundAttribute, TextAttribute)[name=${MARKUP}]`) },
+};
+
+/** A folder of the console may import only the folders before it. */
+const LAYERS = ['api', 'core', 'kit', 'pages'];
+
+function layerOrder(layer) {
+  const later = LAYERS.slice(LAYERS.indexOf(layer) + 1);
+  const pattern = {
+    regex: `^(\\.\\./)+(${later.join('|')})(/|$)`,
+    message: `${layer} may not import ${later.join(' or ')}.`,
+  };
+  return {
+    files: [`admin-ui/src/${layer}/**/*.ts`],
+    rules: { 'no-restricted-imports': ['error', { patterns: [pattern] }] },
+  };
+}
+
 export default defineConfig(
-  { ignores: ['dist', 'coverage', '.ci/tools'] },
+  { ignores: ['dist', 'coverage', '.ci/tools', 'admin-ui/dist', 'admin-ui/src/api'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: ['error', 'smart'] } },
-  {
-    files: ['{apps,libs,migrations,bench}/**/*.ts'],
-    ignores: ['**/*.spec.ts'],
-    extends: [typescript.configs.strictTypeChecked],
-    languageOptions: { parserOptions: { projectService: true } },
-    rules: {
-      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
-      '@typescript-eslint/no-extraneous-class': ['error', { allowWithDecorator: true }],
-      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
-      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
-    },
-  },
+  { files: ['{apps,libs,migrations,bench}/**/*.ts'], ignores: ['**/*.spec.ts'], ...strictTypes },
   {
     files: ['**/*.spec.ts', 'test/**/*.ts'],
     extends: [typescript.configs.recommended],
@@ -98,4 +144,7 @@ export default defineConfig(
   },
   LIBS.map(importOrder),
   waysOut,
+  consoleCode,
+  consoleTemplates,
+  ['core', 'kit'].map(layerOrder),
 );

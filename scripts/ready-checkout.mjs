@@ -1,35 +1,31 @@
 // Installs and builds whatever is missing or stale, so that `npm start` and `npm test` work on a fresh clone.
+// Its arguments name the parts that are needed. A part after --try may fail to build.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, readdirSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { INSTALL_STAMP, isStale, modifiedAt, partNamed } from './parts.mjs';
 
-const SOURCE_FOLDERS = ['apps', 'libs', 'migrations'];
-const INSTALL_STAMP = 'node_modules/.package-lock.json';
-const BUILD_STAMP = 'dist/.built';
-const COMMAND = 'dist/apps/cli/src/main.js';
-
-/** @param {string} path */
-const modifiedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const { values, positionals: needed } = parseArgs({ options: { try: { type: 'string' } }, allowPositionals: true });
 
 /** @param {string} doing @param {string} command */
-function run(doing, command) {
+function succeeds(doing, command) {
   console.error(`${doing} (${command})`);
   // A shell, because npm is a batch file on Windows.
-  const { status } = spawnSync(command, { shell: true, stdio: ['ignore', 2, 2] });
-  if (status !== 0) process.exit(status ?? 1);
+  const { status, signal } = spawnSync(command, { shell: true, stdio: ['ignore', 2, 2] });
+  if (signal === 'SIGINT') process.exit(130);
+  return status === 0;
 }
 
-if (modifiedAt(INSTALL_STAMP) < modifiedAt('package-lock.json'))
-  run('Installing dependencies', 'npm ci --include=dev --loglevel=error');
+/** @param {string} name */
+const isReady = (name) => !isStale(name) || succeeds(`Building the ${name}`, partNamed(name).command);
 
-const inputs = SOURCE_FOLDERS.flatMap((folder) =>
-  readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((path) => join(folder, path)),
-).concat(INSTALL_STAMP, 'tsconfig.json', 'tsconfig.build.json');
+const isInstalled =
+  modifiedAt(INSTALL_STAMP) >= modifiedAt('package-lock.json') ||
+  succeeds('Installing dependencies', 'npm ci --include=dev --loglevel=error');
+if (!isInstalled || !needed.every(isReady)) process.exit(1);
 
-const builtAt = modifiedAt(BUILD_STAMP);
-if (inputs.some((path) => !path.endsWith('.spec.ts') && modifiedAt(path) > builtAt)) {
-  run('Building', 'npm run build --silent');
-  // `npm link` does this once, and each build writes the file anew.
-  chmodSync(COMMAND, 0o755);
-  writeFileSync(BUILD_STAMP, '');
+if (values.try && !isReady(values.try)) {
+  console.error(
+    `The ${values.try} could not be built, so the hub starts without a new one. The cause is above; ` +
+      'if it is the version of Node, install Node 24.\n',
+  );
 }
