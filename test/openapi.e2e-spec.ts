@@ -47,6 +47,10 @@ describe('the document', () => {
     }
   });
 
+  test('asks in a form only for what has no default', () => {
+    expect(document.components.schemas.ServerForm.required).toEqual(['name', 'connection']);
+  });
+
   test('is browsable, from files that the hub serves', async () => {
     const page = await (await request(`${hub.url}/api/docs`)).body.text();
     const files = Array.from(

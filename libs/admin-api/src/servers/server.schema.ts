@@ -69,9 +69,11 @@ export const serverPageSchema = pageSchema(shownServerSchema, 'ServerPage');
 export const pastedTextSchema = z
   .object({ text: z.string().describe('A config file or a part of one, a command line, or an address.') })
   .meta({ id: 'PastedText' });
+/** Apart from the form, in which a field with a default is optional. */
+const parsedServerSchema = z.object(serverFieldsSchema.shape).meta({ id: 'ParsedServer' });
 export const parsedServersSchema = z
   .object({
-    items: z.array(serverFormSchema).describe('With their values as they were sent, unmasked.'),
+    items: z.array(parsedServerSchema).describe('With their values as they were sent, unmasked.'),
     problems: z.array(z.string()).describe('The entries that could not be read, and why.'),
     notes: z.array(z.string()).describe('What was left out, or needs a look.'),
   })
