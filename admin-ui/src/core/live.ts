@@ -1,0 +1,42 @@
+import { computed, inject, Injectable, signal } from '@angular/core';
+import { Subject } from 'rxjs';
+import type { HubStatus } from '../api';
+import { followEvents } from './follow-events';
+import { Session } from './session';
+
+/**
+ * The configuration has changed, a server's state or lists have, calls were made, or the hub's status is new.
+ * `tick` is for what has no event, such as memory figures.
+ */
+export type Topic = 'change' | 'server' | 'calls' | 'status' | 'tick';
+const TICK_MS = 10_000;
+const TOPICS: readonly Topic[] = ['change', 'server', 'calls', 'status'];
+
+/** What happens on the hub, for those whose role may observe it. */
+@Injectable({ providedIn: 'root' })
+export class Live {
+  private readonly session = inject(Session);
+  private readonly mayObserve = computed(() => this.session.can('observe'));
+  private readonly latest = signal<HubStatus | undefined>(undefined);
+
+  readonly topics = new Subject<Topic>();
+  readonly status = computed(() => (this.mayObserve() ? this.latest() : undefined));
+  readonly isLost = followEvents(() => (this.mayObserve() ? {} : undefined), {
+    opened: () => TOPICS.forEach((topic) => this.topics.next(topic)),
+    event: (name, data) => {
+      if (name === 'status') this.latest.set(data as HubStatus);
+      this.topics.next(name as Topic);
+    },
+  });
+
+  constructor() {
+    setInterval(() => {
+      if (!document.hidden) this.topics.next('tick');
+    }, TICK_MS);
+  }
+
+  /** After a write of our own, which a member hears of in no other way. */
+  changed(): void {
+    this.topics.next('change');
+  }
+}

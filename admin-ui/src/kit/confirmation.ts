@@ -1,0 +1,75 @@
+import { Component, inject, Injectable } from '@angular/core';
+import { MatButton } from '@angular/material/button';
+import { MAT_DIALOG_DATA, MatDialogModule, MatDialogRef } from '@angular/material/dialog';
+import { previewChange, type Preview, type PreviewRequest } from '../api';
+import { Session } from '../core/session';
+import { defineTexts } from '../core/texts';
+import { AccessEffects } from './access-effects';
+import { Dialogs } from './dialogs';
+
+const texts = defineTexts(
+  { review: 'This changes who can use what', apply: 'Save the change' },
+  { review: '此更改会影响访问权限', apply: '保存更改' },
+);
+
+export interface Question {
+  heading: string;
+  /** What it will affect, a paragraph each. */
+  consequences: string[];
+  action: string;
+  isDangerous?: boolean;
+  effects?: Preview['effects'];
+}
+
+@Component({
+  selector: 'tw-confirm-dialog',
+  imports: [AccessEffects, MatButton, MatDialogModule],
+  template: `
+    <h2 mat-dialog-title>{{ data.heading }}</h2>
+    <mat-dialog-content class="stack">
+      @for (consequence of data.consequences; track $index) {
+        <p>{{ consequence }}</p>
+      }
+      @if (data.effects; as effects) {
+        <tw-access-effects [effects]="effects" />
+      }
+    </mat-dialog-content>
+    <mat-dialog-actions>
+      <button matButton="outlined" type="button" cdkFocusInitial (click)="dialog.close()">{{ t.cancel }}</button>
+      <button matButton="filled" type="button" [class.danger]="data.isDangerous ?? true" (click)="dialog.close(true)">
+        {{ data.action }}
+      </button>
+    </mat-dialog-actions>
+  `,
+})
+export class ConfirmDialog {
+  readonly data = inject<Question>(MAT_DIALOG_DATA);
+  readonly dialog = inject<MatDialogRef<unknown, true>>(MatDialogRef);
+  protected readonly t = texts;
+}
+
+@Injectable({ providedIn: 'root' })
+export class Confirmation {
+  private readonly dialogs = inject(Dialogs);
+  private readonly session = inject(Session);
+
+  async ask(question: Question): Promise<boolean> {
+    return (await this.dialogs.open(ConfirmDialog, question, question.effects?.length ? 620 : 480)) ?? false;
+  }
+
+  /** Asks, and shows an admin who would gain and lose what. Rejects where the change itself would be refused. */
+  async askWithEffects(change: PreviewRequest, question: Question): Promise<boolean> {
+    return this.ask({ ...question, effects: await this.effectsOf(change) });
+  }
+
+  /** Asks only if someone would gain or lose a tool, or there are other consequences. */
+  async review(change: PreviewRequest, consequences: string[] = []): Promise<boolean> {
+    const effects = await this.effectsOf(change);
+    if (!effects?.length && consequences.length === 0) return true;
+    return this.ask({ heading: texts.review, consequences, action: texts.apply, isDangerous: false, effects });
+  }
+
+  private async effectsOf(body: PreviewRequest): Promise<Preview['effects'] | undefined> {
+    return this.session.can('manage') ? (await previewChange({ body })).effects : undefined;
+  }
+}

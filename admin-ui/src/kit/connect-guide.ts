@@ -1,0 +1,42 @@
+import { Component, computed, input, signal } from '@angular/core';
+import type { Endpoint } from '../api';
+import { defineTexts } from '../core/texts';
+import { Code } from './code';
+import { optionsOf } from './forms/select';
+import { Segments } from './segments';
+import { Snippets } from './snippets';
+
+const texts = defineTexts({ address: 'Address' }, { address: '地址' });
+
+/** An endpoint's address and its snippets: as it is set up, or behind a search. */
+@Component({
+  selector: 'tw-connect-guide',
+  imports: [Code, Segments, Snippets],
+  template: `
+    @if (endpoint().mode !== 'smart') {
+      <div class="stack tight">
+        <tw-segments [label]="t.mode" [options]="ways()" [(value)]="way" />
+        <p class="muted small">{{ t.modeHints[way() === 'smart' ? 'smart' : endpoint().mode] }}</p>
+      </div>
+    }
+    <div>
+      <span class="label">{{ t.address }}</span>
+      <tw-code [label]="t.address" [text]="isSmart() ? endpoint().smartUrl : endpoint().url" />
+    </div>
+    <tw-snippets [endpoint]="path()" [token]="token()" />
+  `,
+  host: { class: 'stack' },
+})
+export class ConnectGuide {
+  readonly endpoint = input.required<Endpoint>();
+  readonly token = input<string>();
+  protected readonly t = texts;
+  protected readonly way = signal<'own' | 'smart'>('own');
+  protected readonly ways = computed(() =>
+    optionsOf({ own: texts.modes[this.endpoint().mode], smart: texts.modes.smart }),
+  );
+  protected readonly isSmart = computed(() => this.way() === 'smart' && this.endpoint().mode !== 'smart');
+  protected readonly path = computed(() =>
+    [this.isSmart() && '$smart', this.endpoint().path].filter(Boolean).join('/'),
+  );
+}

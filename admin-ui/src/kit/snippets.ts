@@ -1,0 +1,69 @@
+import { Component, computed, input, signal } from '@angular/core';
+import { listSnippets } from '../api';
+import { load } from '../core/load';
+import { defineTexts } from '../core/texts';
+import { Code } from './code';
+import { Filter } from './filter';
+import { LoadState } from './load-state';
+
+const STORAGE_KEY = 'toolway.client';
+const PLACEHOLDER = '<key>';
+
+const texts = defineTexts(
+  { client: 'Client', snippet: 'Snippet', addTo: 'Add this to', putKey: `Put your key in place of ${PLACEHOLDER}.` },
+  { client: '客户端', snippet: '配置片段', addTo: '添加到', putKey: `请用你的密钥替换 ${PLACEHOLDER}。` },
+);
+
+/** What to put in a client's config file, for the client that the user chose last. */
+@Component({
+  selector: 'tw-snippets',
+  imports: [Code, Filter, LoadState],
+  template: `
+    <tw-load-state [of]="snippets" />
+    @if (snippet(); as snippet) {
+      <div class="filters">
+        <tw-filter
+          [label]="t.client"
+          [options]="options()"
+          [value]="snippet.client"
+          [isOptional]="false"
+          (valueChange)="choose($event)"
+        />
+        <ng-content />
+      </div>
+      <p class="muted small">
+        {{ t.addTo }} <code>{{ snippet.file }}</code>
+      </p>
+      <tw-code [label]="t.snippet" [text]="text()" />
+      @if (text().includes(placeholder)) {
+        <p class="muted small">{{ t.putKey }}</p>
+      }
+    }
+  `,
+  host: { class: 'stack tight' },
+})
+export class Snippets {
+  /** What follows `/mcp/`. */
+  readonly endpoint = input.required<string>();
+  readonly token = input<string>();
+  private readonly client = signal(localStorage.getItem(STORAGE_KEY) ?? 'claude-code');
+  protected readonly t = texts;
+  protected readonly placeholder = PLACEHOLDER;
+  protected readonly snippets = load(
+    async (stop) => (await listSnippets({ query: { endpoint: this.endpoint() }, signal: stop })).items,
+  );
+  protected readonly options = computed(
+    () => this.snippets.value()?.map(({ client, name }) => ({ value: client, label: name })) ?? [],
+  );
+  protected readonly snippet = computed(
+    () => this.snippets.value()?.find(({ client }) => client === this.client()) ?? this.snippets.value()?.[0],
+  );
+  protected readonly text = computed(
+    () => this.snippet()?.text.replaceAll(PLACEHOLDER, this.token() ?? PLACEHOLDER) ?? '',
+  );
+
+  protected choose(client = ''): void {
+    localStorage.setItem(STORAGE_KEY, client);
+    this.client.set(client);
+  }
+}

@@ -1,0 +1,30 @@
+import { DestroyRef, inject } from '@angular/core';
+import type { CanDeactivateFn } from '@angular/router';
+import { signIn } from '../core/stored-sign-in';
+import { defineTexts } from '../core/texts';
+import { Confirmation } from './confirmation';
+
+const texts = defineTexts(
+  { heading: 'Leave without saving?', lost: 'What you have changed on this page will be lost.', leave: 'Leave' },
+  { heading: '不保存就离开？', lost: '你在此页面所做的更改将会丢失。', leave: '离开' },
+);
+
+export interface Editor {
+  mayLeave: () => Promise<boolean>;
+}
+
+/** An editor's `mayLeave`, which also guards the closing of the tab. Needs an injection context. */
+export function guardChanges(hasChanges: () => boolean): Editor['mayLeave'] {
+  const confirmation = inject(Confirmation);
+  const warn = (event: Event): void => {
+    if (hasChanges()) event.preventDefault();
+  };
+  addEventListener('beforeunload', warn);
+  inject(DestroyRef).onDestroy(() => removeEventListener('beforeunload', warn));
+  return async () =>
+    !hasChanges() ||
+    !signIn() ||
+    confirmation.ask({ heading: texts.heading, consequences: [texts.lost], action: texts.leave });
+}
+
+export const whenSaved: CanDeactivateFn<Editor> = (editor) => editor.mayLeave();

@@ -1,0 +1,52 @@
+import { Component, inject, input } from '@angular/core';
+import { MatButton } from '@angular/material/button';
+import { RouterLink } from '@angular/router';
+import { getGroup, listEndpoints } from '../../api';
+import { allPages, load } from '../../core/load';
+import { Session } from '../../core/session';
+import { Badge } from '../../kit/badge';
+import { Callout } from '../../kit/callout';
+import { ConnectGuide } from '../../kit/connect-guide';
+import { Empty } from '../../kit/empty';
+import { Icon } from '../../kit/icon';
+import { LoadState } from '../../kit/load-state';
+import { PageHeader } from '../../kit/page-header';
+import { RowMenu } from '../../kit/row-menu';
+import { GroupCommands } from './group-commands';
+import { GroupSize } from './group-size';
+import { texts } from './groups.texts';
+import { MemberSummary } from './member-summary';
+
+@Component({
+  selector: 'tw-group-page',
+  imports: [
+    Badge,
+    Callout,
+    ConnectGuide,
+    Empty,
+    GroupSize,
+    Icon,
+    LoadState,
+    MatButton,
+    MemberSummary,
+    PageHeader,
+    RouterLink,
+    RowMenu,
+  ],
+  templateUrl: 'group-page.html',
+  host: { class: 'stack' },
+})
+export default class GroupPage {
+  readonly ref = input.required<string>();
+  protected readonly t = texts;
+  protected readonly session = inject(Session);
+  protected readonly commands = inject(GroupCommands);
+
+  protected readonly source = load(async (signal) => {
+    const [group, endpoints] = await Promise.all([
+      getGroup({ path: { ref: this.ref() }, signal }),
+      allPages((page) => listEndpoints({ query: { ...page, kind: 'group' }, signal })),
+    ]);
+    return { ...group, endpoint: endpoints.find(({ path }) => path === group.name || path === group.id) };
+  }, 'change');
+}

@@ -1,0 +1,95 @@
+import type { Params } from '@angular/router';
+import { listBusiest, listKeys, listServers, type Busiest, type HubStatus, type Key, type Server } from '../../api';
+import { format } from '../../core/format';
+import { allPages } from '../../core/load';
+import { failingInstance, serverFailureTexts } from '../../core/server-failure';
+import { FAILING_STATES, type ServerState } from '../../core/server-states';
+import { stateTexts } from '../../kit/server-state';
+import { texts } from './overview.texts';
+
+const HOUR_MS = 3_600_000;
+const EXPIRY_WARNING_MS = 7 * 24 * HOUR_MS;
+const OF_EACH_KIND = 4;
+/** Fewer errors than these are the ordinary slips of agents. */
+const WORRYING = { errors: 10, errorRate: 0.25 };
+
+export interface Concern {
+  tone: 'bad' | 'warn';
+  title: string;
+  /** In the hub's own words. */
+  detail?: string;
+  link: string[];
+  query?: Params;
+}
+
+interface Findings {
+  failing: { state: ServerState; items: Server[]; total?: number }[];
+  erring: Busiest[];
+  expiring: Key[];
+}
+
+export async function readFindings(signal: AbortSignal): Promise<Findings> {
+  const inState = async (state: ServerState) => ({
+    state,
+    ...(await listServers({ query: { state, limit: OF_EACH_KIND }, signal })),
+  });
+  const from = new Date(Date.now() - HOUR_MS).toISOString();
+  const [failing, busiest, keys] = await Promise.all([
+    Promise.all(FAILING_STATES.map(inState)),
+    allPages((page) => listBusiest({ query: { ...page, by: 'server', sort: '-errors', from }, signal })),
+    listKeys({ query: { state: 'active', sort: 'expiresAt', limit: OF_EACH_KIND }, signal }),
+  ]);
+  const erring = busiest.filter(
+    ({ id, errors, errorRate }) => id && errors >= WORRYING.errors && errorRate >= WORRYING.errorRate,
+  );
+  const expiring = keys.items.filter(
+    ({ expiresAt }) => expiresAt && Date.parse(expiresAt) < Date.now() + EXPIRY_WARNING_MS,
+  );
+  return { failing, erring: erring.slice(0, OF_EACH_KIND), expiring };
+}
+
+function ofServer({ id, name, status }: Server): Concern {
+  const failure = failingInstance(status)?.lastFailure;
+  const cause = failure ? serverFailureTexts[failure.code][0] : stateTexts.states[status.state];
+  return { tone: 'bad', title: `${name} · ${cause}`, detail: failure?.reason, link: ['/servers', id] };
+}
+
+function* ofHub({ configFile, index }: HubStatus): Generator<Concern> {
+  if (configFile && (!configFile.applied || configFile.problems.length > 0)) {
+    const title = configFile.applied ? texts.configProblems(configFile.problems.length) : texts.configNotApplied;
+    yield {
+      tone: configFile.applied ? 'warn' : 'bad',
+      title,
+      detail: configFile.problems[0],
+      link: ['/settings'],
+      query: { section: 'file' },
+    };
+  }
+  if (index.state === 'failing') {
+    yield {
+      tone: 'warn',
+      title: texts.indexFailing,
+      detail: index.detail ?? undefined,
+      link: ['/settings'],
+      query: { section: 'search' },
+    };
+  }
+}
+
+/** The gravest first. */
+export function* concernsOf(status: HubStatus, { failing, erring, expiring }: Findings): Generator<Concern> {
+  for (const { state, items, total = 0 } of failing) {
+    yield* items.map(ofServer);
+    const title = texts.moreServers(total - items.length, stateTexts.states[state]);
+    if (total > items.length) yield { tone: 'bad', title, link: ['/servers'], query: { state } };
+  }
+  yield* ofHub(status);
+  for (const { name, errorRate } of erring) {
+    const query = { server: name, outcome: 'failed', period: 'hour' };
+    yield { tone: 'warn', title: texts.failingCalls(name, format.percent(errorRate)), link: ['/calls'], query };
+  }
+  for (const { name, expiresAt } of expiring) {
+    const title = texts.keyExpires(name, format.relative(expiresAt ?? 0, Date.now()));
+    yield { tone: 'warn', title, link: ['/keys'], query: { q: name } };
+  }
+}

@@ -1,0 +1,136 @@
+import { Component, computed, effect, inject, input, linkedSignal, signal } from '@angular/core';
+import { MatButton } from '@angular/material/button';
+import { Router, RouterLink } from '@angular/router';
+import { createServer, getServer, putServer, testServer, type ServerForm, type ServerTest } from '../../../api';
+import { load } from '../../../core/load';
+import { Callout } from '../../../kit/callout';
+import { FailureNote } from '../../../kit/failure-note';
+import { Submission } from '../../../kit/forms/submission';
+import { Icon } from '../../../kit/icon';
+import { LoadState } from '../../../kit/load-state';
+import { PageHeader } from '../../../kit/page-header';
+import { guardChanges, type Editor } from '../../../kit/unsaved-changes';
+import { texts } from './editor.texts';
+import { PasteBox } from './paste-box';
+import { ServerFields } from './server-fields';
+import { BLANK, definitionForm, definitionOf } from './server-form';
+import { TestResult } from './test-result';
+
+@Component({
+  selector: 'tw-server-editor-page',
+  imports: [
+    Callout,
+    FailureNote,
+    Icon,
+    LoadState,
+    MatButton,
+    PageHeader,
+    PasteBox,
+    RouterLink,
+    ServerFields,
+    TestResult,
+  ],
+  template: `
+    @let server = stored.value();
+    <tw-page-header
+      [heading]="ref() ? t.editServer(server?.name ?? '') : t.addServer"
+      [lead]="ref() ? t.restartNote : ''"
+      [back]="back()"
+    />
+    <tw-load-state [of]="stored" />
+    @if (!ref()) {
+      <tw-paste-box (chosen)="fill($event)" />
+    }
+    @if (server || !ref()) {
+      <form class="stack" novalidate (submit)="$event.preventDefault(); save()">
+        @if (server?.inFile) {
+          <tw-callout tone="warn">{{ t.inFile }}</tw-callout>
+        }
+        <tw-server-fields [form]="form()" />
+        @if (tested(); as result) {
+          <tw-test-result [result]="result" />
+        }
+        <tw-failure [failure]="submission.failure()" />
+        <div class="form-actions">
+          <button matButton="filled" type="submit" disabledInteractive [disabled]="submission.isBusy()">
+            {{ t.save }}
+          </button>
+          <button
+            matButton="outlined"
+            type="button"
+            disabledInteractive
+            [disabled]="submission.isBusy()"
+            (click)="test()"
+          >
+            <tw-icon name="test" />{{ t.test }}
+          </button>
+          <a matButton [routerLink]="back().link">{{ t.cancel }}</a>
+          <span class="muted small" role="status">{{ isTesting() ? t.testing : '' }}</span>
+        </div>
+      </form>
+    }
+  `,
+  host: { class: 'stack narrow' },
+})
+export default class ServerEditorPage implements Editor {
+  readonly ref = input<string>();
+  /** `start`, if the first steps led here. */
+  readonly from = input<string>();
+  private readonly router = inject(Router);
+  protected readonly t = texts;
+  protected readonly submission = new Submission();
+  protected readonly isTesting = signal(false);
+  protected readonly tested = signal<ServerTest | undefined>(undefined);
+
+  protected readonly stored = load((stop) => {
+    const ref = this.ref();
+    return ref === undefined ? undefined : getServer({ path: { ref }, signal: stop });
+  });
+  private readonly origin = linkedSignal<ServerForm>(() => this.stored.value() ?? BLANK);
+  protected readonly form = computed(() => definitionForm(this.origin()));
+  readonly mayLeave = guardChanges(() => this.form().dirty);
+
+  protected readonly back = computed(() => {
+    const server = this.stored.value();
+    if (server) return { link: ['/servers', server.id], label: server.name };
+    return this.from() === 'start'
+      ? { link: '/start', label: texts.getStarted }
+      : { link: '/servers', label: texts.servers };
+  });
+
+  constructor() {
+    // A test speaks of the connection as it was.
+    effect((onCleanup) => {
+      const edits = this.form().controls.connection.valueChanges.subscribe(() => this.tested.set(undefined));
+      onCleanup(() => edits.unsubscribe());
+    });
+  }
+
+  protected fill(server: ServerForm): void {
+    this.origin.set({ ...server });
+    this.form().markAsDirty();
+    this.tested.set(undefined);
+  }
+
+  protected async test(): Promise<void> {
+    if (this.submission.isBusy()) return;
+    this.tested.set(undefined);
+    await this.submission.submit(this.form(), async () => {
+      this.isTesting.set(true);
+      const body = definitionOf(this.form(), this.origin());
+      this.tested.set(await testServer({ body, query: { server: this.stored.value()?.id } }));
+    });
+    this.isTesting.set(false);
+  }
+
+  protected save(): Promise<void> {
+    return this.submission.submit(this.form(), async () => {
+      const [body, before] = [definitionOf(this.form(), this.origin()), this.stored.value()];
+      const { id } = await (before
+        ? putServer({ path: { ref: before.id }, headers: { 'If-Match': before.etag }, body })
+        : createServer({ body }));
+      this.form().markAsPristine();
+      await this.router.navigate(this.from() === 'start' ? ['/start'] : ['/servers', id]);
+    });
+  }
+}

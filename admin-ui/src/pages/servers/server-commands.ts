@@ -1,0 +1,108 @@
+import { inject, Injectable } from '@angular/core';
+import { Router } from '@angular/router';
+import { deleteServer, listGroups, restartServer, startServer, stopServer, updateServer } from '../../api';
+import type { Instance, Server } from '../../api';
+import { format } from '../../core/format';
+import { allPages } from '../../core/load';
+import { Session } from '../../core/session';
+import { Confirmation } from '../../kit/confirmation';
+import { Dialogs } from '../../kit/dialogs';
+import { Notices } from '../../kit/notices';
+import type { Command } from '../../kit/row-menu';
+import { RenameDialog } from './rename-dialog';
+import { texts } from './servers.texts';
+
+const hasProcess = ({ connection }: Server): boolean => connection.type === 'stdio' || !!connection.managedProcess;
+const fileWarning = ({ inFile }: Server): string[] => (inFile ? [texts.inFile] : []);
+
+/** What can be done with a server, wherever it is shown. */
+@Injectable({ providedIn: 'root' })
+export class ServerCommands {
+  private readonly session = inject(Session);
+  private readonly router = inject(Router);
+  private readonly notices = inject(Notices);
+  private readonly confirmation = inject(Confirmation);
+  private readonly dialogs = inject(Dialogs);
+
+  /** Of one instance, or of all. */
+  running(server: Server, instance?: Instance): Command[] {
+    const { state } = instance ?? server.status;
+    if (!this.session.can('operate') || state === 'disabled') return [];
+    const request = { path: { ref: server.id }, query: { instance: instance?.id } };
+    const [start, restart, stop] = hasProcess(server)
+      ? [texts.start, texts.restart, texts.stop]
+      : [texts.connect, texts.reconnect, texts.disconnect];
+    const commands: Command[] = [
+      {
+        label: start,
+        icon: 'play',
+        isOffered: state === 'stopped' || state === 'idle',
+        run: () => this.notices.attempt(() => startServer(request)),
+      },
+      {
+        label: restart,
+        icon: 'restart',
+        isOffered: state !== 'stopped' && state !== 'idle',
+        run: () => this.notices.attempt(() => restartServer(request), texts.restarting(server.name)),
+      },
+      {
+        label: stop,
+        icon: 'stop',
+        isOffered: state !== 'stopped',
+        run: () =>
+          this.notices.attempt(async () => (await this.askToStop(stop, server, instance)) && stopServer(request)),
+      },
+    ];
+    return commands.filter(({ isOffered }) => isOffered);
+  }
+
+  editing(server: Server): Command[] {
+    if (!this.session.can('manage')) return [];
+    return [
+      { label: texts.edit, icon: 'edit', run: () => this.router.navigate(['/servers', server.id, 'edit']) },
+      { label: texts.rename, icon: 'file', run: () => this.dialogs.open(RenameDialog, server, 460) },
+      { label: server.enabled ? texts.disable : texts.enable, icon: 'power', run: () => this.toggle(server) },
+      { label: texts.delete, icon: 'delete', isDangerous: true, run: () => this.delete(server) },
+    ];
+  }
+
+  private askToStop(action: string, { name, status }: Server, instance?: Instance): Promise<boolean> {
+    const hasOthers = instance && status.instances.length > 1;
+    return this.confirmation.ask({
+      heading: texts.ask(action, hasOthers ? `${name} / ${instance.id}` : name),
+      consequences: [hasOthers ? texts.stopInstanceEffect : texts.stopEffect(status.counts.tools)],
+      action,
+    });
+  }
+
+  private toggle(server: Server): Promise<boolean> {
+    const [ref, body] = [server.id, { enabled: !server.enabled }];
+    const question = {
+      heading: texts.ask(texts.disable, server.name),
+      consequences: [texts.disableEffect, ...fileWarning(server)],
+      action: texts.disable,
+    };
+    return this.notices.attempt(
+      async () =>
+        (body.enabled ||
+          (await this.confirmation.askWithEffects({ kind: 'server', action: 'update', ref, body }, question))) &&
+        updateServer({ path: { ref }, body }),
+    );
+  }
+
+  private delete(server: Server): Promise<boolean> {
+    const { id: ref, name } = server;
+    return this.notices.attempt(async () => {
+      const groups = await allPages((page) => listGroups({ query: { ...page, server: ref } }));
+      const inGroups = groups.length > 0 ? [texts.inGroups(format.list(groups.map((group) => group.name)))] : [];
+      const consequences = [texts.deleteEffect, ...inGroups, ...fileWarning(server)];
+      const question = { heading: texts.ask(texts.delete, name), consequences, action: texts.delete };
+      if (!(await this.confirmation.askWithEffects({ kind: 'server', action: 'delete', ref }, question))) return false;
+      await deleteServer({ path: { ref }, query: { force: true } });
+      await this.router.navigate(['/servers'], {
+        queryParamsHandling: this.router.url.startsWith('/servers?') ? 'preserve' : '',
+      });
+      return true;
+    }, texts.deleted(name));
+  }
+}

@@ -1,0 +1,36 @@
+import { defineTexts } from '../../core/texts';
+
+export const texts = defineTexts(
+  {
+    lead: 'Four steps from an empty hub to a client’s first call.',
+    step: { server: 'Add a server', key: 'Make a key', client: 'Set up your client', call: 'See the first call' },
+    serverHint: 'Paste a command line or a snippet from its README, or import the servers of another client.',
+    addServer: 'Add a server',
+    addAnother: 'Add another',
+    importFile: 'Import a file',
+    keyHint: 'A client signs its calls with a key. This one reaches everything; later ones can be narrower.',
+    keyName: 'Name of the key',
+    makeKey: 'Make the key',
+    keyOnce: 'This is the only time it is shown. The snippet below has it already.',
+    waiting: 'Waiting. Restart your client, and ask it to use one of the tools.',
+    connected: (client: string) => `${client} has connected. Now ask it to use one of the tools.`,
+    arrived: 'The first call has arrived.',
+    toOverview: 'Go to the overview',
+  },
+  {
+    lead: '只需四步，即可从空白网关走到客户端的第一次调用。',
+    step: { server: '添加服务器', key: '创建密钥', client: '配置客户端', call: '查看第一次调用' },
+    serverHint: '粘贴命令行或其 README 中的配置片段，也可以从其他客户端导入服务器。',
+    addServer: '添加服务器',
+    addAnother: '再添加一个',
+    importFile: '导入文件',
+    keyHint: '客户端凭密钥调用。这个密钥可访问全部内容，之后可以创建范围更小的密钥。',
+    keyName: '密钥名称',
+    makeKey: '创建密钥',
+    keyOnce: '密钥仅显示这一次。下方的配置片段已包含它。',
+    waiting: '等待中。请重启客户端，并让它使用其中一个工具。',
+    connected: (client) => `${client} 已连接。现在请让它使用其中一个工具。`,
+    arrived: '第一次调用已到达。',
+    toOverview: '前往概览',
+  },
+);

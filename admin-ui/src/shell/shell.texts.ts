@@ -1,0 +1,38 @@
+import { defineTexts } from '../core/texts';
+
+export const texts = defineTexts(
+  {
+    navigation: 'Main navigation',
+    openMenu: 'Open the menu',
+    skip: 'Skip to the content',
+    catalog: 'Catalog',
+    access: 'Access',
+    activity: 'Activity',
+    signOut: 'Sign out',
+    account: 'Your account',
+    lost: 'The hub does not answer, so this page may be out of date. Trying again…',
+    failing: (count: number) => `${count} failing`,
+    forbidden: 'Not for your role',
+    forbiddenHint: 'An admin can give you another role.',
+    notFound: 'No such page',
+    notFoundHint: 'The address may be mistyped.',
+    home: 'Go to the start page',
+  },
+  {
+    navigation: '主导航',
+    openMenu: '打开菜单',
+    skip: '跳到正文',
+    catalog: '目录',
+    access: '访问控制',
+    activity: '活动',
+    signOut: '退出登录',
+    account: '你的账户',
+    lost: '网关没有响应，页面内容可能已过时。正在重试…',
+    failing: (count) => `${count} 个故障`,
+    forbidden: '你的角色无权访问',
+    forbiddenHint: '管理员可以为你分配其他角色。',
+    notFound: '页面不存在',
+    notFoundHint: '地址可能有误。',
+    home: '返回首页',
+  },
+);
