@@ -95,6 +95,8 @@ const consoleCode = {
   processor: angular.processInlineTemplates,
   rules: {
     ...strictTypes.rules,
+    // Material's options are classes that are meant to be given as literals.
+    '@typescript-eslint/no-unsafe-class-instance-assignment': 'off',
     '@angular-eslint/component-selector': [
       'error',
       { type: ['element', 'attribute'], prefix: 'tw', style: 'kebab-case' },

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Locator } from 'playwright-core';
+import type { Locator, Page } from 'playwright-core';
 
 /** For one step, on a machine that other tests keep busy. */
 export const PATIENCE_MS = 45_000;
@@ -23,6 +23,12 @@ export const sees = (locator: Locator) => waitFor(locator, 'attached');
 
 /** Waits until no match is visible. That holds on a page that is still empty too, so wait for its content first. */
 export const gone = (locator: Locator) => waitFor(locator, 'detached');
+
+/** Waits until a page has its heading, and none of its parts is still loading. */
+export async function loaded(page: Page): Promise<void> {
+  await sees(page.locator('h1'));
+  await gone(page.locator('tw-load-state [role=progressbar], [aria-busy=true]'));
+}
 
 /** Repeats a check until it passes, and gives its result. When patience ends, it fails as the check last did. */
 export async function eventually<T>(check: () => T | Promise<T>, patienceMs = PATIENCE_MS): Promise<T> {

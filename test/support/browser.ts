@@ -1,29 +1,8 @@
-import { chromium, type Browser, type BrowserContext, type Page } from 'playwright-core';
-import which from 'which';
-import { apiAt, PASSWORD } from './api.ts';
-import { PATIENCE_MS } from './browser-waits.ts';
+import type { Browser, BrowserContext, Page } from 'playwright-core';
+import { contextFor, launch, type ConsoleOptions } from './chromium.ts';
 
 export { expectAccessible, expectNoOverflow } from './browser-checks.ts';
-export { eventually, gone, sees } from './browser-waits.ts';
-
-const SIGN_IN_KEY = 'toolway.sign-in';
-const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome'];
-/** No name resolves but the loopback ones, so that a test cannot reach beyond this machine. */
-const FLAGS = [
-  '--disable-gpu',
-  '--disable-quic',
-  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
-];
-
-export interface ConsoleOptions {
-  /** The user who is signed in. Nobody, if left out. */
-  as?: string;
-  password?: string;
-  path?: string;
-  locale?: string;
-  width?: number;
-  colorScheme?: 'light' | 'dark';
-}
+export { eventually, gone, loaded, sees } from './browser-waits.ts';
 
 let browser: Promise<Browser> | undefined;
 /** Nothing outside a test, so that a page from `beforeAll` lasts for the file. */
@@ -50,13 +29,6 @@ afterAll(async () => {
   expectNoFaults();
 });
 
-async function launch(): Promise<Browser> {
-  const executablePath =
-    process.env.CHROMIUM_PATH || PROGRAMS.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
-  if (!executablePath) throw new Error('These tests need Chromium. Put it on PATH, or name it in CHROMIUM_PATH.');
-  return chromium.launch({ executablePath, args: FLAGS });
-}
-
 async function watchForFaults(context: BrowserContext, origin: string) {
   context.on('weberror', (thrown) => faults.push(`Uncaught: ${thrown.error().stack || thrown.error()}`));
   context.on('console', (message) => {
@@ -78,27 +50,12 @@ async function watchForFaults(context: BrowserContext, origin: string) {
 /** The console of a hub from `startApiHub`, in a browser context of its own. It is closed when the test ends. */
 export async function openConsole(
   hub: { url: string },
-  { as, password = PASSWORD, path = '/', locale = 'en-US', width = 1280, colorScheme = 'light' }: ConsoleOptions = {},
+  { path = '/', ...options }: ConsoleOptions & { path?: string } = {},
 ): Promise<Page> {
-  const { origin } = new URL(hub.url);
-  const signIn = as && (await apiAt(hub.url).post('auth/login', { username: as, password }));
-  const origins = signIn ? [{ origin, localStorage: [{ name: SIGN_IN_KEY, value: JSON.stringify(signIn) }] }] : [];
   browser ??= launch();
-  const context = await (
-    await browser
-  ).newContext({
-    baseURL: `${hub.url}/`,
-    locale,
-    colorScheme,
-    viewport: { width, height: 800 },
-    timezoneId: 'UTC',
-    reducedMotion: 'reduce',
-    permissions: ['clipboard-read', 'clipboard-write'],
-    storageState: { cookies: [], origins },
-  });
+  const context = await contextFor(await browser, hub, options);
   contextsOfTest?.push(context);
-  context.setDefaultTimeout(PATIENCE_MS);
-  await watchForFaults(context, origin);
+  await watchForFaults(context, new URL(hub.url).origin);
   const page = await context.newPage();
   await page.goto(hub.url + path);
   return page;

@@ -27,13 +27,13 @@ export const format = {
   percent: (share: number): string => number(share, { style: 'percent', maximumFractionDigits: 1 }),
   score: (value: number | null): string => value?.toFixed(2) ?? UNKNOWN,
 
-  duration(ms: number | null): string {
+  duration: (ms: number | null): string => {
     if (ms === null) return UNKNOWN;
     const [unit, size] = TIME_UNITS.find(([, length]) => ms >= length) ?? ['millisecond', 1];
     return number(ms / size, { style: 'unit', unit, maximumFractionDigits: ms / size < 10 ? 1 : 0 });
   },
 
-  bytes(value: number): string {
+  bytes: (value: number): string => {
     const [unit, size] = SIZE_UNITS.find(([, length]) => value >= length) ?? ['B', 1];
     return `${rounded(value / size)} ${unit}`;
   },
@@ -45,7 +45,7 @@ export const format = {
   minute: (at: Moment): string => date(at, { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' }),
   second: (at: Moment): string => date(at, { timeStyle: 'medium', hourCycle: 'h23' }),
 
-  relative(at: Moment, now: number): string {
+  relative: (at: Moment, now: number): string => {
     const distance = new Date(at).getTime() - now;
     const [unit, size] = TIME_UNITS.find(([, length]) => Math.abs(distance) >= length) ?? ['second', 1000];
     return new Intl.RelativeTimeFormat(locale(), { numeric: 'auto' }).format(Math.round(distance / size), unit);

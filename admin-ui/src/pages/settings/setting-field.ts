@@ -78,8 +78,7 @@ export class SettingField {
 
   protected readonly options = computed(() => {
     const kind = this.kind();
-    return typeof kind === 'string'
-      ? undefined
-      : kind.map((value) => ({ value, label: texts.choices[value] ?? value }));
+    const labels: Partial<Record<string, string>> = texts.choices;
+    return typeof kind === 'string' ? undefined : kind.map((value) => ({ value, label: labels[value] ?? value }));
   });
 }

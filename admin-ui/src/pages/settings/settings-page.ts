@@ -41,7 +41,8 @@ export default class SettingsPage implements Editor {
 
   protected readonly stored = load(async (signal) => {
     const [settings, sources] = await Promise.all([getSettings({ signal }), getSettingSources({ signal })]);
-    return { settings, locked: sources.locked as Partial<Record<SettingName, string>>, inFile: sources.inFile };
+    const locked: Partial<Record<SettingName, string>> = sources.locked;
+    return { settings, locked, inFile: sources.inFile };
   });
 
   protected readonly form = computed((): FormRecord => {

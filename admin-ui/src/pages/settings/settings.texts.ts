@@ -33,7 +33,7 @@ export const texts = defineTexts(
       error: 'Error',
       en: 'English',
       zh: '中文',
-    } as Record<string, string>,
+    },
     locked: (variable: string) => `Locked by ${variable}`,
     inFile: 'Set in the config file',
     discard: 'Discard',

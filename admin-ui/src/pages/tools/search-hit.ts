@@ -72,7 +72,8 @@ export class SearchHit {
 
   protected readonly fields = computed(() => {
     const { searchedText, embeddedText, semanticScore } = this.hit();
-    const searched = Object.entries(searchedText).map(([name, text]) => ({ label: texts.fields[name] ?? name, text }));
+    const labels: Partial<Record<string, string>> = texts.fields;
+    const searched = Object.entries(searchedText).map(([name, text]) => ({ label: labels[name] ?? name, text }));
     return [...searched, { label: texts.embedded, text: semanticScore === null ? '' : embeddedText }].filter(
       ({ text }) => text,
     );

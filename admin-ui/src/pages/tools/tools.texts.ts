@@ -32,7 +32,7 @@ export const texts = defineTexts(
       parameters: 'Parameters',
       details: 'Details',
       serverDescription: 'About the server',
-    } as Record<string, string>,
+    },
     missed: 'Searches that found nothing',
   },
   {

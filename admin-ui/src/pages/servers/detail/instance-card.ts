@@ -74,8 +74,7 @@ function usagePlot({ usage }: Instance, label: string, values: number[], show: P
         @for (chart of charts(); track $index) {
           <tw-chart [plot]="chart.plot">
             <p class="small">
-              <span class="muted">{{ chart.label }}</span
-              >&ngsp;<strong>{{ chart.latest }}</strong>
+              <span class="muted">{{ chart.label }}</span>&ngsp;<strong>{{ chart.latest }}</strong>
             </p>
           </tw-chart>
         }

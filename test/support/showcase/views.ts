@@ -1,0 +1,112 @@
+import type { Page } from 'playwright-core';
+import { loaded, sees } from '../browser-waits.ts';
+
+export interface View {
+  name: string;
+  path: string;
+  /** What opens its dialog, or brings its result. It works in both languages. */
+  act?: (page: Page) => Promise<unknown>;
+}
+
+const page = (path: string, name = path.slice(1).replace(/\W+/g, '-')): View => ({ name, path });
+
+async function opens(page: Page, selector: string) {
+  await page.locator(selector).first().click();
+  await sees(page.getByRole('dialog'));
+}
+
+const dialog = (name: string, path: string, selector: string): View => ({
+  name,
+  path,
+  act: (page) => opens(page, selector),
+});
+
+const command = (name: string, path: string, place: number): View => ({
+  name,
+  path,
+  async act(page) {
+    await page.locator('tw-row-menu button').first().click();
+    await opens(page, `[role=menuitem] >> nth=${place}`);
+  },
+});
+
+const NEW = 'tw-page-header button';
+const SETTINGS = ['routing', 'sessions', 'search', 'servers', 'retention', 'limits', 'console', 'file'];
+
+/** Each page of the console, and each dialog, as an admin of the showcase sees them. */
+export const VIEWS: View[] = [
+  ...['/start', '/overview', '/servers', '/servers/new', '/servers/tracker', '/servers/billing'].map((path) =>
+    page(path),
+  ),
+  ...['tools', 'prompts', 'logs', 'edit'].map((tab) => page(`/servers/everything/${tab}`)),
+  dialog('instance', '/servers/tracker', 'tw-instances-tab .filters button'),
+  {
+    name: 'override',
+    path: '/servers/tracker/tools',
+    async act(page) {
+      await page.locator('tw-list tw-row-menu button').first().click();
+      await opens(page, '[role=menuitem] >> nth=-1');
+    },
+  },
+  command('delete-server', '/servers?q=tracker', -1),
+  {
+    name: 'import',
+    path: '/servers/import',
+    async act(page) {
+      const mcpServers = {
+        notes: { command: 'notes-server', env: { TOKEN: '${NOTES_TOKEN}' } },
+        wiki: { command: 'wiki' },
+      };
+      await page.locator('textarea').fill(JSON.stringify({ mcpServers }));
+      await page.locator('.form-actions button').click();
+      await sees(page.locator('table'));
+    },
+  },
+  ...['/groups', '/groups/new', '/groups/support'].map((path) => page(path)),
+  {
+    name: 'edit-group',
+    path: '/groups/engineering/edit',
+    async act(page) {
+      await page.locator('li [aria-expanded]').first().click();
+      await sees(page.locator('mat-checkbox'));
+    },
+  },
+  ...['/tools', '/tools/prompts', '/tools/resources', '/tools/templates', '/tools/playground'].map((path) =>
+    page(path),
+  ),
+  page('/tools/search?q=when can we all meet', 'search'),
+  {
+    name: 'call',
+    path: '/tools/playground?name=everything-get-annotated-message',
+    async act(page) {
+      for (const select of await page.locator('mat-select').all()) {
+        await select.click();
+        await page.locator('[role=listbox]:not(.mat-select-panel-exit) [role=option]').nth(1).click();
+        await page.getByRole('listbox').waitFor({ state: 'detached' });
+      }
+      await page.locator('button[type=submit]').click();
+      await sees(page.locator('figure img'));
+    },
+  },
+  ...['/endpoints', '/keys', '/users', '/teams', '/tokens', '/calls', '/audit', '/log', '/account'].map((path) =>
+    page(path),
+  ),
+  dialog('connect', '/endpoints', 'td.end > button'),
+  dialog('new-key', '/keys', NEW),
+  dialog('new-user', '/users', NEW),
+  command('edit-team', '/teams', 0),
+  dialog('new-token', '/tokens', NEW),
+  page('/view-as?user=member', 'view-as'),
+  dialog('why', '/view-as?user=member', 'li button'),
+  dialog('call-detail', '/calls?outcome=failed', 'td button'),
+  dialog('audit-detail', '/audit?action=server.update', 'td button'),
+  ...SETTINGS.map((section) => page(`/settings?section=${section}`, `settings-${section}`)),
+  page('/nowhere'),
+];
+
+export async function show(page: Page, { path, act }: View): Promise<void> {
+  await page.goto(`.${path}`);
+  await loaded(page);
+  await act?.(page);
+  await loaded(page);
+}
