@@ -38,9 +38,16 @@ export const format = {
     return `${rounded(value / size)} ${unit}`;
   },
 
-  moment: (at: Moment): string => date(at, { dateStyle: 'medium', timeStyle: 'medium' }),
+  moment: (at: Moment): string => date(at, { dateStyle: 'medium', timeStyle: 'medium', hourCycle: 'h23' }),
   shortMoment: (at: Moment): string =>
-    date(at, { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', second: '2-digit', hour12: false }),
+    date(at, {
+      month: 'short',
+      day: 'numeric',
+      hour: '2-digit',
+      minute: '2-digit',
+      second: '2-digit',
+      hourCycle: 'h23',
+    }),
   day: (at: Moment, timeZone?: string): string => date(at, { month: 'short', day: 'numeric', timeZone }),
   minute: (at: Moment): string => date(at, { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' }),
   second: (at: Moment): string => date(at, { timeStyle: 'medium', hourCycle: 'h23' }),

@@ -1,7 +1,6 @@
 import { afterRenderEffect, Component, DestroyRef, inject, input, viewChild, type ElementRef } from '@angular/core';
 import * as charts from 'chart.js';
 import { scheme } from '../core/theme';
-import type { Tone } from './badge';
 
 charts.Chart.register(
   charts.BarController,
@@ -16,7 +15,7 @@ charts.Chart.register(
 
 export interface Series {
   label: string;
-  tone: Exclude<Tone, 'neutral'>;
+  tone: 'accent' | 'warn' | 'bad';
   values: (number | null)[];
 }
 
@@ -38,7 +37,7 @@ export interface Plot {
       @if (plot().series.length > 1) {
         <div class="row legend muted small" aria-hidden="true">
           @for (series of plot().series; track $index) {
-            <span><i [attr.data-tone]="series.tone"></i>{{ series.label }}</span>
+            <span><i [style.background]="'var(--plot-' + series.tone + ')'"></i>{{ series.label }}</span>
           }
         </div>
       }
@@ -66,7 +65,6 @@ export interface Plot {
       height: 8px;
       margin-right: 5px;
       border-radius: 2px;
-      background: var(--tone);
     }
   `,
 })
@@ -95,8 +93,8 @@ export class Chart {
     const datasets = series.map(({ label, tone, values }) => ({
       label,
       data: values,
-      borderColor: this.colorOf(tone),
-      backgroundColor: this.colorOf(tone),
+      borderColor: this.colorOf(`plot-${tone}`),
+      backgroundColor: this.colorOf(`plot-${tone}`),
       borderWidth: type === 'line' ? 2 : 0,
       borderRadius: 2,
       // A value with a gap on both sides has no line to be part of.

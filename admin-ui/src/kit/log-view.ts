@@ -103,7 +103,7 @@ export interface LogLine {
       background: var(--sunken);
     }
     .tag {
-      min-width: 5ch;
+      min-width: 6ch;
     }
     .text {
       flex: 1 1 280px;

@@ -29,7 +29,7 @@ const SUGGESTED = 30;
         matInput
         autocomplete="off"
         spellcheck="false"
-        [placeholder]="label()"
+        [placeholder]="placeholder() ?? label()"
         [attr.aria-label]="label()"
         [matAutocomplete]="panel"
         [value]="text()"
@@ -76,6 +76,7 @@ const SUGGESTED = 30;
 })
 export class Pick {
   readonly label = input.required<string>();
+  readonly placeholder = input<string>();
   readonly suggest = input.required<Suggest>();
   readonly value = input<string>();
   /** How the value reads, if it is an id. */

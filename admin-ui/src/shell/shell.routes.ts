@@ -1,17 +1,17 @@
 import { inject } from '@angular/core';
 import { Router, type CanActivateFn, type Route, type Routes } from '@angular/router';
-import { getStatus } from '../api';
+import { listCalls } from '../api';
 import { needs } from '../core/guards';
 import { Session, type Permission } from '../core/session';
 import { whenSaved } from '../kit/unsaved-changes';
 import { DeadEnd } from './dead-end';
 import { Shell } from './shell';
 
-/** An admin of a hub with no servers is walked through the first steps. */
+/** An admin of a hub that has seen no call is walked through the first steps. */
 const toStartPage: CanActivateFn = async () => {
   const [session, router] = [inject(Session), inject(Router)];
   if (!session.can('observe')) return router.parseUrl('/endpoints');
-  const isNew = session.can('manage') && !Object.values((await getStatus()).servers).some(Boolean);
+  const isNew = session.can('manage') && (await listCalls({ query: { limit: 1 } })).items.length === 0;
   return router.parseUrl(isNew ? '/start' : '/overview');
 };
 

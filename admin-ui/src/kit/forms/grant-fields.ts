@@ -12,7 +12,7 @@ import { optionsOf } from './select';
 
 const texts = defineTexts(
   {
-    reach: { chosen: 'Chosen groups and servers', all: 'Everything' },
+    reach: { chosen: 'What is chosen below', all: 'Everything' },
     groupsHint: 'A group grants what it selects.',
     serversHint: 'A server is granted whole.',
     nothing: 'With none chosen, this grants nothing.',
@@ -54,9 +54,7 @@ async function granted(signal: AbortSignal) {
         [disabled]="state.isDisabled()"
         (valueChange)="setAll($event === 'all')"
       />
-      <p class="muted hint">
-        {{ hint() }} {{ grant.all || grant.groups.length || grant.servers.length ? '' : t.nothing }}
-      </p>
+      <p class="hint">{{ hint() }} {{ grant.all || grant.groups.length || grant.servers.length ? '' : t.nothing }}</p>
     </div>
     @if (!grant.all) {
       @if (choices.failure()) {
@@ -79,7 +77,6 @@ async function granted(signal: AbortSignal) {
     }
   `,
   host: { class: 'stack tight' },
-  styles: '.hint { margin-top: 4px; font-size: 0.75rem }',
 })
 export class GrantFields {
   readonly form = input.required<GrantForm>();

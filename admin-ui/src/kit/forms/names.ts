@@ -18,23 +18,27 @@ const SUGGESTED = 50;
   template: `
     <label class="label" [for]="id">{{ label() }}</label>
     <mat-form-field appearance="outline" subscriptSizing="dynamic">
-      <mat-chip-grid #grid [attr.aria-label]="state.value().length ? label() : null" [disabled]="state.isDisabled()">
-        @for (name of state.value(); track name) {
-          <mat-chip-row (removed)="remove(name)">
-            {{ name }}
-            <button matChipRemove type="button" [attr.aria-label]="t.removeItem(name)"><tw-icon name="close" /></button>
-          </mat-chip-row>
-        }
-      </mat-chip-grid>
-      <input
-        #text
-        autocomplete="off"
-        [id]="id"
-        [placeholder]="t.search"
-        [matChipInputFor]="grid"
-        [matAutocomplete]="suggestions"
-        (input)="typed.set(text.value)"
-      />
+      <div class="entries">
+        <mat-chip-grid #grid [attr.aria-label]="state.value().length ? label() : null" [disabled]="state.isDisabled()">
+          @for (name of state.value(); track name) {
+            <mat-chip-row (removed)="remove(name)">
+              {{ name }}
+              <button matChipRemove type="button" [attr.aria-label]="t.removeItem(name)">
+                <tw-icon name="close" />
+              </button>
+            </mat-chip-row>
+          }
+        </mat-chip-grid>
+        <input
+          #text
+          autocomplete="off"
+          [id]="id"
+          [placeholder]="t.search"
+          [matChipInputFor]="grid"
+          [matAutocomplete]="suggestions"
+          (input)="typed.set(text.value)"
+        />
+      </div>
       <mat-autocomplete
         #suggestions
         autoActiveFirstOption
@@ -60,6 +64,23 @@ const SUGGESTED = 50;
       --mat-chip-elevated-container-color: var(--sunken);
       --mat-chip-label-text-color: var(--text);
       display: block;
+    }
+    mat-form-field {
+      --mat-form-field-container-vertical-padding: 3px;
+    }
+    .entries {
+      display: flex;
+      flex-wrap: wrap;
+      align-items: center;
+      min-height: 34px;
+    }
+    mat-chip-grid:has(mat-chip-row) {
+      margin-right: 8px;
+    }
+    input.mat-mdc-chip-input.mat-mdc-chip-input {
+      flex: 1 1 60px;
+      width: 0;
+      margin: 0;
     }
   `,
 })

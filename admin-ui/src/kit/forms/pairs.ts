@@ -55,7 +55,7 @@ import type { Pair } from './pairs-control';
       <tw-fault [text]="state.fault()" />
       <div class="row last">
         <button matButton type="button" (click)="add()"><tw-icon name="add" />{{ t.add }}</button>
-        <span class="muted hint">{{ hint() }}</span>
+        <span class="hint">{{ hint() }}</span>
       </div>
     </fieldset>
   `,
@@ -69,7 +69,7 @@ import type { Pair } from './pairs-control';
     }
     .hint {
       flex: 1 1 200px;
-      font-size: 0.75rem;
+      margin: 0;
     }
   `,
 })

@@ -10,7 +10,7 @@ import { newId } from './ids';
   imports: [Fault, MatSlideToggle, ReactiveFormsModule],
   template: `
     <mat-slide-toggle hideIcon [formControl]="control()" [aria-describedby]="id">{{ label() }}</mat-slide-toggle>
-    <p class="muted" [id]="id">{{ hint() }}</p>
+    <p class="hint" [id]="id">{{ hint() }}</p>
     <tw-fault [text]="state.fault()" />
   `,
   styles: `
@@ -19,8 +19,7 @@ import { newId } from './ids';
       display: block;
     }
     p {
-      margin-left: 40px;
-      font-size: 0.75rem;
+      margin: 0 0 0 44px;
     }
   `,
 })

@@ -14,7 +14,7 @@ import { accessTexts } from './access.texts';
   template: `
     <tw-info-dialog [heading]="data.heading" [action]="t.done">
       <tw-callout tone="warn">{{ t.once }}</tw-callout>
-      <tw-code [label]="data.key ? t.key : t.apiTokens" [text]="data.token ?? ''" />
+      <tw-code [label]="data.key ? t.key : t.apiToken" [text]="data.token ?? ''" />
       @if (data.key; as key) {
         <tw-key-usage [key]="key" />
       }

@@ -27,7 +27,7 @@ export function differencesOf(
     before: was?.get(field),
     after: is?.get(field),
   }));
-  const differing = all.filter((one) => one.before !== one.after);
+  const differing = all.filter(({ before = '{}', after = '{}' }) => before !== after);
   const within = (parent: string) => (one: Difference) => `${one.field}.`.startsWith(`${parent}.`);
   const unexplained = (changed ?? []).filter((parent) => !differing.some(within(parent)));
   return [...differing, ...unexplained.flatMap((parent) => all.filter(within(parent)))];

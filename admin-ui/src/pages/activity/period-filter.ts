@@ -46,18 +46,13 @@ export function rangeOf(url: PeriodState): { from?: string; to?: string } {
     :host {
       display: contents;
     }
-    tw-filter {
-      flex: 1 1 150px;
-    }
+
     mat-form-field {
       flex: 1 1 250px;
     }
     @media (width >= 720px) {
-      tw-filter {
-        max-width: 220px;
-      }
       mat-form-field {
-        max-width: 280px;
+        max-width: var(--filter-width, 280px);
       }
     }
   `,

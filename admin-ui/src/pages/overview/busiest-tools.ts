@@ -25,7 +25,7 @@ import { texts } from './overview.texts';
               <th>{{ t.tool }}</th>
               <th class="number">{{ t.calls }}</th>
               <th class="number">{{ t.errors }}</th>
-              <th class="number">{{ t.mean }}</th>
+              <th class="number mean">{{ t.mean }}</th>
             </tr>
           </thead>
           <tbody>
@@ -37,7 +37,7 @@ import { texts } from './overview.texts';
                 </td>
                 <td class="number">{{ format.count(tool.calls) }}</td>
                 <td class="number">{{ format.count(tool.errors) }}</td>
-                <td class="number">{{ format.duration(tool.meanMs) }}</td>
+                <td class="number mean">{{ format.duration(tool.meanMs) }}</td>
               </tr>
             }
           </tbody>
@@ -48,7 +48,7 @@ import { texts } from './overview.texts';
     }
   `,
   host: { class: 'card flush' },
-  styles: '.name { width: 60% } tw-meter { margin-top: 4px }',
+  styles: '.name { width: 60% } tw-meter { margin-top: 4px } @media (width < 480px) { .mean { display: none } }',
 })
 export class BusiestTools {
   readonly period = input.required<Period>();

@@ -59,9 +59,12 @@ function plotsOf({ step, series, total }: Statistics): { heading: string; plot: 
         <tw-stat class="card" [label]="t.latency95" [value]="format.duration(total.p95Ms)"
           >{{ t.median }} {{ format.duration(total.p50Ms) }}</tw-stat
         >
-        <tw-stat class="card" [label]="t.tokensSaved" [value]="format.compact(smart.tokensSaved)">{{
-          t.savedBy(smart.lists, smart.searches)
-        }}</tw-stat>
+        <tw-stat
+          class="card"
+          [label]="t.tokensSaved"
+          [value]="(smart.tokensSaved ? '≈ ' : '') + format.compact(smart.tokensSaved)"
+          >{{ t.savedBy(smart.lists, smart.searches) }}</tw-stat
+        >
       </div>
       @if (total.calls) {
         <div class="columns wide">

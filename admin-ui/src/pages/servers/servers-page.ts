@@ -89,7 +89,8 @@ export default class ServersPage {
     return code && serverFailureTexts[code][0];
   }
 
-  protected readiness({ status: { instances } }: Server): string {
+  protected readiness({ enabled, status: { instances } }: Server): string {
+    if (!enabled) return '–';
     return texts.readyOf(instances.filter(({ state }) => state === 'ready').length, instances.length);
   }
 }

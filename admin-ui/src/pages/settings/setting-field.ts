@@ -58,7 +58,7 @@ const TYPES: Partial<Record<string, 'text' | 'password' | 'area'>> = {
       font-size: 0.75rem;
     }
     tw-toggle + .origin {
-      margin-left: 40px;
+      margin-left: 44px;
     }
   `,
 })

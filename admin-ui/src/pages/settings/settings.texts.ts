@@ -2,7 +2,7 @@ import { defineTexts } from '../../core/texts';
 
 export const texts = defineTexts(
   {
-    lead: 'Changes take effect at once, with no restart.',
+    lead: 'What you save takes effect at once, with no restart.',
     readOnly: 'Only admins can change settings.',
     sections: {
       routing: 'Routing',
@@ -64,7 +64,7 @@ export const texts = defineTexts(
     importFile: 'Import',
   },
   {
-    lead: '更改立即生效，无需重启。',
+    lead: '保存后立即生效，无需重启。',
     readOnly: '只有管理员可以修改设置。',
     sections: {
       routing: '路由',

@@ -1,4 +1,4 @@
-import { booleanAttribute, Component, effect, inject, input } from '@angular/core';
+import { afterNextRender, booleanAttribute, Component, effect, ElementRef, inject, input } from '@angular/core';
 import { FormGroup } from '@angular/forms';
 import { MatButton } from '@angular/material/button';
 import { Router } from '@angular/router';
@@ -78,6 +78,8 @@ export default class SignInPage {
   constructor() {
     const titles = inject(Titles);
     effect(() => titles.page.set(texts.signIn));
+    const host = inject<ElementRef<HTMLElement>>(ElementRef).nativeElement;
+    afterNextRender(() => host.querySelector('input')?.focus());
   }
 
   protected signIn(): Promise<void> {

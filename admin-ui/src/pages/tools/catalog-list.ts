@@ -50,7 +50,7 @@ import { texts } from './tools.texts';
                 <tw-entry-name [entry]="entry" />
                 <p class="muted small clamp">{{ entry.description }}</p>
               </td>
-              <td>{{ entry.server }}</td>
+              <td class="minor">{{ entry.server }}</td>
             </tr>
           }
         </tbody>

@@ -34,8 +34,8 @@ import { texts } from './keys.texts';
       @if (isAdmin && !before) {
         <div>
           <span class="label">{{ a.owner }}</span>
-          <tw-pick [label]="a.owner" [suggest]="suggest.users" [(value)]="owner" />
-          <p class="muted hint">{{ t.ownerHint }}</p>
+          <tw-pick [label]="a.owner" [placeholder]="t.none" [suggest]="suggest.users" [(value)]="owner" />
+          <p class="hint">{{ t.ownerHint }}</p>
         </div>
       }
       <tw-grant-fields [label]="a.grant" [hint]="owner() || !isAdmin ? t.grantHint : ''" [form]="form.controls.grant" />
@@ -45,7 +45,6 @@ import { texts } from './keys.texts';
       }
     </tw-form-dialog>
   `,
-  styles: '.hint { margin-top: 4px; font-size: 0.75rem }',
 })
 export class KeyDialog {
   readonly data = inject<{ key?: Key; group?: string }>(MAT_DIALOG_DATA);

@@ -19,6 +19,14 @@ import { texts } from './import.texts';
 
 const MAX_FILE_BYTES = 16 * 2 ** 20;
 
+/** Unlike `file.text()`, a FileReader heeds a byte order mark. */
+const textOf = (file: File): Promise<string> =>
+  new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onloadend = () => (reader.error ? reject(reader.error) : resolve(reader.result as string));
+    reader.readAsText(file);
+  });
+
 @Component({
   selector: 'tw-import-page',
   imports: [Callout, FailureNote, Field, Icon, ImportPreview, MatButton, PageHeader, Toggle],
@@ -65,7 +73,7 @@ export default class ImportPage {
     if (!file) return;
     await this.submission.run(async () => {
       if (file.size > MAX_FILE_BYTES) throw new Failure('request_too_large', texts.tooLarge);
-      const text = await file.text();
+      const text = await textOf(file);
       this.form.patchValue({ text });
       this.fileName.set(text && file.name);
     });

@@ -1,4 +1,4 @@
-import { Component, input, model } from '@angular/core';
+import { afterNextRender, Component, ElementRef, inject, input, model } from '@angular/core';
 import { MatCheckbox } from '@angular/material/checkbox';
 import type { ImportItem, ImportResult } from '../../../api';
 import { Badge, type Tone } from '../../../kit/badge';
@@ -83,6 +83,11 @@ export class ImportPreview {
   protected readonly t = texts;
   protected readonly tones = TONES;
   protected readonly isChange = isChange;
+
+  constructor() {
+    const host = inject<ElementRef<HTMLElement>>(ElementRef).nativeElement;
+    afterNextRender(() => host.scrollIntoView({ block: 'nearest' }));
+  }
 
   protected kindOf({ kind }: ImportItem): string {
     const known = KINDS.find((one) => one === kind);
