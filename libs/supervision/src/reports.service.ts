@@ -3,8 +3,10 @@ import type { Tags } from '@toolway/servers';
 import type { FailureCode } from '@toolway/upstreams';
 import { HubIdentity } from './hub-identity.ts';
 import type { LogLine } from './instance-log.ts';
+import type { Instance } from './instance.ts';
 import type { Phase } from './run.ts';
-import type { State } from './states.ts';
+
+import { isFailing, type State } from './states.ts';
 import { Supervisor } from './supervisor.ts';
 import { UsageSampler, type Usage } from './usage-sampler.ts';
 
@@ -15,6 +17,7 @@ export interface InstanceReport {
   readonly replica: string;
   readonly tags: Tags;
   readonly state: State;
+  readonly isDown: boolean;
   readonly phase: Phase | undefined;
   readonly pid: number | undefined;
   readonly readyAt: number | undefined;
@@ -30,6 +33,10 @@ export interface InstanceReport {
   /** Oldest first. */
   readonly usage: readonly Usage[];
 }
+
+/** One that is being tried again is down still. */
+const isDown = ({ state, failures }: Instance): boolean =>
+  isFailing(state) || state === 'unhealthy' || (state === 'starting' && failures.count > 0);
 
 /** What admins may see of the instances on this replica. It names paths and hosts, and no secret. */
 @Injectable()
@@ -53,6 +60,7 @@ export class ReportsService {
         replica: this.identity.replica,
         tags: plan.tags,
         state,
+        isDown: isDown(instance),
         phase: state === 'starting' ? run?.phase : undefined,
         pid: run?.upstream?.pid,
         readyAt,
@@ -72,6 +80,11 @@ export class ReportsService {
         usage: this.sampler.historyOf(instance),
       };
     });
+  }
+
+  /** A server's own state is that of its best instance, and so hides this. */
+  hasInstanceDown(serverId: string): boolean {
+    return this.supervisor.poolOf(serverId)?.instances.some(isDown) ?? false;
   }
 
   /** The lines after the one with this serial number. */

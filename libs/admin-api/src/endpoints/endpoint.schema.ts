@@ -11,6 +11,7 @@ export const endpointSchema = z
   .object({
     path: z.string().describe('What follows `/mcp/`. Empty for the whole hub.'),
     kind,
+    name: z.string().describe("Its group's or server's, which a grant goes by."),
     description: z.string(),
     mode: modeSchema,
     url: z.string(),

@@ -27,17 +27,17 @@ export class EndpointsService {
     const groupNames = new Set([...groups.values()].map(({ name }) => name));
     const all = [
       ...(settings['routing.enableGlobalRoute'] && (grant.all || servers.length > 0)
-        ? [{ kind: 'hub', path: '', description: '' } as const]
+        ? [{ kind: 'hub', name: '', path: '', description: '' } as const]
         : []),
       ...[...groups.values()]
         .filter(({ id }) => grant.all || grant.groupIds.includes(id))
         .map(
           ({ id, name, description }) =>
-            ({ kind: 'group', path: settings['routing.enableGroupNameRoute'] ? name : id, description }) as const,
+            ({ kind: 'group', name, path: settings['routing.enableGroupNameRoute'] ? name : id, description }) as const,
         ),
       ...servers
         .filter(({ name }) => !groupNames.has(name))
-        .map(({ name, description }) => ({ kind: 'server', path: name, description }) as const),
+        .map(({ name, description }) => ({ kind: 'server', name, path: name, description }) as const),
     ];
     return pageOf(
       all.filter((one) => (kind ?? one.kind) === one.kind),
@@ -45,7 +45,7 @@ export class EndpointsService {
       {
         orders: { kind: (one) => KINDS.indexOf(one.kind), path: ({ path }) => path },
         idOf: ({ path }) => path,
-        textOf: ({ path, description }) => `${path} ${description}`,
+        textOf: ({ name, path, description }) => `${name} ${path} ${description}`,
         show: (one) => {
           const view = this.views.of(this.views.endpointAt(one.path), viewer);
           const [url, smartUrl] = [this.urlOf(request, one.path), this.urlOf(request, `$smart/${one.path}`)];

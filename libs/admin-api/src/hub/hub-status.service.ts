@@ -5,7 +5,7 @@ import { Database } from '@toolway/database';
 import { Logger, VERSION, type TailLine } from '@toolway/environment';
 import { SessionsService } from '@toolway/mcp-transport';
 import { pageOf, type Page } from '@toolway/rest';
-import { HubIdentity, STATES, Supervisor } from '@toolway/supervision';
+import { HubIdentity, ReportsService, STATES, Supervisor } from '@toolway/supervision';
 import { ViewsService, WHOLE_HUB, type View } from '@toolway/view';
 import { OBSERVER } from '../catalog/viewer.ts';
 import { SearchIndexService } from '../settings/search-index.service.ts';
@@ -32,6 +32,7 @@ export class HubStatusService {
     private readonly database: Database,
     private readonly identity: HubIdentity,
     private readonly supervisor: Supervisor,
+    private readonly reports: ReportsService,
     private readonly views: ViewsService,
     private readonly sessions: SessionsService,
     private readonly index: SearchIndexService,
@@ -44,7 +45,8 @@ export class HubStatusService {
     const tools = this.toolCounts.get(view) ?? view.list('tools').length;
     this.toolCounts.set(view, tools);
     const servers = Object.fromEntries(STATES.map((state) => [state, 0])) as HubStatus['servers'];
-    for (const id of view.snapshot.servers.keys()) servers[this.supervisor.stateOf(id)]++;
+    const ids = [...view.snapshot.servers.keys()];
+    for (const id of ids) servers[this.supervisor.stateOf(id)]++;
     return {
       version: VERSION,
       replica: this.identity.replica,
@@ -52,6 +54,7 @@ export class HubStatusService {
       database: this.database.kind,
       revision: this.changes.loadedRevision,
       servers,
+      failingServers: ids.filter((id) => this.reports.hasInstanceDown(id)).length,
       tools,
       clients: this.sessions.count,
       index: this.index.status(),

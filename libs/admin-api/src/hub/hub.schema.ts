@@ -14,6 +14,7 @@ export const hubStatusSchema = z
     database: z.enum(['embedded', 'server']),
     revision: z.int().describe('Of the configuration.'),
     servers: z.record(z.enum(STATES), z.int()).describe('How many are in each state.'),
+    failingServers: z.int().describe('How many have an instance that is down.'),
     tools: z.int(),
     clients: z.int(),
     index: indexStatusSchema,

@@ -12,7 +12,7 @@ import {
   type InstanceDefinition,
   type Server,
 } from '@toolway/servers';
-import { STATES, Supervisor } from '@toolway/supervision';
+import { ReportsService, STATES, Supervisor } from '@toolway/supervision';
 import type { Configuration } from '../editing/configuration.ts';
 import { Editor, taken, type Order, type Saved } from '../editing/editor.ts';
 import { Edits, type Edit } from '../editing/edits.ts';
@@ -47,6 +47,7 @@ export class ServerEditor extends Editor<Server, ServerForm> {
     private readonly servers: ServersService,
     private readonly references: References,
     private readonly supervisor: Supervisor,
+    private readonly reports: ReportsService,
     private readonly status: ServerStatus,
     private readonly readiness: Readiness,
     private readonly file: FollowedFile,
@@ -54,11 +55,12 @@ export class ServerEditor extends Editor<Server, ServerForm> {
     super(edits, serverFormSchema);
   }
 
-  list(account: Account, { state, enabled, tag, ...query }: ServersQuery): Page<ShownServer> {
+  list(account: Account, { state, enabled, failing, tag, ...query }: ServersQuery): Page<ShownServer> {
     const found = this.edits.current.servers.all.filter(
       (server) =>
         (state === undefined || this.supervisor.stateOf(server.id) === state) &&
         (enabled ?? server.enabled) === server.enabled &&
+        (failing === undefined || this.reports.hasInstanceDown(server.id) === failing) &&
         (tag === undefined || hasTag(server, tag)),
     );
     return pageOf(found, query, {

@@ -34,6 +34,7 @@ export const instanceSchema = z
     replica: z.string(),
     tags: z.record(z.string(), z.string()),
     state: z.enum(STATES),
+    isDown: z.boolean().describe('It has failed or stopped answering, and is not ready again yet.'),
     phase: z.enum(['queued', 'downloading']).optional(),
     pid: z.int().nullable(),
     readyAt: timeSchema.nullable(),
@@ -82,6 +83,7 @@ export const parsedServersSchema = z
 export const serversQuery = listQuery('name', 'state').extend({
   state: z.enum(STATES).optional(),
   enabled: flag.optional(),
+  failing: flag.optional().describe('Whether one of its instances is down.'),
   tag: queryText.optional().describe('`name`, or `name=value`, of the server or one of its instances.'),
 });
 
