@@ -8,13 +8,12 @@ export class Failure extends Error {
     readonly code: FailureCode,
     message = '',
     readonly fields: NonNullable<Problem['errors']> = [],
-    readonly usedBy: NonNullable<Problem['usedBy']> = [],
   ) {
     super(message);
   }
 
-  static ofProblem({ code, detail, errors, usedBy }: Problem): Failure {
-    return new Failure(code, detail, errors, usedBy);
+  static ofProblem({ code, detail, errors }: Problem): Failure {
+    return new Failure(code, detail, errors);
   }
 
   /** An answer that is no problem document comes from a proxy in front of the hub. */

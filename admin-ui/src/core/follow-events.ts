@@ -1,7 +1,9 @@
 import { effect, signal, type Signal } from '@angular/core';
 import { streamEvents, type StreamEventsData } from '../api';
+import { Failure, type FailureCode } from './failure';
 
 const RETRY_MS = 2000;
+const CROWDED_RETRY_MS = 30_000;
 
 const isVisible = signal(!document.hidden);
 document.addEventListener('visibilitychange', () => isVisible.set(!document.hidden));
@@ -10,6 +12,8 @@ export interface EventHandlers {
   /** The stream has opened. Whatever happened before must be read. */
   opened(): void;
   event(name: string, data: unknown): void;
+  /** The role does not allow it. It is not asked for again. */
+  refused?(): void;
 }
 
 /**
@@ -19,13 +23,17 @@ export interface EventHandlers {
 export function followEvents(query: () => StreamEventsData['query'], handlers: EventHandlers): Signal<boolean> {
   const isLost = signal(false);
 
-  async function listen(asked: StreamEventsData['query'], stop: AbortSignal): Promise<void> {
+  async function listen(asked: StreamEventsData['query'], stop: AbortSignal): Promise<FailureCode | undefined> {
     let isOpen = false;
+    let cause: FailureCode | undefined;
     const { stream } = await streamEvents({
       query: asked,
       signal: stop,
       sseMaxRetryAttempts: 1,
-      onSseError: () => isLost.set(!isOpen && !stop.aborted),
+      onSseError: (error) => {
+        cause = Failure.of(error).code;
+        isLost.set(!isOpen && !stop.aborted && cause !== 'forbidden');
+      },
       onSseEvent: ({ event, data }) => {
         if (!event) return;
         if (!isOpen) handlers.opened();
@@ -35,12 +43,17 @@ export function followEvents(query: () => StreamEventsData['query'], handlers: E
       },
     });
     while (!(await stream.next()).done);
+    return cause;
   }
 
   async function keepListening(asked: StreamEventsData['query'], stop: AbortSignal): Promise<void> {
     while (!stop.aborted) {
-      await listen(asked, stop);
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      const cause = await listen(asked, stop);
+      if (cause === 'forbidden') {
+        handlers.refused?.();
+        return;
+      }
+      await new Promise((resolve) => setTimeout(resolve, cause === 'too_many_requests' ? CROWDED_RETRY_MS : RETRY_MS));
     }
   }
 
@@ -48,7 +61,10 @@ export function followEvents(query: () => StreamEventsData['query'], handlers: E
     const asked = query();
     if (!asked || !isVisible()) return;
     const stop = new AbortController();
-    onCleanup(() => stop.abort());
+    onCleanup(() => {
+      stop.abort();
+      isLost.set(false);
+    });
     void keepListening(asked, stop.signal);
   });
   return isLost.asReadonly();

@@ -1,15 +1,17 @@
 import { computed, inject, Injectable, signal } from '@angular/core';
-import { Subject } from 'rxjs';
+import { asyncScheduler, filter, Subject, throttleTime } from 'rxjs';
 import type { HubStatus } from '../api';
 import { followEvents } from './follow-events';
 import { Session } from './session';
 
 /**
  * The configuration has changed, a server's state or lists have, calls were made, or the hub's status is new.
+ * `totals` is `calls` at a pace that suits figures which are costly to read.
  * `tick` is for what has no event, such as memory figures.
  */
-export type Topic = 'change' | 'server' | 'calls' | 'status' | 'tick';
+export type Topic = 'change' | 'server' | 'calls' | 'status' | 'totals' | 'tick';
 const TICK_MS = 10_000;
+const TOTALS_GAP_MS = 5000;
 const TOPICS: readonly Topic[] = ['change', 'server', 'calls', 'status'];
 
 /** What happens on the hub, for those whose role may observe it. */
@@ -23,6 +25,8 @@ export class Live {
   readonly status = computed(() => (this.mayObserve() ? this.latest() : undefined));
   readonly isLost = followEvents(() => (this.mayObserve() ? {} : undefined), {
     opened: () => TOPICS.forEach((topic) => this.topics.next(topic)),
+    // The role has changed, and the shell reads it again.
+    refused: () => this.changed(),
     event: (name, data) => {
       if (name === 'status') this.latest.set(data as HubStatus);
       this.topics.next(name as Topic);
@@ -30,6 +34,12 @@ export class Live {
   });
 
   constructor() {
+    this.topics
+      .pipe(
+        filter((topic) => topic === 'calls'),
+        throttleTime(TOTALS_GAP_MS, asyncScheduler, { leading: true, trailing: true }),
+      )
+      .subscribe(() => this.topics.next('totals'));
     setInterval(() => {
       if (!document.hidden) this.topics.next('tick');
     }, TICK_MS);

@@ -15,6 +15,8 @@ export class Loaded<T> {
   readonly value = signal<T | undefined>(undefined);
   readonly failure = signal<Failure | undefined>(undefined);
   readonly isLoading = signal(true);
+  /** How long the latest read took. */
+  lastReadMs = 0;
   private request: AbortController | undefined;
   private isOutdated = false;
 
@@ -48,11 +50,13 @@ export class Loaded<T> {
     const request = (this.request = new AbortController());
     this.isOutdated = false;
     if (isNewQuery) this.isLoading.set(true);
+    const began = performance.now();
     const outcome = await Promise.resolve(this.reader(request.signal)).then(
       (value) => ({ value, failure: undefined }),
       (error: unknown) => ({ value: undefined, failure: Failure.of(error) }),
     );
     if (request.signal.aborted) return;
+    this.lastReadMs = performance.now() - began;
     // What was read before still stands while the hub is out of reach, but is no answer to another question.
     if (isNewQuery || outcome.failure?.code !== 'unreachable') this.value.set(outcome.value);
     this.failure.set(outcome.failure);

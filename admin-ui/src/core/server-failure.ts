@@ -1,15 +1,11 @@
 import type { Instance, ServerStatus, ServerTest } from '../api';
-import { FAILING_STATES } from './server-states';
+
 import { defineTexts } from './texts';
 
 export type ServerFailure = NonNullable<ServerTest['failure']>;
 
-/** The first instance that is down, and why. One that is being tried again is down still. */
 export const failingInstance = ({ instances }: ServerStatus): Instance | undefined =>
-  instances.find(
-    ({ state, failures, lastFailure }) =>
-      lastFailure && (FAILING_STATES.includes(state) || (state === 'starting' && failures > 0)),
-  );
+  instances.find(({ isDown, lastFailure }) => isDown && lastFailure);
 
 /** For each code, the cause and its remedy. */
 export const serverFailureTexts = defineTexts<Record<ServerFailure['code'], readonly [string, string]>>(

@@ -2,6 +2,7 @@ import { Component, inject, Injectable } from '@angular/core';
 import { MatButton } from '@angular/material/button';
 import { MAT_DIALOG_DATA, MatDialogModule, MatDialogRef } from '@angular/material/dialog';
 import { previewChange, type Preview, type PreviewRequest } from '../api';
+import { Failure } from '../core/failure';
 import { Session } from '../core/session';
 import { defineTexts } from '../core/texts';
 import { AccessEffects } from './access-effects';
@@ -48,6 +49,13 @@ export class ConfirmDialog {
   protected readonly t = texts;
 }
 
+/** A preview has the change's fields under `body`. */
+function refuseAsTheChange(error: unknown): never {
+  const { code, message, fields } = Failure.of(error);
+  const own = fields.map((fault) => ({ ...fault, field: fault.field.replace(/^body\./, '') }));
+  throw new Failure(code, message.replaceAll(/(?<=^|\s)body\./g, ''), own);
+}
+
 @Injectable({ providedIn: 'root' })
 export class Confirmation {
   private readonly dialogs = inject(Dialogs);
@@ -70,6 +78,6 @@ export class Confirmation {
   }
 
   private async effectsOf(body: PreviewRequest): Promise<Preview['effects'] | undefined> {
-    return this.session.can('manage') ? (await previewChange({ body })).effects : undefined;
+    return this.session.can('manage') ? (await previewChange({ body }).catch(refuseAsTheChange)).effects : undefined;
   }
 }

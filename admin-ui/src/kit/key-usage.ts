@@ -49,14 +49,13 @@ export class KeyUsage {
   protected readonly chosen = linkedSignal(() => {
     const { groups, servers } = this.key().grant;
     const [only, other] = [...groups, ...servers];
-    return (other === undefined ? this.at(only) : undefined) ?? this.endpoints.value()?.[0];
+    return (
+      (other === undefined ? this.endpoints.value()?.find(({ name }) => name === only) : undefined) ??
+      this.endpoints.value()?.[0]
+    );
   });
 
   protected choose(label: string | undefined): void {
-    this.chosen.update((before) => this.at(endpointPath(label)) ?? before);
-  }
-
-  private at(wanted: string | undefined) {
-    return this.endpoints.value()?.find(({ path }) => path === wanted);
+    this.chosen.update((before) => this.endpoints.value()?.find(({ path }) => path === endpointPath(label)) ?? before);
   }
 }

@@ -1,4 +1,13 @@
-import { afterRenderEffect, Component, computed, input, signal, viewChild, type ElementRef } from '@angular/core';
+import {
+  afterRenderEffect,
+  Component,
+  computed,
+  effect,
+  input,
+  signal,
+  viewChild,
+  type ElementRef,
+} from '@angular/core';
 import { MatButton } from '@angular/material/button';
 import { download } from '../core/download';
 import { format } from '../core/format';
@@ -130,6 +139,10 @@ export class LogView {
   });
 
   constructor() {
+    // What is held is no answer to another filter.
+    effect(() => {
+      if (this.source().isLoading()) this.held.set(undefined);
+    });
     afterRenderEffect(() => {
       const box = this.box()?.nativeElement;
       if (!box || !this.shown().length || this.held()) return;

@@ -1,7 +1,10 @@
 import { Component, input } from '@angular/core';
-import type { ServerState } from '../core/server-states';
+
+import type { ServerStatus } from '../api';
 import { defineTexts } from '../core/texts';
 import { Badge, type Tone } from './badge';
+
+export type ServerState = ServerStatus['state'];
 
 export const stateTexts = defineTexts<{ states: Record<ServerState, string> }>(
   {

@@ -10,8 +10,8 @@ const STORAGE_KEY = 'toolway.client';
 const PLACEHOLDER = '<key>';
 
 const texts = defineTexts(
-  { client: 'Client', snippet: 'Snippet', addTo: 'Add this to', putKey: `Put your key in place of ${PLACEHOLDER}.` },
-  { client: '客户端', snippet: '配置片段', addTo: '添加到', putKey: `请用你的密钥替换 ${PLACEHOLDER}。` },
+  { client: 'Client', snippet: 'Snippet', addTo: 'Where it goes:', putKey: `Put your key in place of ${PLACEHOLDER}.` },
+  { client: '客户端', snippet: '配置片段', addTo: '添加位置：', putKey: `请用你的密钥替换 ${PLACEHOLDER}。` },
 );
 
 /** What to put in a client's config file, for the client that the user chose last. */

@@ -2,7 +2,7 @@ import { Component, computed, inject } from '@angular/core';
 import { MatIconButton } from '@angular/material/button';
 import { RouterLink, RouterLinkActive } from '@angular/router';
 import { Live } from '../core/live';
-import { FAILING_STATES } from '../core/server-states';
+
 import { Session } from '../core/session';
 import { Badge } from '../kit/badge';
 import { Icon } from '../kit/icon';
@@ -69,7 +69,5 @@ export class Sidebar {
       .filter(({ links }) => links.length > 0),
   );
 
-  protected readonly failing = computed(() =>
-    FAILING_STATES.reduce((count, state) => count + (this.live.status()?.servers[state] ?? 0), 0),
-  );
+  protected readonly failing = computed(() => this.live.status()?.failingServers ?? 0);
 }

@@ -20,7 +20,15 @@ import type { Submission } from './submission';
         <tw-failure [failure]="submission().failure()" />
       </mat-dialog-content>
       <mat-dialog-actions>
-        <button matButton="outlined" type="button" (click)="dialog.close()">{{ t.cancel }}</button>
+        <button
+          matButton="outlined"
+          type="button"
+          disabledInteractive
+          [disabled]="submission().isBusy()"
+          (click)="cancel()"
+        >
+          {{ t.cancel }}
+        </button>
         <button matButton="filled" type="submit" disabledInteractive [disabled]="submission().isBusy()">
           {{ action() ?? t.save }}
         </button>
@@ -44,6 +52,11 @@ export class FormDialog {
       this.dialog.keydownEvents().pipe(filter(({ key }) => key === 'Escape')),
     )
       .pipe(takeUntilDestroyed())
-      .subscribe(() => this.dialog.close());
+      .subscribe(() => this.cancel());
+  }
+
+  /** A request that is under way is carried out, and its answer may be a token that is given only once. */
+  protected cancel(): void {
+    if (!this.submission().isBusy()) this.dialog.close();
   }
 }

@@ -1,4 +1,4 @@
-import { Component, inject, input } from '@angular/core';
+import { Component, computed, inject, input } from '@angular/core';
 import { listEndpoints, listGroups, listServers } from '../../api';
 import { allPages, load } from '../../core/load';
 import { Session } from '../../core/session';
@@ -36,8 +36,8 @@ async function everything(signal: AbortSignal) {
 /** A member knows of groups and servers only as endpoints. */
 async function granted(signal: AbortSignal) {
   const endpoints = await allPages((query) => listEndpoints({ query, signal }));
-  const paths = (wanted: string) => endpoints.filter(({ kind }) => kind === wanted).map(({ path }) => path);
-  return { groups: paths('group'), servers: paths('server') };
+  const names = (wanted: string) => endpoints.filter(({ kind }) => kind === wanted).map(({ name }) => name);
+  return { groups: names('group'), servers: names('server') };
 }
 
 @Component({
@@ -86,7 +86,8 @@ export class GrantFields {
   protected readonly t = texts;
   protected readonly optionsOf = optionsOf;
   protected readonly state = controlState(() => this.form());
-  protected readonly choices = load((signal) => (this.session.can('observe') ? everything : granted)(signal));
+  private readonly readChoices = computed(() => (this.session.can('observe') ? everything : granted));
+  protected readonly choices = load((signal) => this.readChoices()(signal));
 
   protected setAll(all: boolean): void {
     this.form().controls.all.markAsDirty();

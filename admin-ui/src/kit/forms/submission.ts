@@ -1,5 +1,5 @@
 import { inject, signal } from '@angular/core';
-import type { AbstractControl } from '@angular/forms';
+import type { AbstractControl, ValidationErrors, ValidatorFn } from '@angular/forms';
 import { Failure } from '../../core/failure';
 import { Live } from '../../core/live';
 
@@ -12,17 +12,22 @@ function controlOf(form: AbstractControl, field: string): AbstractControl | null
   return steps.map((_, at) => form.get(steps.slice(0, at + 1))).findLast(Boolean) ?? null;
 }
 
-function markRefused(form: AbstractControl, { code, fields }: Failure): void {
-  if (code === 'already_exists') (form.get('name') ?? form.get('username'))?.setErrors({ taken: true });
-  for (const { field, detail } of fields) controlOf(form, field)?.setErrors({ refused: detail });
+/** A validator, since Angular drops other errors when a control is shown anew. Gives what takes it back. */
+function refuse(control: AbstractControl | null, errors: ValidationErrors): () => void {
+  const refused = JSON.stringify(control?.value);
+  const validator: ValidatorFn = ({ value }) => (JSON.stringify(value) === refused ? errors : null);
+  control?.addValidators(validator);
+  control?.updateValueAndValidity();
+  return () => {
+    control?.removeValidators(validator);
+    control?.updateValueAndValidity();
+  };
 }
 
-/** A refusal may have been due to another field, or to something that has changed since. */
-function forgetRefusals(control: AbstractControl): void {
-  const { controls = {} } = control as { controls?: Record<string, AbstractControl> };
-  Object.values(controls).forEach(forgetRefusals);
-  if (control.hasError('refused') || control.hasError('taken')) control.updateValueAndValidity();
-}
+const markRefused = (form: AbstractControl, { code, fields }: Failure): (() => void)[] => [
+  ...(code === 'already_exists' ? [refuse(form.get('name') ?? form.get('username'), { taken: true })] : []),
+  ...fields.map(({ field, detail }) => refuse(controlOf(form, field), { refused: detail })),
+];
 
 function focusFirstFault(): void {
   requestAnimationFrame(() => {
@@ -36,6 +41,7 @@ function focusFirstFault(): void {
 /** One request at a time from a form or a button, and why it failed. Needs an injection context. */
 export class Submission {
   private readonly live = inject(Live);
+  private readonly refusals: (() => void)[] = [];
   readonly isBusy = signal(false);
   readonly failure = signal<Failure | undefined>(undefined);
 
@@ -54,7 +60,8 @@ export class Submission {
 
   /** A form that is refused, here or by the hub, keeps what was typed and has its faulty fields marked. */
   async submit(form: AbstractControl, work: () => Promise<unknown>): Promise<void> {
-    forgetRefusals(form);
+    // A refusal may have been due to another field, or to something that has changed since.
+    for (const takeBack of this.refusals.splice(0)) takeBack();
     form.markAllAsTouched();
     if (!form.invalid) {
       await this.run(work);
@@ -63,7 +70,7 @@ export class Submission {
         this.live.changed();
         return;
       }
-      markRefused(form, failure);
+      this.refusals.push(...markRefused(form, failure));
     }
     focusFirstFault();
   }

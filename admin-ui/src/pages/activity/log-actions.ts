@@ -3,7 +3,7 @@ import { takeUntilDestroyed } from '@angular/core/rxjs-interop';
 import { MatButton } from '@angular/material/button';
 import { MatMenuModule } from '@angular/material/menu';
 import { MatSlideToggle } from '@angular/material/slide-toggle';
-import { auditTime, filter } from 'rxjs';
+import { audit, filter, timer } from 'rxjs';
 import { download } from '../../core/download';
 import { Live, type Topic } from '../../core/live';
 import type { Paged } from '../../core/paged';
@@ -13,6 +13,8 @@ import { Notices } from '../../kit/notices';
 import { texts } from './activity.texts';
 
 const TAIL_GAP_MS = 500;
+/** A filter that fits little makes the hub read the whole log, so the tail rests this many times as long as it read. */
+const TAIL_REST = 10;
 const FORMATS = [
   { format: 'csv', label: 'CSV' },
   { format: 'jsonl', label: 'JSON Lines' },
@@ -47,7 +49,7 @@ export type ExportFormat = (typeof FORMATS)[number]['format'];
 })
 export class LogActions {
   readonly name = input.required<string>();
-  readonly log = input.required<Pick<Paged<unknown>, 'offset' | 'reload'>>();
+  readonly log = input.required<Pick<Paged<unknown>, 'offset' | 'reload' | 'lastReadMs'>>();
   readonly topics = input.required<Topic[]>();
   /** Gives a Blob. */
   readonly read = input.required<(format: ExportFormat) => Promise<unknown>>();
@@ -61,7 +63,7 @@ export class LogActions {
     inject(Live)
       .topics.pipe(
         filter((topic) => this.topics().includes(topic)),
-        auditTime(TAIL_GAP_MS),
+        audit(() => timer(Math.max(TAIL_GAP_MS, TAIL_REST * this.log().lastReadMs))),
         filter(() => !this.url.get('paused') && this.log().offset() === 0),
         takeUntilDestroyed(),
       )

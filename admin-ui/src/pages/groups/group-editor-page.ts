@@ -1,4 +1,4 @@
-import { Component, computed, inject, input, signal } from '@angular/core';
+import { Component, computed, inject, input, signal, viewChild } from '@angular/core';
 import { FormGroup } from '@angular/forms';
 import { MatButton, MatIconButton } from '@angular/material/button';
 import { Router, RouterLink } from '@angular/router';
@@ -52,6 +52,7 @@ import { wholeServer, type Member } from './members';
 })
 export default class GroupEditorPage implements Editor {
   readonly ref = input<string>();
+  private readonly memberEditor = viewChild(MemberEditor);
   private readonly router = inject(Router);
   private readonly confirmation = inject(Confirmation);
   protected readonly t = texts;
@@ -102,7 +103,8 @@ export default class GroupEditorPage implements Editor {
   }
 
   protected save(): Promise<void> {
-    return this.submission.submit(this.form(), async () => {
+    const member = this.memberEditor()?.form();
+    return this.submission.submit(member?.invalid ? member : this.form(), async () => {
       const [typed, before] = [this.form().getRawValue(), this.stored.value()];
       const body = { ...typed, name: typed.name.trim() };
       if (before && !(await this.confirmation.review({ kind: 'group', action: 'replace', ref: before.id, body })))

@@ -47,6 +47,6 @@ export default class GroupPage {
       getGroup({ path: { ref: this.ref() }, signal }),
       allPages((page) => listEndpoints({ query: { ...page, kind: 'group' }, signal })),
     ]);
-    return { ...group, endpoint: endpoints.find(({ path }) => path === group.name || path === group.id) };
+    return { ...group, endpoint: endpoints.find(({ name }) => name === group.name) };
   }, 'change');
 }

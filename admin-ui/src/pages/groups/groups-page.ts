@@ -47,7 +47,7 @@ import { texts } from './groups.texts';
           @for (group of groups.items(); track group.id) {
             <tr>
               <td>
-                <a class="strong" [routerLink]="group.id">{{ group.name }}</a>&ngsp;
+                <a class="strong" [routerLink]="['/groups', group.id]">{{ group.name }}</a>&ngsp;
                 @if (group.problems.length) {
                   <tw-badge tone="warn">{{ t.problems }}</tw-badge>
                 }

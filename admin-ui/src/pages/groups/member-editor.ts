@@ -34,7 +34,7 @@ export class MemberEditor {
     optionsOf({ tools: texts.tools, prompts: texts.prompts, resources: texts.resources }),
   );
 
-  protected readonly form = computed(() => {
+  readonly form = computed(() => {
     const { alias = '', tags } = untracked(this.member);
     return new FormGroup({ alias: control(alias), tags: pairsControl(tags) });
   });

@@ -56,7 +56,7 @@ export class BusiestTools {
   protected readonly format = format;
   protected readonly busiest = load(
     (signal) => listBusiest({ query: { from: startOf(this.period()), limit: 6 }, signal }),
-    'calls',
+    'totals',
   );
 
   /** Its id is its server's, a slash and its own name. */

@@ -3,12 +3,13 @@ import { listBusiest, listKeys, listServers, type Busiest, type HubStatus, type 
 import { format } from '../../core/format';
 import { allPages } from '../../core/load';
 import { failingInstance, serverFailureTexts } from '../../core/server-failure';
-import { FAILING_STATES, type ServerState } from '../../core/server-states';
+
 import { stateTexts } from '../../kit/server-state';
 import { texts } from './overview.texts';
 
 const HOUR_MS = 3_600_000;
 const EXPIRY_WARNING_MS = 7 * 24 * HOUR_MS;
+const SERVERS_SHOWN = 8;
 const OF_EACH_KIND = 4;
 /** Fewer errors than these are the ordinary slips of agents. */
 const WORRYING = { errors: 10, errorRate: 0.25 };
@@ -23,19 +24,15 @@ export interface Concern {
 }
 
 interface Findings {
-  failing: { state: ServerState; items: Server[]; total?: number }[];
+  failing: { items: Server[]; total?: number };
   erring: Busiest[];
   expiring: Key[];
 }
 
 export async function readFindings(signal: AbortSignal): Promise<Findings> {
-  const inState = async (state: ServerState) => ({
-    state,
-    ...(await listServers({ query: { state, limit: OF_EACH_KIND }, signal })),
-  });
   const from = new Date(Date.now() - HOUR_MS).toISOString();
   const [failing, busiest, keys] = await Promise.all([
-    Promise.all(FAILING_STATES.map(inState)),
+    listServers({ query: { failing: true, sort: '-state', limit: SERVERS_SHOWN }, signal }),
     allPages((page) => listBusiest({ query: { ...page, by: 'server', sort: '-errors', from }, signal })),
     listKeys({ query: { state: 'active', sort: 'expiresAt', limit: OF_EACH_KIND }, signal }),
   ]);
@@ -50,7 +47,7 @@ export async function readFindings(signal: AbortSignal): Promise<Findings> {
 
 function ofServer({ id, name, status }: Server): Concern {
   const failure = failingInstance(status)?.lastFailure;
-  const cause = failure ? serverFailureTexts[failure.code][0] : stateTexts.states[status.state];
+  const cause = failure ? serverFailureTexts[failure.code][0] : stateTexts.states.unhealthy;
   return { tone: 'bad', title: `${name} · ${cause}`, detail: failure?.reason, link: ['/servers', id] };
 }
 
@@ -78,11 +75,15 @@ function* ofHub({ configFile, index }: HubStatus): Generator<Concern> {
 
 /** The gravest first. */
 export function* concernsOf(status: HubStatus, { failing, erring, expiring }: Findings): Generator<Concern> {
-  for (const { state, items, total = 0 } of failing) {
-    yield* items.map(ofServer);
-    const title = texts.moreServers(total - items.length, stateTexts.states[state]);
-    if (total > items.length) yield { tone: 'bad', title, link: ['/servers'], query: { state } };
-  }
+  const { items, total = 0 } = failing;
+  yield* items.map(ofServer);
+  if (total > items.length)
+    yield {
+      tone: 'bad',
+      title: texts.moreServers(total - items.length),
+      link: ['/servers'],
+      query: { state: 'failing' },
+    };
   yield* ofHub(status);
   for (const { name, errorRate } of erring) {
     const query = { server: name, outcome: 'failed', period: 'hour' };

@@ -46,7 +46,7 @@ export class ConnectedClients {
   protected readonly endpointLabel = endpointLabel;
   protected readonly clients = new Paged(
     (query, signal) => listClients({ query, signal }),
-    ['change', 'status', 'calls', 'tick'],
+    ['change', 'status', 'totals', 'tick'],
     5,
   );
 

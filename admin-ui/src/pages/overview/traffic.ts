@@ -101,7 +101,7 @@ export class Traffic {
 
   protected readonly statistics = load(
     (signal) => getStatistics({ query: { from: startOf(this.period()), step: STEPS[this.period()] }, signal }),
-    'calls',
+    'totals',
     'tick',
   );
 

@@ -77,6 +77,7 @@ export class ServerCommands {
 
   private toggle(server: Server): Promise<boolean> {
     const [ref, body] = [server.id, { enabled: !server.enabled }];
+    const change = { kind: 'server', action: 'update', ref, body } as const;
     const question = {
       heading: texts.ask(texts.disable, server.name),
       consequences: [texts.disableEffect, ...fileWarning(server)],
@@ -84,9 +85,9 @@ export class ServerCommands {
     };
     return this.notices.attempt(
       async () =>
-        (body.enabled ||
-          (await this.confirmation.askWithEffects({ kind: 'server', action: 'update', ref, body }, question))) &&
-        updateServer({ path: { ref }, body }),
+        (await (body.enabled
+          ? this.confirmation.review(change)
+          : this.confirmation.askWithEffects(change, question))) && updateServer({ path: { ref }, body }),
     );
   }
 

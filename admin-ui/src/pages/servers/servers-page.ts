@@ -6,7 +6,7 @@ import { format } from '../../core/format';
 import { Live } from '../../core/live';
 import { paged } from '../../core/paged';
 import { failingInstance, serverFailureTexts } from '../../core/server-failure';
-import type { ServerState } from '../../core/server-states';
+
 import { Session } from '../../core/session';
 import { urlState } from '../../core/url-state';
 import { Badges, tagLabels } from '../../kit/badges';
@@ -19,7 +19,7 @@ import { PageHeader } from '../../kit/page-header';
 import { Pick, type Suggest } from '../../kit/pick';
 import { RowMenu } from '../../kit/row-menu';
 import { Search } from '../../kit/search';
-import { ServerStateBadge, stateTexts } from '../../kit/server-state';
+import { ServerStateBadge, stateTexts, type ServerState } from '../../kit/server-state';
 import { Table } from '../../kit/table';
 import { ServerCommands } from './server-commands';
 import { texts } from './servers.texts';
@@ -71,15 +71,17 @@ export default class ServersPage {
   protected readonly servers = paged(
     (page, signal) => {
       const filters = { q: this.url.get('q'), state: this.url.oneOf('state', STATES), tag: this.url.get('tag') };
-      return listServers({ query: { ...page, ...filters }, signal });
+      const failing = this.url.get('state') === 'failing' || undefined;
+      return listServers({ query: { ...page, ...filters, failing }, signal });
     },
     'change',
     'server',
   );
 
   protected readonly states = computed(() =>
-    optionsOf(stateTexts.states).map(({ value, label }) => {
-      const count = this.live.status()?.servers[value];
+    optionsOf({ failing: texts.anyFailure, ...stateTexts.states }).map(({ value, label }) => {
+      const status = this.live.status();
+      const count = value === 'failing' ? status?.failingServers : status?.servers[value];
       return { value, label: count ? `${label} (${count})` : label };
     }),
   );

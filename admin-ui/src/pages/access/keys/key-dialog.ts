@@ -39,7 +39,7 @@ import { texts } from './keys.texts';
         </div>
       }
       <tw-grant-fields [label]="a.grant" [hint]="owner() || !isAdmin ? t.grantHint : ''" [form]="form.controls.grant" />
-      <tw-expiry-fields [controls]="form.controls" />
+      <tw-expiry-fields [controls]="form.controls" [mayLast]="isAdmin || !before?.expiresAt" />
       @if (isAdmin) {
         <tw-limits [form]="form.controls.limits" />
       }

@@ -15,7 +15,7 @@ import { Search } from '../../../kit/search';
 import { trialLink } from '../../../kit/trial-link';
 import { texts } from './detail.texts';
 import { OverrideDialog } from './override-dialog';
-import { overrideOf, setOverride } from './overrides';
+import { isDescribed, setOverride } from './overrides';
 import { ServerPage } from './server-page';
 
 /** What a server offers of one kind, each item with its switch. */
@@ -41,7 +41,7 @@ import { ServerPage } from './server-page';
               <div class="grow">
                 <p>
                   <code class="strong">{{ entry.key }}</code>&ngsp;
-                  @if (overrideOf(server, entry)?.description) {
+                  @if (isDescribed(entry)) {
                     <tw-badge tone="accent">{{ t.overridden }}</tw-badge>
                   }
                 </p>
@@ -67,7 +67,7 @@ export default class CatalogTab {
   protected readonly page = inject(ServerPage);
   protected readonly session = inject(Session);
   protected readonly url = urlState('q');
-  protected readonly overrideOf = overrideOf;
+  protected readonly isDescribed = isDescribed;
 
   protected readonly entries = paged(
     (page, signal) =>

@@ -54,8 +54,6 @@ export const texts = defineTexts(
     own: 'The server’s description',
     override: 'Your description',
     overrideHint: 'Clients get this instead. Leave it empty to keep the server’s.',
-    alsoMatches: 'Also found by',
-    alsoMatchesHint: 'Words for search alone. Clients do not see them.',
   },
   {
     logs: '日志',
@@ -105,7 +103,5 @@ export const texts = defineTexts(
     own: '服务器的描述',
     override: '你的描述',
     overrideHint: '客户端将改为收到这段描述。留空则沿用服务器的描述。',
-    alsoMatches: '附加搜索词',
-    alsoMatchesHint: '仅用于搜索，客户端看不到。',
   },
 );

@@ -12,6 +12,9 @@ import { Toggle } from '../../../kit/forms/toggle';
 import { listOf } from '../edit/server-form';
 import { texts } from './detail.texts';
 
+/** What a server has that lists none. */
+const SOLE_INSTANCE: Server['instances'] = [{ id: '0', enabled: true, tags: {}, args: [], env: {}, headers: {} }];
+
 @Component({
   selector: 'tw-instance-dialog',
   imports: [Field, FormDialog, Pairs, Toggle],
@@ -47,12 +50,11 @@ export class InstanceDialog {
   readonly dialog = inject<MatDialogRef<unknown, undefined>>(MatDialogRef);
   protected readonly t = texts;
   protected readonly submission = new Submission();
-  protected readonly before = this.data.server.instances.find(({ id }) => id === this.data.id);
+  private readonly instances = this.data.server.instances.length > 0 ? this.data.server.instances : SOLE_INSTANCE;
+  protected readonly before = this.instances.find(({ id }) => id === this.data.id);
 
   private readonly unused: ValidatorFn = ({ value }) =>
-    this.data.server.instances.some((one) => one !== this.before && one.id === (value as string).trim())
-      ? { taken: true }
-      : null;
+    this.instances.some((one) => one !== this.before && one.id === (value as string).trim()) ? { taken: true } : null;
 
   protected readonly form = new FormGroup({
     id: control(this.before?.id ?? '', required, this.unused),

@@ -7,7 +7,7 @@ import { Field } from '../../../kit/forms/field';
 import { FormDialog } from '../../../kit/forms/form-dialog';
 import { Submission } from '../../../kit/forms/submission';
 import { texts } from './detail.texts';
-import { overrideOf, setOverride } from './overrides';
+import { isDescribed, setOverride } from './overrides';
 
 @Component({
   selector: 'tw-override-dialog',
@@ -25,27 +25,22 @@ import { overrideOf, setOverride } from './overrides';
         [hint]="t.overrideHint"
         [control]="form.controls.description"
       />
-      @if (data.entry.kind === 'tools') {
-        <tw-field [label]="t.alsoMatches" [hint]="t.alsoMatchesHint" [control]="form.controls.alsoMatches" />
-      }
     </tw-form-dialog>
   `,
 })
 export class OverrideDialog {
   readonly data = inject<{ server: Server; entry: CatalogEntry }>(MAT_DIALOG_DATA);
   readonly dialog = inject<MatDialogRef<unknown, undefined>>(MatDialogRef);
-  private readonly before = overrideOf(this.data.server, this.data.entry);
+
   protected readonly t = texts;
   protected readonly submission = new Submission();
   protected readonly form = new FormGroup({
-    description: control(this.before?.description ?? ''),
-    alsoMatches: control(this.before?.alsoMatches ?? ''),
+    description: control(isDescribed(this.data.entry) ? this.data.entry.description : ''),
   });
 
   protected save(): Promise<void> {
     return this.submission.submit(this.form, async () => {
-      const { description, alsoMatches } = this.form.getRawValue();
-      const patch = { description: description.trim() || null, alsoMatches: alsoMatches.trim() || null };
+      const patch = { description: this.form.controls.description.value.trim() || null };
       await setOverride(this.data.server, this.data.entry, patch);
       this.dialog.close();
     });

@@ -1,18 +1,23 @@
 import { updateServer, type CatalogEntry, type Server } from '../../../api';
 
-type Override = Server['tools'][string];
+/** By an admin, and not by its server. */
+export const isDescribed = ({ description, definition }: CatalogEntry): boolean =>
+  description !== '' && description !== definition['description'];
 
-/** Templates share the overrides of resources. */
-const fieldOf = ({ kind }: CatalogEntry) => (kind === 'resourceTemplates' ? 'resources' : kind);
-
-export function overrideOf(server: Server, entry: CatalogEntry): Override | undefined {
-  const overrides = server[fieldOf(entry)];
-  return Object.hasOwn(overrides, entry.key) ? overrides[entry.key] : undefined;
-}
-
-/** `null` takes a text back. */
-export const setOverride = (
-  { id }: Server,
+/** `null` takes a description back. */
+export function setOverride(
+  server: Server,
   entry: CatalogEntry,
-  patch: { [Field in keyof Override]?: Override[Field] | null },
-): Promise<Server> => updateServer({ path: { ref: id }, body: { [fieldOf(entry)]: { [entry.key]: patch } } });
+  change: { enabled: boolean } | { description: string | null },
+): Promise<Server> {
+  // Templates share the overrides of resources.
+  const field = entry.kind === 'resourceTemplates' ? 'resources' : entry.kind;
+  const has = (name: string): boolean => Object.hasOwn(server[field], name);
+  // A new override takes the place of one such as `*`, and must say what that said.
+  const inherited = { enabled: entry.enabled, description: isDescribed(entry) ? entry.description : undefined };
+  const patch = {
+    ...(has(entry.name) && { [entry.name]: change }),
+    [entry.key]: has(entry.key) ? change : { ...inherited, ...change },
+  };
+  return updateServer({ path: { ref: server.id }, body: { [field]: patch } });
+}

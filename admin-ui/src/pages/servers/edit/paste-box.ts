@@ -5,7 +5,7 @@ import { Router } from '@angular/router';
 import { parseServers, type ParseServersResponse, type ServerForm } from '../../../api';
 import { Callout } from '../../../kit/callout';
 import { FailureNote } from '../../../kit/failure-note';
-import { control, required } from '../../../kit/forms/controls';
+import { control } from '../../../kit/forms/controls';
 import { Field } from '../../../kit/forms/field';
 import { Submission } from '../../../kit/forms/submission';
 import { texts } from './editor.texts';
@@ -64,7 +64,7 @@ export class PasteBox {
   private readonly router = inject(Router);
   protected readonly t = texts;
   protected readonly submission = new Submission();
-  protected readonly form = new FormGroup({ text: control('', required) });
+  protected readonly form = new FormGroup({ text: control('') });
   protected readonly parsed = signal<ParseServersResponse | undefined>(undefined);
 
   protected parse(): Promise<void> {

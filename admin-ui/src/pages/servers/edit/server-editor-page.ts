@@ -4,6 +4,7 @@ import { Router, RouterLink } from '@angular/router';
 import { createServer, getServer, putServer, testServer, type ServerForm, type ServerTest } from '../../../api';
 import { load } from '../../../core/load';
 import { Callout } from '../../../kit/callout';
+import { Confirmation } from '../../../kit/confirmation';
 import { FailureNote } from '../../../kit/failure-note';
 import { Submission } from '../../../kit/forms/submission';
 import { Icon } from '../../../kit/icon';
@@ -15,6 +16,8 @@ import { PasteBox } from './paste-box';
 import { ServerFields } from './server-fields';
 import { BLANK, definitionForm, definitionOf } from './server-form';
 import { TestResult } from './test-result';
+
+const LONGEST_TEST_MS = 110_000;
 
 @Component({
   selector: 'tw-server-editor-page',
@@ -77,6 +80,7 @@ export default class ServerEditorPage implements Editor {
   /** `start`, if the first steps led here. */
   readonly from = input<string>();
   private readonly router = inject(Router);
+  private readonly confirmation = inject(Confirmation);
   protected readonly t = texts;
   protected readonly submission = new Submission();
   protected readonly isTesting = signal(false);
@@ -118,7 +122,8 @@ export default class ServerEditorPage implements Editor {
     await this.submission.submit(this.form(), async () => {
       this.isTesting.set(true);
       const body = definitionOf(this.form(), this.origin());
-      this.tested.set(await testServer({ body, query: { server: this.stored.value()?.id } }));
+      const timeoutMs = Math.min(body.options?.startTimeout ?? Infinity, LONGEST_TEST_MS);
+      this.tested.set(await testServer({ body, query: { server: this.stored.value()?.id, timeoutMs } }));
     });
     this.isTesting.set(false);
   }
@@ -126,6 +131,8 @@ export default class ServerEditorPage implements Editor {
   protected save(): Promise<void> {
     return this.submission.submit(this.form(), async () => {
       const [body, before] = [definitionOf(this.form(), this.origin()), this.stored.value()];
+      if (before && !(await this.confirmation.review({ kind: 'server', action: 'replace', ref: before.id, body })))
+        return;
       const { id } = await (before
         ? putServer({ path: { ref: before.id }, headers: { 'If-Match': before.etag }, body })
         : createServer({ body }));

@@ -67,11 +67,11 @@ export function definitionForm({ connection, options, ...server }: ServerForm) {
     }),
   });
 
-  const { type, isManaged, command, url, managedProcess } = form.controls.connection.controls;
+  const { type, isManaged, command, env, url, headers, managedProcess } = form.controls.connection.controls;
   function leaveOutTheHidden(): void {
     const isLocal = type.value === 'stdio';
-    command[isLocal ? 'enable' : 'disable']();
-    url[isLocal ? 'disable' : 'enable']();
+    for (const one of [command, env]) one[isLocal ? 'enable' : 'disable']();
+    for (const one of [url, headers]) one[isLocal ? 'disable' : 'enable']();
     managedProcess[!isLocal && isManaged.value ? 'enable' : 'disable']();
   }
   for (const chooser of [type, isManaged])

@@ -88,7 +88,9 @@ export default class ImportPage {
 
   protected preview(): Promise<void> {
     return this.submission.submit(this.form, async () => {
-      this.previewed.set(await previewImport({ body: this.form.getRawValue() }));
+      const asked = this.form.value;
+      const result = await previewImport({ body: this.form.getRawValue() });
+      if (this.form.value === asked) this.previewed.set(result);
       this.leftOut.set([]);
     });
   }

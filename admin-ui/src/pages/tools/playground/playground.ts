@@ -16,7 +16,7 @@ import { TrialPanel } from './trial-panel';
     <tw-pick
       [label]="t.chooseTool"
       [suggest]="suggest.tools"
-      [value]="url.get('kind') ? undefined : url.get('name')"
+      [value]="url.get('kind') ? undefined : (found.value()?.at(0)?.name ?? url.get('name'))"
       (valueChange)="url.set({ name: $event, kind: undefined, server: undefined })"
     />
     <tw-load-state [of]="found" />
@@ -43,8 +43,8 @@ export default class Playground {
     const [name, server] = [this.url.get('name'), this.url.get('server')];
     const kind = this.url.oneOf('kind', ['prompts', 'resources', 'resourceTemplates']);
     if (name === undefined) return undefined;
-    return allPages((page) => listCatalog({ query: { ...page, kind, server, q: name }, signal })).then((entries) =>
-      entries.filter((entry) => entry.name === name).slice(0, 1),
-    );
+    return allPages((page) =>
+      listCatalog({ query: { ...page, kind, server, q: server ? undefined : name }, signal }),
+    ).then((entries) => entries.filter((entry) => (server ? entry.key : entry.name) === name).slice(0, 1));
   });
 }

@@ -12,6 +12,8 @@ export interface Trial {
   entry: CatalogEntry;
   /** Arguments as valid JSON, or a resource's URI. */
   input: string;
+  /** What its instance must have. */
+  tags: Record<string, string>;
   signal: AbortSignal;
   onProgress: (progress: Progress) => void;
 }
@@ -19,10 +21,10 @@ export interface Trial {
 const withArguments = (input: string) => (body: unknown) =>
   `${JSON.stringify(body).slice(0, -1)},"arguments":${input}}`;
 
-async function callTool({ entry: { name }, input, signal, onProgress }: Trial): Promise<JsonObject> {
+async function callTool({ entry: { name }, input, tags, signal, onProgress }: Trial): Promise<JsonObject> {
   let outcome: JsonObject | Failure = new Failure('unreachable');
   const { stream } = await streamToolCall({
-    body: { name },
+    body: { name, tags },
     bodySerializer: withArguments(input),
     signal,
     // A call must never be sent twice.
@@ -42,9 +44,9 @@ async function callTool({ entry: { name }, input, signal, onProgress }: Trial): 
 }
 
 export function sendTrial(trial: Trial): Promise<JsonObject> {
-  const { entry, input, signal } = trial;
+  const { entry, input, tags, signal } = trial;
   if (entry.kind === 'tools') return callTool(trial);
   if (entry.kind === 'prompts')
-    return getPrompt({ body: { name: entry.name }, bodySerializer: withArguments(input), signal });
-  return readResource({ body: { uri: input }, signal });
+    return getPrompt({ body: { name: entry.name, tags }, bodySerializer: withArguments(input), signal });
+  return readResource({ body: { uri: input, tags }, signal });
 }

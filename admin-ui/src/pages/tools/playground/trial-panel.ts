@@ -10,6 +10,8 @@ import { Empty } from '../../../kit/empty';
 import { FailureNote } from '../../../kit/failure-note';
 import { control, required } from '../../../kit/forms/controls';
 import { Field } from '../../../kit/forms/field';
+import { Pairs } from '../../../kit/forms/pairs';
+import { pairsControl, recordOf } from '../../../kit/forms/pairs-control';
 import { Submission } from '../../../kit/forms/submission';
 import { Icon } from '../../../kit/icon';
 import { EntryName, hintsOf } from '../entry-name';
@@ -23,7 +25,19 @@ import { sendTrial, type Progress } from './send-trial';
 /** One entry: what it is, its input, and what came of trying it. */
 @Component({
   selector: 'tw-trial-panel',
-  imports: [ArgumentsEditor, Code, Empty, EntryName, FailureNote, Field, Icon, MatButton, MatProgressBar, ResultView],
+  imports: [
+    ArgumentsEditor,
+    Code,
+    Empty,
+    EntryName,
+    FailureNote,
+    Field,
+    Icon,
+    MatButton,
+    MatProgressBar,
+    Pairs,
+    ResultView,
+  ],
   templateUrl: 'trial-panel.html',
   host: { class: 'columns wide' },
   styles: ':host { align-items: start } .about { max-height: 240px; overflow-y: auto }',
@@ -37,6 +51,7 @@ export class TrialPanel {
   protected readonly session = inject(Session);
   protected readonly submission = new Submission();
   protected readonly uri = computed(() => control(this.entry().name, required));
+  protected readonly tags = pairsControl();
   protected readonly running = signal<AbortController | undefined>(undefined);
   protected readonly wasCancelled = signal(false);
   protected readonly progress = signal<Progress | undefined>(undefined);
@@ -59,7 +74,7 @@ export class TrialPanel {
       consequences: [texts.destructiveEffect],
       action: texts.run.tools,
     };
-    return this.submission.submit(editor?.form() ?? this.uri(), async () => {
+    return this.submission.submit(this.tags.invalid ? this.tags : (editor?.form() ?? this.uri()), async () => {
       if (hintsOf(entry).isDestructive && !(await this.confirmation.ask(question))) return;
       await this.send(entry, editor?.text() ?? this.uri().value);
     });
@@ -74,6 +89,7 @@ export class TrialPanel {
       const result = await sendTrial({
         entry,
         input: given,
+        tags: recordOf(this.tags.value),
         signal: running.signal,
         onProgress: (next) => this.progress.set(next),
       });
