@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import bcrypt from 'bcrypt';
 import { request } from 'undici';
 import { bearer, startHub, type TestHubOptions } from './hub.ts';
@@ -55,10 +56,16 @@ export async function startApiHub({ config = {}, users = [], ...options }: TestH
   const hub = await startHub({ ...options, config: withUsers });
   const signIn = async (username: string, password = PASSWORD) =>
     apiAt(hub.url, (await apiAt(hub.url).post('auth/login', { username, password })).token);
+  const admin = await signIn('root');
   return {
     ...hub,
     signIn,
-    admin: await signIn('root'),
+    admin,
+    /** An SDK client with a new key that reaches everything. */
+    async client(path = '/mcp') {
+      const { token } = await admin.post('keys', { name: randomUUID(), grant: { all: true } });
+      return hub.connect(path, bearer(token));
+    },
     /** One stateless MCP call with a key. */
     callWith: (key: string, name: string, args = {}, path = '') =>
       post(`${hub.url}/mcp${path}`, toolCall(name, args), { ...bearer(key), ...STATELESS }),

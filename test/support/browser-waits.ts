@@ -42,3 +42,7 @@ export async function eventually<T>(check: () => T | Promise<T>, patienceMs = PA
     }
   }
 }
+
+/** Waits until an input has this value. */
+export const holds = (input: Locator, value: string) =>
+  eventually(async () => expect(await input.inputValue()).toBe(value));

@@ -1,8 +1,9 @@
 import type { Browser, BrowserContext, Page } from 'playwright-core';
 import { contextFor, launch, type ConsoleOptions } from './chromium.ts';
 
+export * from './browser-acts.ts';
 export { expectAccessible, expectNoOverflow } from './browser-checks.ts';
-export { eventually, gone, loaded, sees } from './browser-waits.ts';
+export { eventually, gone, holds, loaded, sees } from './browser-waits.ts';
 
 let browser: Promise<Browser> | undefined;
 /** Nothing outside a test, so that a page from `beforeAll` lasts for the file. */
@@ -20,7 +21,7 @@ beforeEach(() => {
   contextsOfTest = [];
 });
 afterEach(async () => {
-  await Promise.all(contextsOfTest.map((context) => context.close()));
+  await Promise.all((contextsOfTest ?? []).map((context) => context.close()));
   contextsOfTest = undefined;
   expectNoFaults();
 });

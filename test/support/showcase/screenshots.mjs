@@ -1,12 +1,12 @@
 // Writes the README's pictures of the console. With `--all FOLDER`, every view instead, in both themes and widths.
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { eventually } from '../test/support/browser-waits.ts';
-import { contextFor, launch } from '../test/support/chromium.ts';
-import prepareEmptyCluster from '../test/support/global-setup.ts';
-import { stopHubs } from '../test/support/hub.ts';
-import { startShowcase } from '../test/support/showcase/showcase.ts';
-import { show, VIEWS } from '../test/support/showcase/views.ts';
+import { eventually } from '../browser-waits.ts';
+import { contextFor, launch } from '../chromium.ts';
+import prepareEmptyCluster from '../global-setup.ts';
+import { stopHubs } from '../hub.ts';
+import { startShowcase } from './showcase.ts';
+import { show, VIEWS } from './views.ts';
 
 const FOR_README = { overview: 'light', search: 'dark', 'edit-group': 'light' };
 const INDEX_PATIENCE_MS = 600_000;
@@ -29,7 +29,7 @@ async function shootForReadme(browser, hub) {
 
 async function shootAll(browser, hub, look) {
   const page = await (await contextFor(browser, hub, { ...look, as: 'admin', locale: values.locale })).newPage();
-  for (const view of [...VIEWS, { name: 'sign-in', path: '/sign-in' }]) {
+  for (const view of VIEWS) {
     if (!new RegExp(values.only).test(view.name)) continue;
     await show(page, view);
     const fullPage = (await page.getByRole('dialog').count()) === 0;

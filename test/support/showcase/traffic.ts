@@ -26,7 +26,7 @@ export async function recordSampleTraffic(hub, keys, count: number): Promise<voi
       principal: { kind: 'key', id, name: keyName },
       endpoint: grant.groups[0] ?? '',
       server: { id: ids.get(server), name: server },
-      instanceId: 'default',
+      instanceId: '0',
       kind: 'tool',
       name,
     });

@@ -102,6 +102,7 @@ export const VIEWS: View[] = [
   dialog('audit-detail', '/audit?action=server.update', 'td button'),
   ...SETTINGS.map((section) => page(`/settings?section=${section}`, `settings-${section}`)),
   page('/nowhere'),
+  page('/sign-in'),
 ];
 
 export async function show(page: Page, { path, act }: View): Promise<void> {

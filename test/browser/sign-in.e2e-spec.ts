@@ -1,0 +1,107 @@
+import { PASSWORD, startApiHub } from '../support/api.ts';
+import {
+  button,
+  field,
+  fill,
+  gone,
+  heading,
+  holds,
+  link,
+  loaded,
+  openConsole,
+  row,
+  sees,
+  signIn,
+} from '../support/browser.ts';
+import { fixture, stopHubs } from '../support/hub.ts';
+
+let hub;
+beforeAll(async () => {
+  hub = await startApiHub({ users: ['forgetful', 'careful'] });
+});
+afterAll(stopHubs);
+
+const storedSignIn = (page) => page.evaluate(() => JSON.parse(localStorage.getItem('toolway.sign-in')));
+
+test('a deep link opens after the sign-in, and a wrong password is told', async () => {
+  const page = await openConsole(hub, { path: '/users?q=care' });
+  await signIn(page, 'root', 'not the password');
+  await sees(page.getByRole('alert').getByText('The username or the password is wrong.'));
+  await holds(field(page, 'Username'), 'root');
+  await signIn(page, 'root');
+  await sees(row(page, 'careful'));
+  expect(page.url()).toBe(`${hub.url}/users?q=care`);
+});
+
+test('a sign-in leads to no other site', async () => {
+  const page = await openConsole(hub, { path: '/sign-in?returnTo=//127.0.0.1:1/' });
+  await signIn(page, 'root');
+  await sees(heading(page, 'No such page'));
+  expect(new URL(page.url()).origin).toBe(hub.url);
+});
+
+test('a token that has run out is renewed unseen', async () => {
+  const page = await openConsole(hub, { as: 'root', path: '/teams' });
+  await loaded(page);
+  const before = await storedSignIn(page);
+  await page.evaluate(
+    (stale) => localStorage.setItem('toolway.sign-in', stale),
+    JSON.stringify({ ...before, expiresAt: new Date(0) }),
+  );
+  await link(page, 'Users').click();
+  await sees(row(page, 'careful'));
+  expect((await storedSignIn(page)).refreshToken).not.toBe(before.refreshToken);
+});
+
+test('a sign-in that has ended returns to the same place', async () => {
+  const page = await openConsole(hub, { as: 'forgetful', path: '/keys' });
+  await loaded(page);
+  await hub.admin.patch('users/forgetful', { password: 'a-brand-new-password' });
+  await fill(page, { 'Search keys': 'laptop' });
+  await sees(page.getByText('Your sign-in has ended.'));
+  await signIn(page, 'forgetful', 'a-brand-new-password');
+  await holds(field(page, 'Search keys'), 'laptop');
+});
+
+test('a password is changed, and signing out of one tab signs out of all', async () => {
+  const page = await openConsole(hub, { as: 'careful', path: '/account' });
+  const next = 'another-long-password';
+  await fill(page, { 'Current password': PASSWORD, 'New password': next, 'New password again': next });
+  await button(page, 'Change the password').click();
+  await sees(page.getByText('The password has been changed.'));
+  await hub.signIn('careful', next);
+
+  const other = await page.context().newPage();
+  await other.goto('keys');
+  await loaded(other);
+  await button(page, 'Sign out').click();
+  await sees(heading(other, 'Sign in to Toolway'));
+});
+
+test('while the hub is out of reach the page says so, and then it recovers', async () => {
+  const page = await openConsole(hub, { as: 'root', path: '/users' });
+  await sees(row(page, 'careful'));
+  await page.context().setOffline(true);
+  await fill(page, { 'Search users': 'root' });
+  await sees(page.getByRole('alert').getByText('The hub cannot be reached.'));
+  await page.context().setOffline(false);
+  await button(page, 'Try again').dispatchEvent('click');
+  await sees(row(page, 'root'));
+  await gone(page.getByRole('alert'));
+});
+
+test('the console works under BASE_PATH', async () => {
+  const based = await startApiHub({
+    config: { mcpServers: { one: fixture() } },
+    variables: { BASE_PATH: '/tools/hub' },
+  });
+  expect(based.url).toMatch(/\/tools\/hub$/);
+  const page = await openConsole(based, { path: '/servers/one/tools' });
+  await signIn(page, 'root');
+  await sees(page.getByRole('switch', { name: 'Offer echo' }));
+  await link(page, 'Endpoints').click();
+  await page.waitForURL(`${based.url}/endpoints`);
+  await page.reload();
+  await button(page, 'Set up a client for /mcp/one').click();
+  await sees(page.getByRole('group', { name: 'Snippet' }).getByText(`${based.url}/mcp/one`));
+});
