@@ -6,7 +6,6 @@ import {
   command,
   copied,
   dialog,
-  eventually,
   field,
   fill,
   gone,
@@ -14,7 +13,6 @@ import {
   link,
   openConsole,
   option,
-  radio,
   row,
   sees,
 } from '../support/browser.ts';

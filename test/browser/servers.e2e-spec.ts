@@ -69,8 +69,8 @@ test('an edit keeps secrets, overrides and instances, and never shows a secret',
   await button(page, 'Save').click();
   await sees(heading(page, 'renamed'));
 
-  const { name, etag, status, updatedAt, ...rest } = before;
-  expect(await hub.admin.get('servers/renamed')).toMatchObject(rest);
+  const { id, connection, tools, instances, options } = before;
+  expect(await hub.admin.get('servers/renamed')).toMatchObject({ id, connection, tools, instances, options });
   const env = JSON.parse(await call(await hub.client(), 'renamed-env'));
   expect(env).toMatchObject({ TOKEN: 'the-secret', OWN: 'own-secret' });
 });

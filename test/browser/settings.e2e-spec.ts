@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { startApiHub } from '../support/api.ts';
-import { answer, button, choose, dialog, field, fill, holds, link, openConsole, sees } from '../support/browser.ts';
+import { answer, button, dialog, field, fill, holds, link, openConsole, sees } from '../support/browser.ts';
 import { startEmbeddingService } from '../support/embedding-service.ts';
 import { namesOf, offering, stopHubs } from '../support/hub.ts';
 

@@ -1,5 +1,6 @@
 import type { Browser, BrowserContext, Page } from 'playwright-core';
-import { contextFor, launch, type ConsoleOptions } from './chromium.ts';
+import { contextFor, type ConsoleOptions } from './browser-context.ts';
+import { launch } from './chromium.ts';
 
 export * from './browser-acts.ts';
 export { expectAccessible, expectNoOverflow } from './browser-checks.ts';

@@ -2,7 +2,8 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { eventually } from '../browser-waits.ts';
-import { contextFor, launch } from '../chromium.ts';
+import { contextFor } from '../browser-context.ts';
+import { launch } from '../chromium.ts';
 import prepareEmptyCluster from '../global-setup.ts';
 import { stopHubs } from '../hub.ts';
 import { startShowcase } from './showcase.ts';

@@ -75,11 +75,12 @@ const SUGGESTED = 50;
       min-height: 34px;
     }
     mat-chip-grid:has(mat-chip-row) {
-      margin-right: 8px;
+      margin: -4px 8px -4px 0;
     }
     input.mat-mdc-chip-input.mat-mdc-chip-input {
       flex: 1 1 60px;
       width: 0;
+      height: 34px;
       margin: 0;
     }
   `,

@@ -3,13 +3,14 @@ import { MAT_DIALOG_DATA } from '@angular/material/dialog';
 import type { AuditEntry } from '../../api';
 import { format } from '../../core/format';
 import { InfoDialog } from '../../kit/info-dialog';
+import { Table } from '../../kit/table';
 import { texts } from './activity.texts';
 import { actionLabel } from './audit-actions';
 import { differencesOf } from './differences';
 
 @Component({
   selector: 'tw-audit-dialog',
-  imports: [InfoDialog],
+  imports: [InfoDialog, Table],
   template: `
     <tw-info-dialog [heading]="actionLabel(data.action)">
       <dl class="facts">
@@ -27,7 +28,7 @@ import { differencesOf } from './differences';
         </dd>
       </dl>
       @if (differences.length) {
-        <table class="table plain" [attr.aria-label]="t.changed">
+        <table twTable [attr.aria-label]="t.changed">
           <thead>
             <tr>
               <th>{{ t.field }}</th>
@@ -56,7 +57,7 @@ import { differencesOf } from './differences';
       }
     </tw-info-dialog>
   `,
-  styles: 'table { table-layout: fixed } .table.plain :is(th, td):first-child { padding-left: 0 }',
+  styles: 'table { table-layout: fixed } .table.table :is(tr, th:first-child, td:first-child) { padding-left: 0 }',
 })
 export class AuditDialog {
   readonly data = inject<AuditEntry>(MAT_DIALOG_DATA);
