@@ -77,6 +77,7 @@ test('an explanation names the team and the group by which a user has a tool', a
     check: 'user-grant',
     passed: true,
     detail: 'Their team "support" is granted the group "readers".',
+    ways: [{ by: 'group', name: 'readers', team: 'support' }],
   });
 });
 

@@ -65,21 +65,32 @@ export interface Fault {
   /** A path with dots. Empty for the input as a whole. */
   readonly field: string;
   readonly detail: string;
+  /** The bound that a number has passed. */
+  readonly min?: number;
+  readonly max?: number;
 }
 
 export function invalid(faults: readonly Fault[]): HubError {
   const errors = faults
     .slice(0, MAX_FAULTS)
-    .map(({ field, detail }) => ({ field: field.slice(0, MAX_FIELD_LENGTH), detail }));
+    .map(({ field, detail, min, max }) => ({ field: field.slice(0, MAX_FIELD_LENGTH), detail, min, max }));
   const message = errors.map(({ field, detail }) => (field ? `${field}: ${detail}` : detail)).join('; ');
   return new HubError('invalid_value', message, {}, { errors });
 }
 
 const wordAbsence: z.core.$ZodErrorMap = ({ input }) => (input === undefined ? 'is required' : undefined);
 
+function boundOf(issue: z.core.$ZodIssue): Pick<Fault, 'min' | 'max'> {
+  if (issue.code !== 'too_small' && issue.code !== 'too_big') return {};
+  if (!issue.inclusive || (issue.origin !== 'number' && issue.origin !== 'int')) return {};
+  return issue.code === 'too_small' ? { min: Number(issue.minimum) } : { max: Number(issue.maximum) };
+}
+
 /** Parses input, or throws an `invalid_value` that names each faulty field. */
 export function validated<Output>(schema: z.ZodType<Output>, input: unknown): Output {
   const parsed = schema.safeParse(input, { error: wordAbsence });
   if (parsed.success) return parsed.data;
-  throw invalid(parsed.error.issues.map(({ path, message }) => ({ field: path.join('.'), detail: message })));
+  throw invalid(
+    parsed.error.issues.map((issue) => ({ field: issue.path.join('.'), detail: issue.message, ...boundOf(issue) })),
+  );
 }

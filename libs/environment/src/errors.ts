@@ -7,5 +7,5 @@ export function describeError(error: unknown): string {
   // Node reports a host whose addresses all refused as an AggregateError with no message.
   const own = error.message || (error instanceof AggregateError ? describeError(error.errors[0]) : error.name);
   const cause = error.cause === undefined ? '' : describeError(error.cause);
-  return own.includes(cause) ? own : `${own}: ${cause}`;
+  return own.includes(cause) ? own : `${own.replace(/\.$/, '')}: ${cause}`;
 }

@@ -10,7 +10,9 @@ export const problemSchema = z
     code: z.enum(Object.keys(ERROR_STATUS) as ErrorCode[]),
     detail: z.string(),
     errors: z
-      .array(z.object({ field: z.string(), detail: z.string() }))
+      .array(
+        z.object({ field: z.string(), detail: z.string(), min: z.number().optional(), max: z.number().optional() }),
+      )
       .optional()
       .describe('With `invalid_value`: each faulty field, as a path with dots.'),
     usedBy: z

@@ -16,7 +16,7 @@ export interface Veil {
   command(text: string): string;
 }
 
-const REFERENCE = /^((Bearer|Basic|Token) )?\$\{(env:)?\w+}$/i;
+const REFERENCE = /^((Bearer|Basic|Token) )?\$\{((env:)?\w+|input:[^{}]+)}$/i;
 const SECRET_NAME = /key|token|secret|pass|pwd|auth|credential|cookie|header|^-[HpkPt]$/i;
 const SECRET_WORD = /secret|token|password|api.?key|bearer/i;
 const LONG_WORD = /[\w+~-]{16,}/g;

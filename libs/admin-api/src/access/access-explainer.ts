@@ -13,6 +13,7 @@ import { quoted } from '../editing/names.ts';
 import type { ExplainQuery, Explanation, Subject, ViewQuery } from './access.schema.ts';
 
 type Check = Explanation['checks'][number];
+type Way = NonNullable<Check['ways']>[number];
 
 interface Holder {
   /** As it would be, were its credential to count. */
@@ -64,40 +65,43 @@ function holderOf({ roster, keys, users }: Configuration, subject: Subject): Hol
 }
 
 /** The parts of a grant that take the item in. */
-function waysIn(grant: Grant, { groups, servers }: Configuration, { isGrantedBy }: Findings): string[] {
+function waysIn(grant: Grant, { groups, servers }: Configuration, { isGrantedBy }: Findings): Way[] {
   const part = (more: Partial<Grant>): boolean => isGrantedBy({ ...unionOf([]), ...more });
   return [
-    ...(grant.all ? ['everything'] : []),
+    ...(grant.all ? [{ by: 'all' } as const] : []),
     ...groups
       .namesOf(grant.groupIds.filter((id) => part({ groupIds: [id] })))
-      .map((name) => `the group ${quoted(name)}`),
+      .map((name): Way => ({ by: 'group', name })),
     ...servers
       .namesOf(grant.serverIds.filter((id) => part({ serverIds: [id] })))
-      .map((name) => `the server ${quoted(name)}`),
+      .map((name): Way => ({ by: 'server', name })),
   ];
 }
 
+function sentenceOf(who: string, { by, name = '', team }: Way): string {
+  if (by === 'admin') return `${who} is an admin.`;
+  const what = by === 'all' ? 'everything' : `the ${by} ${quoted(name)}`;
+  return `${team === undefined ? who : `Their team ${quoted(team)}`} is granted ${what}.`;
+}
+
 function grantChecks({ key, user, principal }: Holder, configuration: Configuration, findings: Findings): Check[] {
-  const granted = (who: string, grant: Grant): string[] =>
-    waysIn(grant, configuration, findings).map((way) => `${who} is granted ${way}.`);
-  const of = (name: Check['check'], ways: string[], ifNot: string): Check =>
-    check(name, ways.length > 0, ways.join(' '), ifNot);
-  if (!key && !user)
-    return [
-      of(
-        'anonymous-grant',
-        granted('Anonymous access', principal.grants[0]),
-        'The setting routing.anonymousGrant does not take it in.',
-      ),
-    ];
-  const checks = key ? [of('key-grant', granted('The key', key.grant), "The key's grant does not take it in.")] : [];
+  const waysOf = (grant: Grant): Way[] => waysIn(grant, configuration, findings);
+  const of = (name: Check['check'], who: string, ways: Way[], ifNot: string): Check => ({
+    ...check(name, ways.length > 0, ways.map((way) => sentenceOf(who, way)).join(' '), ifNot),
+    ways,
+  });
+  if (!key && !user) {
+    const ifNot = 'The setting routing.anonymousGrant does not take it in.';
+    return [of('anonymous-grant', 'Anonymous access', waysOf(principal.grants[0]), ifNot)];
+  }
+  const checks = key ? [of('key-grant', 'The key', waysOf(key.grant), "The key's grant does not take it in.")] : [];
   if (!user) return checks;
   const who = `The user ${quoted(user.username)}`;
-  const teams = configuration.roster
+  const ofTeams = configuration.roster
     .teamsOf(user.id)
-    .flatMap(({ name, grant }) => granted(`Their team ${quoted(name)}`, grant));
-  const ways = user.role === 'admin' ? [`${who} is an admin.`] : [...granted(who, user.grant), ...teams];
-  return [...checks, of('user-grant', ways, `${who} is not granted it, nor is any of their teams.`)];
+    .flatMap(({ name: team, grant }) => waysOf(grant).map((way) => ({ ...way, team })));
+  const ways: Way[] = user.role === 'admin' ? [{ by: 'admin' }] : [...waysOf(user.grant), ...ofTeams];
+  return [...checks, of('user-grant', who, ways, `${who} is not granted it, nor is any of their teams.`)];
 }
 
 function itemChecks({ server, override, name }: Entry, { isOnEndpoint }: Findings): Check[] {

@@ -39,11 +39,24 @@ export const CHECKS = [
   'instance',
 ] as const;
 
+const waySchema = z.object({
+  by: z.enum(['admin', 'all', 'group', 'server']),
+  name: z.string().optional().describe('Of the group or server.'),
+  team: z.string().optional().describe('The team that has the grant, if it is not their own.'),
+});
+
 export const explanationSchema = z
   .object({
     allowed: z.boolean().describe('Whether a call would be let through to its server.'),
     reason: z.string().describe('The first check that fails, if one does.'),
-    checks: z.array(z.object({ check: z.enum(CHECKS), passed: z.boolean(), detail: z.string() })),
+    checks: z.array(
+      z.object({
+        check: z.enum(CHECKS),
+        passed: z.boolean(),
+        detail: z.string(),
+        ways: z.array(waySchema).optional().describe('Of the check of a grant: each way in which it holds.'),
+      }),
+    ),
   })
   .meta({ id: 'Explanation' });
 
