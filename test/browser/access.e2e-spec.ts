@@ -48,7 +48,7 @@ test('a group and a key for it are made, used and revoked', async () => {
   await choose(dialog(page), 'Expires', 'In 30 days');
   await button(dialog(page), 'Create').click();
   await sees(dialog(page, REVIEW).getByText('wiki/read', { exact: true }));
-  await answer(page, REVIEW, 'Save the change');
+  await answer(page, REVIEW, 'Create');
   const key = await copied(dialog(page, 'The key reader is ready'), 'Key');
   expect(await copied(dialog(page), 'Snippet')).toContain(`${hub.url}/mcp/readers`);
   await answer(page, 'The key reader is ready', 'Done');
@@ -104,7 +104,8 @@ test("a group's change shows who gains what, and nothing is saved until it is ag
 
 test('a key gets a limit, loses it, and is rotated', async () => {
   const { token: old } = await hub.admin.post('keys', { name: 'script', grant: { all: true } });
-  const page = await open('/keys');
+  const page = await open('/teams');
+  await link(page, 'Keys').click();
   for (const limit of ['5', '']) {
     await command(page, 'script', 'Edit');
     await fill(dialog(page), { 'Calls per day': limit });
@@ -114,6 +115,9 @@ test('a key gets a limit, loses it, and is rotated', async () => {
 
   await command(page, 'script', 'Rotate');
   await answer(page, 'Rotate script?', 'Rotate');
+  await sees(dialog(page, 'The key script is ready'));
+  await page.goBack();
+  await sees(page.locator('h1', { hasText: 'Teams' }));
   const fresh = await copied(dialog(page, 'The key script is ready'), 'Key');
   expect([await statusWith(old), await statusWith(fresh)]).toEqual([401, 200]);
 });
@@ -137,7 +141,7 @@ test('a user gets access through a team, and loses it when disabled', async () =
   await page.keyboard.press('Enter');
   await button(dialog(page), 'Create').click();
   await sees(dialog(page, REVIEW).getByText('User tester'));
-  await answer(page, REVIEW, 'Save the change');
+  await answer(page, REVIEW, 'Create');
   await sees(row(page, 'senders').getByText('mail'));
   const { token } = await (await hub.signIn('tester')).post('keys', { name: 'own', grant: { all: true } });
   expect(await namesOf(await hub.connect('/mcp', bearer(token)))).toEqual(['mail-send']);

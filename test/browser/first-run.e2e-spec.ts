@@ -43,6 +43,7 @@ test('from the printed password to the first call of a client', async () => {
   await sees(page.getByText('has connected'));
   expect(await call(client, 'demo-echo', { message: 'hello' })).toBe('Echo: hello');
   await sees(page.getByText('The first call has arrived.'));
+  await page.reload();
   await sees(page.getByText('demo/echo'));
 
   await link(page, 'Toolway').click();

@@ -53,7 +53,7 @@ test.each([1280, 375])('at %d px, a key is made and revoked by keyboard alone', 
   await sees(option(page, 'wiki'));
   await page.keyboard.press('Enter');
   await press(button(dialog(page), 'Create'));
-  await press(button(page, 'Save the change'));
+  await press(button(dialog(page, 'This changes who can use what'), 'Create'));
   await press(button(page, 'Done'));
   await sees(row(page, name).getByText('wiki'));
 
@@ -64,4 +64,5 @@ test.each([1280, 375])('at %d px, a key is made and revoked by keyboard alone', 
   await hasFocus(button(dialog(page), 'Cancel'));
   await press(button(dialog(page), 'Revoke'));
   await gone(row(page, name));
+  await hasFocus(page.locator('main tw-list, main tw-list *'));
 });

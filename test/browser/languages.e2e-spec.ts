@@ -1,10 +1,13 @@
 import { startApiHub } from '../support/api.ts';
 import { button, fill, heading, loaded, openConsole, sees } from '../support/browser.ts';
-import { stopHubs } from '../support/hub.ts';
+import { offering, stopHubs } from '../support/hub.ts';
 
 let hub;
 beforeAll(async () => {
-  hub = await startApiHub({ config: { mcpServers: { absent: { command: 'a-program-that-is-not-installed' } } } });
+  hub = await startApiHub({
+    users: ['reader'],
+    config: { mcpServers: { wiki: offering('read'), absent: { command: 'a-program-that-is-not-installed' } } },
+  });
 });
 afterAll(stopHubs);
 
@@ -39,6 +42,14 @@ test("the hub's language holds where the browser's is not spoken, or not followe
   await hub.admin.patch('settings', { detectLanguage: false });
   expect(await headingFor('en-GB')).toBe('登录 Toolway');
   await hub.admin.patch('settings', { language: 'en', detectLanguage: true });
+});
+
+test('the reasons for access are given in Chinese', async () => {
+  await hub.ready('wiki');
+  await hub.admin.post('teams', { name: 'docs', members: ['reader'], grant: { servers: ['wiki'] } });
+  const page = await openConsole(hub, { as: 'root', locale: 'zh-CN', path: '/view-as?user=reader' });
+  await button(page, /^为什么/).click();
+  await sees(page.getByText('其团队“docs”已获授权：服务器“wiki”。'));
 });
 
 test('the theme follows the system until one is chosen', async () => {

@@ -59,6 +59,17 @@ test('a failing server is found from the overview, diagnosed and mended', async 
   await sees(page.getByText('All is well.'));
 });
 
+test('a server that waits for a value shows which, and starts once it is typed', async () => {
+  await hub.admin.post('servers', { name: 'waiting', ...stdio(fixture(), { env: { TOKEN: '${input:token}' } }) });
+  const page = await open('/servers/waiting');
+  await stateIs(page, 'Needs a value');
+  await link(page, 'Edit the definition').click();
+  await holds(field(page, 'Value'), '${input:token}');
+  await fill(page, { Value: 'given' });
+  await button(page, 'Save').click();
+  await stateIs(page, 'Ready');
+});
+
 test('an edit keeps secrets, overrides and instances, and never shows a secret', async () => {
   const more = { tools: { crash: { enabled: false } }, instances: [{ id: 'a', env: { OWN: 'own-secret' } }] };
   await add('kept', more, { env: { TOKEN: 'the-secret' } });
@@ -67,6 +78,8 @@ test('an edit keeps secrets, overrides and instances, and never shows a secret',
   await holds(field(page, 'Value'), '********');
   await field(page, 'Name').first().fill('renamed');
   await button(page, 'Save').click();
+  await sees(dialog(page).getByText('clients that connect at /mcp/kept will be refused'));
+  await answer(page, 'This changes who can use what', 'Save the change');
   await sees(heading(page, 'renamed'));
 
   const { id, connection, tools, instances, options } = before;
@@ -104,6 +117,8 @@ test("an edit does not overwrite someone else's", async () => {
   await button(page, 'Save').click();
   await sees(page.getByRole('alert').getByText('Someone else changed this'));
   expect((await hub.admin.get('servers/shared')).description).toBe('theirs');
+  await button(page, /^Load their version/).click();
+  await holds(field(page, 'Description'), 'theirs');
 });
 
 test('instances are added, tagged, stopped and removed', async () => {

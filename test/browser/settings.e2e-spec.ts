@@ -43,6 +43,13 @@ test('a refused setting is brought into sight, with what was typed', async () =>
   await holds(field(page, 'npm mirror'), '');
 });
 
+test('a bound is told in the unit of its field', async () => {
+  const page = await open('limits');
+  await fill(page, { 'Size of a request': '1000' });
+  await button(page, 'Save').click();
+  await sees(page.getByText('Enter 256 or less.'));
+});
+
 test('a setting from the environment is locked', async () => {
   const page = await open('retention');
   await sees(page.getByText('Locked by TOOLWAY_LOG_LEVEL'));

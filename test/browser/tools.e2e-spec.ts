@@ -68,6 +68,11 @@ test('one list holds all tools, in pages, and is searched', async () => {
   await choose(page, 'Server', 'many');
   await sees(page.getByText(/^1–50 of 13\d$/));
   await button(page, 'Next page').click();
+  await link(page, 'many-tool_50').click();
+  await sees(button(page, 'Call'));
+  await page.goBack();
+  await sees(page.getByText(/^51–100 of/));
+  await page.reload();
   await sees(page.getByText(/^51–100 of/));
   await fill(page, { 'Search names and descriptions': 'tool_119' });
   await sees(row(page, 'many-tool_119'));

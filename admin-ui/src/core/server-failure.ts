@@ -10,7 +10,10 @@ export const failingInstance = ({ instances }: ServerStatus): Instance | undefin
 /** For each code, the cause and its remedy. */
 export const serverFailureTexts = defineTexts<Record<ServerFailure['code'], readonly [string, string]>>(
   {
-    missing_value: ['A variable has no value', 'Set it where the hub runs, or enter the value in the definition.'],
+    missing_value: [
+      'A variable has no value',
+      'Enter the value in the definition, or set the variable for the hub and restart that.',
+    ],
     command_not_found: ['The command was not found', 'Correct the command, give its full path, or install it.'],
     launch_failed: ['The process could not be started', 'Check the command’s permissions and the working directory.'],
     package_not_found: ['The package was not found', 'Check its name and version, and the mirror in the settings.'],

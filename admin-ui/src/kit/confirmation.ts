@@ -74,7 +74,13 @@ export class Confirmation {
   async review(change: PreviewRequest, consequences: string[] = []): Promise<boolean> {
     const effects = await this.effectsOf(change);
     if (!effects?.length && consequences.length === 0) return true;
-    return this.ask({ heading: texts.review, consequences, action: texts.apply, isDangerous: false, effects });
+    return this.ask({
+      heading: texts.review,
+      consequences,
+      action: change.action === 'create' ? texts.create : texts.apply,
+      isDangerous: false,
+      effects,
+    });
   }
 
   private async effectsOf(body: PreviewRequest): Promise<Preview['effects'] | undefined> {

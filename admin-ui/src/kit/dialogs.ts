@@ -1,5 +1,5 @@
 import { inject, Injectable, type Type } from '@angular/core';
-import { MatDialog, type MatDialogRef } from '@angular/material/dialog';
+import { MatDialog, type MatDialogConfig, type MatDialogRef } from '@angular/material/dialog';
 import { firstValueFrom } from 'rxjs';
 
 /** A component that takes its `data` from MAT_DIALOG_DATA, and closes `dialog` with its result. */
@@ -17,8 +17,9 @@ export class Dialogs {
     content: Type<DialogContent<Data, Result>>,
     data: NoInfer<Data>,
     width = 560,
+    more?: Pick<MatDialogConfig, 'closeOnNavigation' | 'disableClose'>,
   ): Promise<Result | undefined> {
-    const dialog = this.dialog.open<unknown, Data, Result>(content, { data, width: `${width}px` });
+    const dialog = this.dialog.open<unknown, Data, Result>(content, { ...more, data, width: `${width}px` });
     return firstValueFrom(dialog.afterClosed());
   }
 }

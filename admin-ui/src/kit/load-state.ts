@@ -1,4 +1,5 @@
 import { Component, computed, input } from '@angular/core';
+import type { FailureCode } from '../core/failure';
 import type { Loaded } from '../core/load';
 import { words } from '../core/texts';
 import { FailureNote } from './failure-note';
@@ -12,7 +13,9 @@ export type Loadable = Pick<Loaded<unknown>, 'failure' | 'isLoading' | 'reload'>
   template: `
     @if (of().failure(); as failure) {
       <tw-failure [failure]="failure" [reveal]="false">
-        <button type="button" class="link strong" (click)="of().reload()">{{ t.retry }}</button>
+        @if (!lasting.includes(failure.code)) {
+          <button type="button" class="link strong" (click)="of().reload()">{{ t.retry }}</button>
+        }
       </tw-failure>
     } @else if (isAwaited()) {
       <div class="stack" role="progressbar" [attr.aria-label]="t.loading"><i></i><i></i><i></i></div>
@@ -48,5 +51,7 @@ export type Loadable = Pick<Loaded<unknown>, 'failure' | 'isLoading' | 'reload'>
 export class LoadState {
   readonly of = input.required<Loadable>();
   protected readonly t = words;
+  /** Asking again would get the same answer. */
+  protected readonly lasting: FailureCode[] = ['invalid_value', 'not_found', 'forbidden'];
   protected readonly isAwaited = computed(() => this.of().isLoading() && this.of().value() === undefined);
 }

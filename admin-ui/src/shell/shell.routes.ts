@@ -30,7 +30,7 @@ const pages: Routes = [
   page('overview', 'observe', () => import('../pages/overview/overview-page')),
   page('servers', 'observe', () => import('../pages/servers/servers-page')),
   page('servers/new', 'manage', () => import('../pages/servers/edit/server-editor-page'), EDITOR),
-  page('servers/import', 'manage', () => import('../pages/servers/import/import-page')),
+  page('servers/import', 'manage', () => import('../pages/servers/import/import-page'), EDITOR),
   page('servers/:ref/edit', 'manage', () => import('../pages/servers/edit/server-editor-page'), EDITOR),
   {
     path: 'servers/:ref',

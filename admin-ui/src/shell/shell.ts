@@ -9,6 +9,7 @@ import { load } from '../core/load';
 import { Session } from '../core/session';
 import { Callout } from '../kit/callout';
 import { Icon } from '../kit/icon';
+import { keepFocus } from './keep-focus';
 import { texts } from './shell.texts';
 import { Sidebar } from './sidebar';
 
@@ -42,6 +43,7 @@ export class Shell {
   protected readonly live = inject(Live);
 
   constructor() {
+    keepFocus();
     const session = inject(Session);
     // A change of role takes effect at once.
     load(() => session.readAccount(), 'change');

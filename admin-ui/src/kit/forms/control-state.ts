@@ -43,11 +43,15 @@ interface Faults {
   refused?: string;
 }
 
+/** A bound in another unit may have many decimals. */
+const roundedBy = (round: (value: number) => number, bound: number): number => round(bound * 1000) / 1000;
+
 function messageOf(faults: Faults): string {
-  if (faults.refused !== undefined) return texts.refused(faults.refused);
+  // The hub words most faults as what follows a field's name.
+  if (faults.refused !== undefined) return texts.refused(faults.refused.replace(/^(?=[a-z])/, 'it '));
   if (faults.repeated !== undefined) return texts.repeated(faults.repeated);
-  if (faults.min) return texts.min(faults.min.min);
-  if (faults.max) return texts.max(faults.max.max);
+  if (faults.min) return texts.min(roundedBy(Math.ceil, faults.min.min));
+  if (faults.max) return texts.max(roundedBy(Math.floor, faults.max.max));
   if (faults.minlength) return texts.minLength(faults.minlength.requiredLength);
   return texts[(['taken', 'json', 'unnamed', 'mismatch'] as const).find((fault) => faults[fault]) ?? 'required'];
 }

@@ -1,4 +1,4 @@
-import { FormControl, Validators, type ValidatorFn } from '@angular/forms';
+import { FormControl, Validators, type AbstractControl, type ValidatorFn } from '@angular/forms';
 
 export const MIN_PASSWORD_LENGTH = 8;
 
@@ -24,9 +24,24 @@ export const validJson: ValidatorFn = ({ value }) => {
 
 export const linesOf = (text: string): string[] => text.split('\n').filter((line) => line.trim() !== '');
 
+const scales = new WeakMap<AbstractControl, number>();
+
+/** A number in a larger unit than the API's. `scale` is how many of the API's units the shown one has. */
+export function scaledControl(
+  value: number | undefined,
+  scale: number,
+  ...validators: ValidatorFn[]
+): FormControl<number | null> {
+  const scaled = numberControl(value === undefined ? undefined : value / scale, ...validators);
+  scales.set(scaled, scale);
+  return scaled;
+}
+
+export const scaleOf = (held: AbstractControl): number => scales.get(held) ?? 1;
+
 /** The API counts in milliseconds, and people in seconds. */
 export const secondsControl = (ms: number | undefined): FormControl<number | null> =>
-  numberControl(ms === undefined ? undefined : ms / 1000, Validators.min(0.001));
+  scaledControl(ms, 1000, Validators.min(0.001));
 
 export const millisecondsOf = (seconds: number | null): number | undefined =>
   seconds === null ? undefined : Math.round(seconds * 1000);

@@ -1,7 +1,8 @@
 import { inject, signal } from '@angular/core';
-import type { AbstractControl, ValidationErrors, ValidatorFn } from '@angular/forms';
+import { FormControl, type AbstractControl, type ValidationErrors, type ValidatorFn } from '@angular/forms';
 import { Failure } from '../../core/failure';
 import { Live } from '../../core/live';
+import { scaleOf } from './controls';
 
 /** The control of a field that the hub names with dots, or else of the nearest that holds it, as a list does. */
 function controlOf(form: AbstractControl, field: string): AbstractControl | null {
@@ -12,8 +13,25 @@ function controlOf(form: AbstractControl, field: string): AbstractControl | null
   return steps.map((_, at) => form.get(steps.slice(0, at + 1))).findLast(Boolean) ?? null;
 }
 
-/** A validator, since Angular drops other errors when a control is shown anew. Gives what takes it back. */
-function refuse(control: AbstractControl | null, errors: ValidationErrors): () => void {
+interface Refusal {
+  control: AbstractControl | null;
+  errors: ValidationErrors;
+}
+
+function refusalOf(form: AbstractControl, { field, detail, min, max }: Failure['fields'][number]): Refusal {
+  const control = controlOf(form, field);
+  const scale = control ? scaleOf(control) : 1;
+  if (min !== undefined) return { control, errors: { min: { min: min / scale } } };
+  return { control, errors: max === undefined ? { refused: detail } : { max: { max: max / scale } } };
+}
+
+const refusalsOf = (form: AbstractControl, { code, fields }: Failure): Refusal[] =>
+  code === 'already_exists'
+    ? [{ control: form.get('name') ?? form.get('username'), errors: { taken: true } }]
+    : fields.map((fault) => refusalOf(form, fault));
+
+/** As a validator, since Angular drops other errors when a control is shown anew. Gives what takes it back. */
+function mark({ control, errors }: Refusal): () => void {
   const refused = JSON.stringify(control?.value);
   const validator: ValidatorFn = ({ value }) => (JSON.stringify(value) === refused ? errors : null);
   control?.addValidators(validator);
@@ -23,11 +41,6 @@ function refuse(control: AbstractControl | null, errors: ValidationErrors): () =
     control?.updateValueAndValidity();
   };
 }
-
-const markRefused = (form: AbstractControl, { code, fields }: Failure): (() => void)[] => [
-  ...(code === 'already_exists' ? [refuse(form.get('name') ?? form.get('username'), { taken: true })] : []),
-  ...fields.map(({ field, detail }) => refuse(controlOf(form, field), { refused: detail })),
-];
 
 function focusFirstFault(): void {
   requestAnimationFrame(() => {
@@ -70,7 +83,11 @@ export class Submission {
         this.live.changed();
         return;
       }
-      this.refusals.push(...markRefused(form, failure));
+      const refusals = refusalsOf(form, failure);
+      this.refusals.push(...refusals.map(mark));
+      // What stands at its field need not be said again.
+      if (refusals.length > 0 && refusals.every(({ control }) => control instanceof FormControl && control.enabled))
+        this.failure.set(new Failure('invalid_value', '', failure.fields));
     }
     focusFirstFault();
   }

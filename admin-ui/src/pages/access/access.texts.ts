@@ -6,6 +6,7 @@ export const accessTexts = defineTexts(
   {
     grant: 'Access',
     everything: 'Everything',
+    asOwner: 'As its owner',
     nothing: 'Nothing',
     owner: 'Owner',
     expires: 'Expires',
@@ -36,6 +37,7 @@ export const accessTexts = defineTexts(
   {
     grant: '访问范围',
     everything: '全部',
+    asOwner: '与所有者相同',
     nothing: '无',
     owner: '所有者',
     expires: '过期时间',

@@ -10,7 +10,7 @@ import { accessTexts } from './access.texts';
   imports: [Badge, Badges],
   template: `
     @if (grant().all) {
-      <tw-badge tone="accent">{{ t.everything }}</tw-badge>
+      <tw-badge tone="accent">{{ isOwned() ? t.asOwner : t.everything }}</tw-badge>
     } @else if (names().length) {
       <tw-badges [labels]="names()" />
     } @else {
@@ -26,6 +26,8 @@ import { accessTexts } from './access.texts';
 })
 export class GrantSummary {
   readonly grant = input.required<Grant>();
+  /** Of a key, which reaches no more than its owner. */
+  readonly isOwned = input(false);
   readonly limits = input<Key['limits']>({});
   protected readonly t = accessTexts;
   protected readonly names = computed(() => [...this.grant().groups, ...this.grant().servers]);

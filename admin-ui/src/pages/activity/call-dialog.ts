@@ -1,5 +1,6 @@
 import { Component, inject } from '@angular/core';
-import { MAT_DIALOG_DATA } from '@angular/material/dialog';
+import { MAT_DIALOG_DATA, MatDialogRef } from '@angular/material/dialog';
+import { RouterLink } from '@angular/router';
 import { listCalls, type Call } from '../../api';
 import { format } from '../../core/format';
 import { load } from '../../core/load';
@@ -10,6 +11,7 @@ import { InfoDialog } from '../../kit/info-dialog';
 import { LoadState } from '../../kit/load-state';
 import { Outcome } from '../../kit/outcome';
 import { texts } from './activity.texts';
+import { outcomeCauses } from './outcome-causes.texts';
 
 const PAYLOADS_PER_PAGE = 100;
 
@@ -27,12 +29,17 @@ async function withPayloads({ id, at, outcome }: Call, signal: AbortSignal): Pro
 
 @Component({
   selector: 'tw-call-dialog',
-  imports: [Code, InfoDialog, LoadState, Outcome],
+  imports: [Code, InfoDialog, LoadState, Outcome, RouterLink],
   template: `
     <tw-info-dialog [heading]="data.name || t.call">
       <dl class="facts">
         <dt>{{ t.outcome }}</dt>
-        <dd><tw-outcome [outcome]="data.outcome" /></dd>
+        <dd>
+          <tw-outcome [outcome]="data.outcome" />
+          @if (data.outcome !== 'ok') {
+            <p class="hint">{{ causes[data.outcome] }}</p>
+          }
+        </dd>
         <dt>{{ t.time }}</dt>
         <dd>{{ format.moment(data.at) }}</dd>
         <dt>{{ t.duration }}</dt>
@@ -46,7 +53,13 @@ async function withPayloads({ id, at, outcome }: Call, signal: AbortSignal): Pro
         <dt>{{ t.endpoint }}</dt>
         <dd class="mono">{{ endpointLabel(data.endpoint) }}</dd>
         <dt>{{ t.server }}</dt>
-        <dd>{{ data.serverName ?? '–' }}</dd>
+        <dd>
+          @if (data.serverId; as id) {
+            <a [routerLink]="['/servers', id]" (click)="dialog.close()">{{ data.serverName }}</a>
+          } @else {
+            –
+          }
+        </dd>
         <dt>{{ t.instance }}</dt>
         <dd>{{ data.instanceId ?? '–' }}</dd>
       </dl>
@@ -69,8 +82,10 @@ async function withPayloads({ id, at, outcome }: Call, signal: AbortSignal): Pro
 })
 export class CallDialog {
   readonly data = inject<Call>(MAT_DIALOG_DATA);
+  readonly dialog = inject<MatDialogRef<unknown, undefined>>(MatDialogRef);
   private readonly mayReadPayloads = inject(Session).can('manage');
   protected readonly t = texts;
+  protected readonly causes = outcomeCauses;
   protected readonly format = format;
   protected readonly endpointLabel = endpointLabel;
   protected readonly parts = ['request', 'response'] as const;

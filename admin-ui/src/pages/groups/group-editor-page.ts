@@ -107,7 +107,11 @@ export default class GroupEditorPage implements Editor {
     return this.submission.submit(member?.invalid ? member : this.form(), async () => {
       const [typed, before] = [this.form().getRawValue(), this.stored.value()];
       const body = { ...typed, name: typed.name.trim() };
-      if (before && !(await this.confirmation.review({ kind: 'group', action: 'replace', ref: before.id, body })))
+      const notes = before && before.name !== body.name ? [texts.renameEffect(before.name)] : [];
+      if (
+        before &&
+        !(await this.confirmation.review({ kind: 'group', action: 'replace', ref: before.id, body }, notes))
+      )
         return;
       const { id } = await (before
         ? putGroup({ path: { ref: before.id }, headers: { 'If-Match': before.etag }, body })

@@ -13,6 +13,9 @@ export const texts = defineTexts(
     deleteEffect: 'Its endpoint stops answering, and it leaves every grant. Its servers are kept.',
     deleted: (name: string) => `${name} has been deleted.`,
     inFile: 'The config file defines this group. Change it there too, or the file may undo this.',
+    renameEffect: (name: string) =>
+      `Clients that connect at /mcp/${name} will be refused until they get the new address.`,
+    aliasTaken: 'Another server of this group goes by that name. Tools that both have will get a suffix.',
     nameHint: 'It is also the end of its endpoint’s address.',
     addServer: 'Add a server',
     noMembers: 'No servers yet',
@@ -52,6 +55,8 @@ export const texts = defineTexts(
     deleteEffect: '其端点将停止响应，并从所有授权中移除。其中的服务器会保留。',
     deleted: (name) => `已删除 ${name}。`,
     inFile: '此分组由配置文件定义。请同时修改配置文件，否则此更改可能被覆盖。',
+    renameEffect: (name) => `通过 /mcp/${name} 连接的客户端将被拒绝，直到改用新地址。`,
+    aliasTaken: '此分组中的另一个服务器已使用该名称。两者同名的工具将被加上后缀。',
     nameHint: '它也是端点地址的最后一段。',
     addServer: '添加服务器',
     noMembers: '还没有服务器',

@@ -1,5 +1,6 @@
 import { Component, computed, effect, input, model, signal, untracked } from '@angular/core';
 import { FormGroup } from '@angular/forms';
+import { Callout } from '../../kit/callout';
 import { control } from '../../kit/forms/controls';
 import { Field } from '../../kit/forms/field';
 import { Pairs } from '../../kit/forms/pairs';
@@ -12,11 +13,14 @@ import type { Member, MemberKind } from './members';
 
 @Component({
   selector: 'tw-member-editor',
-  imports: [Field, ItemPicker, Pairs, Segments],
+  imports: [Callout, Field, ItemPicker, Pairs, Segments],
   template: `
     <tw-segments [label]="t.chooseOf(member().server)" [options]="kinds()" [(value)]="kind" />
     @for (shown of [kind()]; track shown) {
       <tw-item-picker [kind]="shown" [mayPin]="mayPin()" [(member)]="member" />
+    }
+    @if (isAliasTaken()) {
+      <tw-callout tone="warn" role="status">{{ t.aliasTaken }}</tw-callout>
     }
     <div class="columns">
       <tw-field [label]="t.alias" [hint]="t.aliasHint" [placeholder]="t.optional" [control]="form().controls.alias" />
@@ -27,6 +31,7 @@ import type { Member, MemberKind } from './members';
 })
 export class MemberEditor {
   readonly member = model.required<Member>();
+  readonly members = input.required<Member[]>();
   readonly mayPin = input.required<boolean>();
   protected readonly t = texts;
   protected readonly kind = signal<MemberKind>('tools');
@@ -34,6 +39,10 @@ export class MemberEditor {
     optionsOf({ tools: texts.tools, prompts: texts.prompts, resources: texts.resources }),
   );
 
+  protected readonly isAliasTaken = computed(() => {
+    const { alias, server } = this.member();
+    return this.members().some((other) => other.server !== server && (other.alias ?? other.server) === alias);
+  });
   readonly form = computed(() => {
     const { alias = '', tags } = untracked(this.member);
     return new FormGroup({ alias: control(alias), tags: pairsControl(tags) });

@@ -5,7 +5,7 @@ import { Callout } from '../../kit/callout';
 import { Code } from '../../kit/code';
 import { texts } from './servers.texts';
 
-/** Why a server failed, and what to do. The hub's own remedy is the more exact, but only in English. */
+/** Why a server failed, and what to do. The hub's own remedy is the more exact, but only in English, and for a missing value it speaks of files. */
 @Component({
   selector: 'tw-failure-report',
   imports: [Callout, Code],
@@ -15,7 +15,8 @@ import { texts } from './servers.texts';
       <strong>{{ told[0] }}</strong>
       <p lang="en">{{ failure().reason }}</p>
       <p>
-        <strong>{{ t.remedy }}</strong> · {{ language() === 'en' ? failure().remedy || told[1] : told[1] }}
+        <strong>{{ t.remedy }}</strong> ·
+        {{ language() === 'en' && failure().code !== 'missing_value' ? failure().remedy || told[1] : told[1] }}
       </p>
       @if (failure().output) {
         <tw-code [label]="t.output" [text]="failure().output" />

@@ -2,6 +2,9 @@ import type { ServerForm } from '../../api';
 
 const quoted = (word: string): string => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word));
 
+export const commandLineOf = ({ command, args = [] }: { command: string; args?: string[] }): string =>
+  [command, ...args].map(quoted).join(' ');
+
 /** A server's command line or address, to read. */
 export const targetOf = ({ connection }: ServerForm): string =>
-  connection.type === 'stdio' ? [connection.command, ...(connection.args ?? [])].map(quoted).join(' ') : connection.url;
+  connection.type === 'stdio' ? commandLineOf(connection) : connection.url;

@@ -1,6 +1,6 @@
 import { FormRecord, type AbstractControl } from '@angular/forms';
 import type { Settings } from '../../api';
-import { control, linesOf, required } from '../../kit/forms/controls';
+import { control, linesOf, required, scaledControl } from '../../kit/forms/controls';
 import { grantForm, grantOf, type Grant, type GrantForm } from '../../kit/forms/grant-form';
 import { SETTING_NAMES, SETTINGS, unitOf, UNITS, type SettingName } from './setting-table';
 
@@ -10,7 +10,7 @@ function controlOf(name: SettingName, value: unknown): AbstractControl {
   const [{ input }, unit] = [SETTINGS[name], unitOf(SETTINGS[name])];
   if (input === 'grant') return grantForm(value as Grant);
   if (input === 'lines') return control((value as string[]).join('\n'));
-  return unit ? control((value as number) / UNITS[unit], required) : control(value);
+  return unit ? scaledControl(value as number, UNITS[unit], required) : control(value);
 }
 
 function valueOf(name: SettingName, held: AbstractControl): unknown {
@@ -21,7 +21,8 @@ function valueOf(name: SettingName, held: AbstractControl): unknown {
 }
 
 export function settingsForm(settings: Settings, isEditable: (name: SettingName) => boolean): SettingsForm {
-  const form = new FormRecord(Object.fromEntries(SETTING_NAMES.map((name) => [name, controlOf(name, settings[name])])));
+  const form = new FormRecord<AbstractControl>({});
+  for (const name of SETTING_NAMES) form.addControl(name, controlOf(name, settings[name]));
   for (const name of SETTING_NAMES) if (!isEditable(name)) form.controls[name]?.disable();
   return form;
 }

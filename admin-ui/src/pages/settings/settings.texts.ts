@@ -1,4 +1,5 @@
 import { defineTexts } from '../../core/texts';
+import { some } from '../../core/words';
 
 export const texts = defineTexts(
   {
@@ -46,7 +47,7 @@ export const texts = defineTexts(
     renamesTools: 'Tools get new names. Clients that remember the old ones must list them again.',
     narrowsNetworks: 'Anyone outside these networks will be refused, in this console too.',
     dropsRecords: (label: string, days: number) =>
-      `“${label}” is shortened: records older than ${days} days will be deleted for good.`,
+      `“${label}” is shortened: records older than ${some(days, 'day')} will be deleted for good.`,
     index: 'Search index',
     test: 'Test the provider',
     works: (model: string, dimensions: number, time: string) => `${model} works: ${dimensions} dimensions, in ${time}.`,

@@ -2,9 +2,10 @@ import { Component, computed, signal } from '@angular/core';
 import { FormGroup } from '@angular/forms';
 import { MatButton } from '@angular/material/button';
 import { RouterLink } from '@angular/router';
-import { createKey, listCalls, listClients, listServers, type Key } from '../../api';
+import { createKey, getKey, listCalls, listClients, listServers, type Key } from '../../api';
 import { format } from '../../core/format';
 import { load } from '../../core/load';
+import { urlState } from '../../core/url-state';
 import { Callout } from '../../kit/callout';
 import { Code } from '../../kit/code';
 import { FailureNote } from '../../kit/failure-note';
@@ -12,6 +13,7 @@ import { control, required } from '../../kit/forms/controls';
 import { Field } from '../../kit/forms/field';
 import { Submission } from '../../kit/forms/submission';
 import { Icon } from '../../kit/icon';
+import { KeyPick } from '../../kit/key-pick';
 import { KeyUsage } from '../../kit/key-usage';
 import { LoadState } from '../../kit/load-state';
 import { Outcome } from '../../kit/outcome';
@@ -28,6 +30,7 @@ import { Step } from './step';
     FailureNote,
     Field,
     Icon,
+    KeyPick,
     KeyUsage,
     LoadState,
     MatButton,
@@ -39,14 +42,21 @@ import { Step } from './step';
   ],
   templateUrl: 'start-page.html',
   host: { class: 'stack narrow' },
-  styles: 'tw-field { max-width: 320px }',
+  styles: 'tw-field, tw-key-pick { display: block; max-width: 320px }',
 })
 export default class StartPage {
   protected readonly t = texts;
   protected readonly format = format;
   protected readonly submission = new Submission();
   protected readonly form = new FormGroup({ name: control('my-client', required) });
-  protected readonly key = signal<Key | undefined>(undefined);
+  protected readonly url = urlState('key');
+  /** With its token, which is given only once. */
+  private readonly made = signal<Key | undefined>(undefined);
+  private readonly chosen = load((stop) => {
+    const ref = this.url.get('key');
+    return ref === undefined ? undefined : getKey({ path: { ref }, signal: stop });
+  });
+  protected readonly key = computed(() => this.made() ?? this.chosen.value());
 
   protected readonly servers = load(
     (stop) => listServers({ query: { limit: 5, sort: 'state' }, signal: stop }),
@@ -69,7 +79,9 @@ export default class StartPage {
 
   protected makeKey(): Promise<void> {
     return this.submission.submit(this.form, async () => {
-      this.key.set(await createKey({ body: { name: this.form.controls.name.value.trim(), grant: { all: true } } }));
+      const made = await createKey({ body: { name: this.form.controls.name.value.trim(), grant: { all: true } } });
+      this.made.set(made);
+      this.url.set({ key: made.id });
     });
   }
 }

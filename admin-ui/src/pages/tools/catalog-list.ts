@@ -50,7 +50,9 @@ import { texts } from './tools.texts';
                 <tw-entry-name [entry]="entry" />
                 <p class="muted small clamp">{{ entry.description }}</p>
               </td>
-              <td class="minor">{{ entry.server }}</td>
+              <td class="minor">
+                <span class="clamp">{{ entry.server }}</span>
+              </td>
             </tr>
           }
         </tbody>

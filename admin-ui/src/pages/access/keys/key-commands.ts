@@ -7,7 +7,7 @@ import { Dialogs } from '../../../kit/dialogs';
 import { Notices } from '../../../kit/notices';
 import type { Command } from '../../../kit/row-menu';
 import { accessTexts } from '../access.texts';
-import { SecretDialog } from '../secret-dialog';
+import { showOnce } from '../secret-dialog';
 import { KeyDialog } from './key-dialog';
 import { texts } from './keys.texts';
 import { RotateDialog } from './rotate-dialog';
@@ -52,7 +52,7 @@ export class KeyCommands {
   }
 
   private async showOnce(key: Key | undefined): Promise<void> {
-    if (key) await this.dialogs.open(SecretDialog, { heading: texts.ready(key.name), token: key.token, key }, 640);
+    if (key) await showOnce(this.dialogs, { heading: texts.ready(key.name), token: key.token, key });
   }
 
   private toggle({ id: ref, name, enabled }: Key): Promise<boolean> {

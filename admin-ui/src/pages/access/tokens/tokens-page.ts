@@ -17,7 +17,7 @@ import { RowMenu, type Command } from '../../../kit/row-menu';
 import { Search } from '../../../kit/search';
 import { Table } from '../../../kit/table';
 import { accessTexts } from '../access.texts';
-import { SecretDialog } from '../secret-dialog';
+import { showOnce } from '../secret-dialog';
 import { TokenDialog } from './token-dialog';
 import { texts } from './tokens.texts';
 
@@ -46,7 +46,7 @@ export default class TokensPage {
 
   protected async create(account: Account): Promise<void> {
     const made = await this.dialogs.open(TokenDialog, account);
-    if (made) await this.dialogs.open(SecretDialog, { heading: texts.ready(made.name), token: made.token });
+    if (made) await showOnce(this.dialogs, { heading: texts.ready(made.name), token: made.token });
   }
 
   protected commandsOf({ id: ref, name, owner }: Token): Command[] {

@@ -6,6 +6,7 @@ import { Callout } from '../../../kit/callout';
 import { Icon } from '../../../kit/icon';
 import { InfoDialog } from '../../../kit/info-dialog';
 import { LoadState } from '../../../kit/load-state';
+import { reasonOf } from './reasons';
 import { texts } from './view-as.texts';
 
 @Component({
@@ -26,7 +27,10 @@ import { texts } from './view-as.texts';
                 <strong>{{ t.checks[one.check] }}</strong><span class="unseen"
                   >: {{ one.passed ? t.passed : t.failed }}</span
                 >
-                <p class="muted small" lang="en">{{ one.detail }}</p>
+                @let reason = reasonOf(one);
+                <p class="muted small">
+                  {{ reason.translated }} <span lang="en">{{ reason.english }}</span>
+                </p>
               </div>
             </li>
           }
@@ -39,5 +43,6 @@ import { texts } from './view-as.texts';
 export class WhyDialog {
   readonly data = inject<ExplainAccessData['query']>(MAT_DIALOG_DATA);
   protected readonly t = texts;
+  protected readonly reasonOf = reasonOf;
   protected readonly explanation = load((signal) => explainAccess({ query: this.data, signal }), 'change');
 }

@@ -11,7 +11,7 @@ import { optionsOf } from '../../../kit/forms/select';
 import { Icon } from '../../../kit/icon';
 import { LoadState } from '../../../kit/load-state';
 import { Notices } from '../../../kit/notices';
-import { targetOf } from '../target';
+import { commandLineOf, targetOf } from '../target';
 import { texts } from './detail.texts';
 import { InstanceCard } from './instance-card';
 import { InstanceDialog } from './instance-dialog';
@@ -54,6 +54,10 @@ import { ServerPage } from './server-page';
           <dd>{{ connection.type }}</dd>
           <dt>{{ connection.type === 'stdio' ? t.command : t.address }}</dt>
           <dd class="mono">{{ targetOf(server) }}</dd>
+          @if (connection.type !== 'stdio' && connection.managedProcess; as process) {
+            <dt>{{ t.command }}</dt>
+            <dd class="mono">{{ commandLineOf(process) }}</dd>
+          }
           <dt>{{ connection.type === 'stdio' ? t.variables : t.headers }}</dt>
           <dd><tw-badges [labels]="namesOf(connection.type === 'stdio' ? connection.env : connection.headers)" /></dd>
           <dt>{{ t.tags }}</dt>
@@ -81,6 +85,7 @@ export default class InstancesTab {
   protected readonly optionsOf = optionsOf;
   protected readonly tagLabels = tagLabels;
   protected readonly targetOf = targetOf;
+  protected readonly commandLineOf = commandLineOf;
   protected readonly namesOf = Object.keys;
   protected readonly instances = load(
     (signal) => listInstances({ path: { ref: this.page.id() }, signal }),

@@ -58,6 +58,10 @@ export const texts = defineTexts(
     test: 'Test',
     testing: 'Testing. A package that must be downloaded can take a minute…',
     works: (tools: number) => `It works, and offers ${some(tools, 'tool')}.`,
+    renameEffect: (name: string) =>
+      `Its tools get new names, and clients that connect at /mcp/${name} will be refused.`,
+    ownPort: 'This server is running, and may hold the port itself. Stop it first, or save without a test.',
+    stopTest: 'Stop the test',
     restartNote: 'A change of the connection restarts it.',
     inFile:
       'The config file defines this server. What you save here lasts until the file changes the same field, or drops the server.',
@@ -118,6 +122,9 @@ export const texts = defineTexts(
     test: '测试',
     testing: '正在测试。如需下载软件包，可能需要一分钟…',
     works: (tools) => `运行正常，提供 ${tools} 个工具。`,
+    renameEffect: (name) => `其工具将获得新名称，通过 /mcp/${name} 连接的客户端将被拒绝。`,
+    ownPort: '此服务器正在运行，端口可能正是它自己占用的。请先停止它，或不经测试直接保存。',
+    stopTest: '停止测试',
     restartNote: '修改连接设置会使其重启。',
     inFile: '此服务器由配置文件定义。你在此保存的内容会一直有效，直到文件修改同一字段或移除该服务器。',
   },

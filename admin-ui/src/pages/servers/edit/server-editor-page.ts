@@ -51,9 +51,18 @@ const LONGEST_TEST_MS = 110_000;
         }
         <tw-server-fields [form]="form()" />
         @if (tested(); as result) {
+          @if (result.failure?.code === 'port_in_use' && server?.status?.state === 'ready') {
+            <tw-callout tone="warn">{{ t.ownPort }}</tw-callout>
+          }
           <tw-test-result [result]="result" />
         }
-        <tw-failure [failure]="submission.failure()" />
+        <tw-failure [failure]="submission.failure()">
+          @if (submission.failure()?.code === 'precondition_failed') {
+            <button type="button" class="link strong" (click)="stored.reload(); submission.failure.set(undefined)">
+              {{ t.loadTheirs }}
+            </button>
+          }
+        </tw-failure>
         <div class="form-actions">
           <button matButton="filled" type="submit" disabledInteractive [disabled]="submission.isBusy()">
             {{ t.save }}
@@ -62,13 +71,13 @@ const LONGEST_TEST_MS = 110_000;
             matButton="outlined"
             type="button"
             disabledInteractive
-            [disabled]="submission.isBusy()"
-            (click)="test()"
+            [disabled]="submission.isBusy() && !testing()"
+            (click)="testing() ? testing()?.abort() : test()"
           >
-            <tw-icon name="test" />{{ t.test }}
+            <tw-icon [name]="testing() ? 'stop' : 'test'" />{{ testing() ? t.stopTest : t.test }}
           </button>
           <a matButton [routerLink]="back().link">{{ t.cancel }}</a>
-          <span class="muted small" role="status">{{ isTesting() ? t.testing : '' }}</span>
+          <span class="muted small" role="status">{{ testing() ? t.testing : '' }}</span>
         </div>
       </form>
     }
@@ -83,7 +92,7 @@ export default class ServerEditorPage implements Editor {
   private readonly confirmation = inject(Confirmation);
   protected readonly t = texts;
   protected readonly submission = new Submission();
-  protected readonly isTesting = signal(false);
+  protected readonly testing = signal<AbortController | undefined>(undefined);
   protected readonly tested = signal<ServerTest | undefined>(undefined);
 
   protected readonly stored = load((stop) => {
@@ -120,18 +129,26 @@ export default class ServerEditorPage implements Editor {
     if (this.submission.isBusy()) return;
     this.tested.set(undefined);
     await this.submission.submit(this.form(), async () => {
-      this.isTesting.set(true);
+      const stop = new AbortController();
+      this.testing.set(stop);
       const body = definitionOf(this.form(), this.origin());
       const timeoutMs = Math.min(body.options?.startTimeout ?? Infinity, LONGEST_TEST_MS);
-      this.tested.set(await testServer({ body, query: { server: this.stored.value()?.id, timeoutMs } }));
+      this.tested.set(
+        await testServer({ body, query: { server: this.stored.value()?.id, timeoutMs }, signal: stop.signal }),
+      );
     });
-    this.isTesting.set(false);
+    if (this.testing()?.signal.aborted) this.submission.failure.set(undefined);
+    this.testing.set(undefined);
   }
 
   protected save(): Promise<void> {
     return this.submission.submit(this.form(), async () => {
       const [body, before] = [definitionOf(this.form(), this.origin()), this.stored.value()];
-      if (before && !(await this.confirmation.review({ kind: 'server', action: 'replace', ref: before.id, body })))
+      const notes = before && before.name !== body.name ? [texts.renameEffect(before.name)] : [];
+      if (
+        before &&
+        !(await this.confirmation.review({ kind: 'server', action: 'replace', ref: before.id, body }, notes))
+      )
         return;
       const { id } = await (before
         ? putServer({ path: { ref: before.id }, headers: { 'If-Match': before.etag }, body })

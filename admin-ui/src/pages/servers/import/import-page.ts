@@ -14,6 +14,7 @@ import { Toggle } from '../../../kit/forms/toggle';
 import { Icon } from '../../../kit/icon';
 import { Notices } from '../../../kit/notices';
 import { PageHeader } from '../../../kit/page-header';
+import { guardChanges, type Editor } from '../../../kit/unsaved-changes';
 import { ImportPreview, isChange } from './import-preview';
 import { texts } from './import.texts';
 
@@ -33,7 +34,7 @@ const textOf = (file: File): Promise<string> =>
   templateUrl: 'import-page.html',
   host: { class: 'stack narrow' },
 })
-export default class ImportPage {
+export default class ImportPage implements Editor {
   /** `start`, if the first steps led here. */
   readonly from = input<string>();
   private readonly router = inject(Router);
@@ -61,6 +62,8 @@ export default class ImportPage {
       ? changes.filter(({ kind, name }) => kind === 'server' && !leftOut.includes(name))
       : changes;
   });
+
+  readonly mayLeave = guardChanges(() => this.changes().length > 0);
 
   constructor() {
     // What is imported must be what was previewed.
@@ -101,6 +104,7 @@ export default class ImportPage {
       const values = Object.fromEntries(given.map((need) => [need.name, need.control.value]));
       const only = this.leftOut().length > 0 ? this.changes().map(({ name }) => name) : undefined;
       const { items } = await importConfig({ body: { ...this.form.getRawValue(), values, only } });
+      this.previewed.set(undefined);
       this.notices.done(texts.imported(items.filter(isChange).length));
       await this.router.navigate([this.from() === 'start' ? '/start' : '/servers']);
     });
