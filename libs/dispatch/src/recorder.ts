@@ -45,7 +45,8 @@ export class Recorder {
     const { kind, server, instanceId, name } = what;
     const { principal, endpoint, session } = context;
     const durationMs = performance.now() - began;
-    const at = Date.now() - Math.round(durationMs);
+    // Rounded down, so that a call never begins before one that had ended by then.
+    const at = Date.now() - Math.floor(durationMs);
     const call = {
       at,
       durationMs,
