@@ -67,9 +67,17 @@ class Exchange implements NestInterceptor {
   }
 }
 
+/** The schema of an event stream is that of each event in it. */
+const EVENT = {
+  type: 'object',
+  properties: { event: { type: 'string' }, data: { type: 'string', description: 'JSON.' } },
+};
+
 function successes({ result, produces, creates }: OperationFacts): MethodDecorator[] {
   if (produces) {
-    const content = Object.fromEntries(produces.map((type) => [type, { schema: { type: 'string' } }]));
+    const content = Object.fromEntries(
+      produces.map((type) => [type, { schema: type === 'text/event-stream' ? EVENT : { type: 'string' } }]),
+    );
     return [HttpCode(200), ApiResponse({ status: 200, description: 'Done.', content })];
   }
   if (!result) return [HttpCode(204), ApiResponse({ status: 204, description: 'Done.' })];
