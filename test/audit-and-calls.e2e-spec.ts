@@ -172,6 +172,13 @@ describe('an export', () => {
     expect(lines.map((line) => JSON.parse(line))).toEqual(listed);
   });
 
+  test('has the calls of one millisecond in the order in which they ended', async () => {
+    const calls = CALLS.slice(0, 60).map((call, n) => ({ ...call, at: START - HOUR_MS, name: `same${n}` }));
+    await record(calls);
+    const { text } = await admin.send('GET', 'calls/export?q=same&sort=at');
+    expect(namesIn(parse(text, { bom: true, columns: true }))).toEqual(namesIn(calls));
+  });
+
   test('is safe in a spreadsheet', async () => {
     const names = ['=1+1', '+1', '-1', '@SUM(A1)', '\t=1', '\r=1', 'a,"b"\n=1', '天气'];
     for (const name of names) await hub.callWith(key, name);

@@ -2,7 +2,10 @@ import type { DataSource } from 'typeorm';
 import type { Call } from './call.ts';
 import { storable } from './storable.ts';
 
-/** What many calls of a batch have in common is sent once, as a series, since parsing is much of an insert's cost. */
+/**
+ * What many calls of a batch have in common is sent once, as a series, since parsing is much of an insert's cost.
+ * The join may shuffle them, and the ids must follow their order, which they give within a millisecond.
+ */
 const INSERT = `
   INSERT INTO calls (at, duration_ms, outcome, principal_id, principal_name, username, endpoint, server_id, server_name, instance_id, kind, name,
                      request, response)
@@ -10,9 +13,10 @@ const INSERT = `
          s.outcome, s.principal_id, s.principal_name, s.username, s.endpoint, s.server_id, s.server_name,
          s.instance_id, s.kind, t.name, t.request, t.response
   FROM unnest($2::int[], $3::int8[], $4::int8[], $5::text[], $7::text[], $8::text[])
-    AS t (series, at, micros, name, request, response)
+    WITH ORDINALITY AS t (series, at, micros, name, request, response, place)
   JOIN json_to_recordset($6) AS s (series int, outcome text, principal_id text, principal_name text, username text,
-                                   endpoint text, server_id uuid, server_name text, instance_id text, kind text) USING (series)`;
+                                   endpoint text, server_id uuid, server_name text, instance_id text, kind text) USING (series)
+  ORDER BY t.place`;
 
 const isSameSeries = (a: Call, b: Call): boolean =>
   a.outcome === b.outcome && a.endpoint === b.endpoint && a.kind === b.kind && a.instanceId === b.instanceId;
