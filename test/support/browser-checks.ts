@@ -10,7 +10,8 @@ const settled = (page: Page) =>
     const ending = document
       .getAnimations()
       .filter(({ effect, playState }) => playState === 'running' && effect.getComputedTiming().endTime !== Infinity);
-    await Promise.allSettled(ending.map(({ finished }) => finished));
+    // Not awaited, as one inside a closed <details> is never drawn, and so never says that it has ended.
+    for (const animation of ending) animation.finish();
   });
 
 function describeViolation({ id, impact, help, nodes }: axe.Result): string {
