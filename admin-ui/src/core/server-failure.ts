@@ -1,5 +1,4 @@
 import type { Instance, ServerStatus, ServerTest } from '../api';
-
 import { defineTexts } from './texts';
 
 export type ServerFailure = NonNullable<ServerTest['failure']>;

@@ -83,6 +83,17 @@ export class Confirmation {
     });
   }
 
+  /** Before an item that is enabled is disabled, or the other way round. */
+  askToSwitch(
+    kind: 'key' | 'server' | 'user',
+    { ref, name, enabled }: { ref: string; name: string; enabled: boolean },
+    ifDisabled: string[],
+  ): Promise<boolean> {
+    const change = { kind, action: 'update', ref, body: { enabled: !enabled } } as const;
+    const question = { heading: texts.ask(texts.disable, name), consequences: ifDisabled, action: texts.disable };
+    return enabled ? this.askWithEffects(change, question) : this.review(change);
+  }
+
   private async effectsOf(body: PreviewRequest): Promise<Preview['effects'] | undefined> {
     return this.session.can('manage') ? (await previewChange({ body }).catch(refuseAsTheChange)).effects : undefined;
   }

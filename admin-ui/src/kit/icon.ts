@@ -32,7 +32,6 @@ const ICONS = {
   play: lucide.Play,
   power: lucide.Power,
   previous: lucide.ChevronLeft,
-  prompt: lucide.MessageSquareText,
   refused: lucide.CircleX,
   restart: lucide.RotateCw,
   search: lucide.Search,

@@ -1,5 +1,4 @@
 import { Component, input } from '@angular/core';
-
 import type { ServerStatus } from '../api';
 import { defineTexts } from '../core/texts';
 import { Badge, type Tone } from './badge';

@@ -2,7 +2,6 @@ import { Component, computed, inject } from '@angular/core';
 import { MatIconButton } from '@angular/material/button';
 import { RouterLink, RouterLinkActive } from '@angular/router';
 import { Live } from '../core/live';
-
 import { Session } from '../core/session';
 import { Badge } from '../kit/badge';
 import { Icon } from '../kit/icon';

@@ -5,7 +5,6 @@ import { HubIdentity } from './hub-identity.ts';
 import type { LogLine } from './instance-log.ts';
 import type { Instance } from './instance.ts';
 import type { Phase } from './run.ts';
-
 import { isFailing, type State } from './states.ts';
 import { Supervisor } from './supervisor.ts';
 import { UsageSampler, type Usage } from './usage-sampler.ts';

@@ -2,7 +2,6 @@ import { CdkTextareaAutosize } from '@angular/cdk/text-field';
 import { booleanAttribute, Component, input } from '@angular/core';
 import { ReactiveFormsModule, type FormControl } from '@angular/forms';
 import { MatInputModule } from '@angular/material/input';
-import { words } from '../../core/texts';
 import { controlState } from './control-state';
 import { required } from './controls';
 import { newId } from './ids';
@@ -91,7 +90,7 @@ export class Field {
   readonly autocomplete = input('off');
   readonly rows = input(2);
   readonly mono = input(false, { transform: booleanAttribute });
-  protected readonly t = words;
+
   protected readonly id = newId();
   protected readonly state = controlState<unknown>(() => this.control());
 

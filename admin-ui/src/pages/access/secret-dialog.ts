@@ -8,7 +8,7 @@ import { InfoDialog } from '../../kit/info-dialog';
 import { KeyUsage } from '../../kit/key-usage';
 import { accessTexts } from './access.texts';
 
-/** Shows a token for the only time.  */
+/** Shows a token for the only time. */
 @Component({
   selector: 'tw-secret-dialog',
   imports: [Callout, Code, InfoDialog, KeyUsage],

@@ -3,7 +3,6 @@ import { listBusiest, listKeys, listServers, type Busiest, type HubStatus, type 
 import { format } from '../../core/format';
 import { allPages } from '../../core/load';
 import { failingInstance, serverFailureTexts } from '../../core/server-failure';
-
 import { stateTexts } from '../../kit/server-state';
 import { texts } from './overview.texts';
 

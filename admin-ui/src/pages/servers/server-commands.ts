@@ -76,18 +76,12 @@ export class ServerCommands {
   }
 
   private toggle(server: Server): Promise<boolean> {
-    const [ref, body] = [server.id, { enabled: !server.enabled }];
-    const change = { kind: 'server', action: 'update', ref, body } as const;
-    const question = {
-      heading: texts.ask(texts.disable, server.name),
-      consequences: [texts.disableEffect, ...fileWarning(server)],
-      action: texts.disable,
-    };
+    const { id: ref, name, enabled } = server;
+    const ifDisabled = [texts.disableEffect, ...fileWarning(server)];
     return this.notices.attempt(
       async () =>
-        (await (body.enabled
-          ? this.confirmation.review(change)
-          : this.confirmation.askWithEffects(change, question))) && updateServer({ path: { ref }, body }),
+        (await this.confirmation.askToSwitch('server', { ref, name, enabled }, ifDisabled)) &&
+        updateServer({ path: { ref }, body: { enabled: !enabled } }),
     );
   }
 

@@ -6,7 +6,6 @@ import { format } from '../../core/format';
 import { Live } from '../../core/live';
 import { paged } from '../../core/paged';
 import { failingInstance, serverFailureTexts } from '../../core/server-failure';
-
 import { Session } from '../../core/session';
 import { urlState } from '../../core/url-state';
 import { Badges, tagLabels } from '../../kit/badges';

@@ -20,7 +20,6 @@ export const texts = defineTexts(
     reconnect: 'Reconnect',
     rename: 'Rename',
     renameHint: 'Its endpoint and the names of its tools change with it. Nobody’s access does.',
-    ask: (action: string, name: string) => `${action} ${name}?`,
     stopEffect: (tools: number) =>
       `Calls in flight may finish. After that, calls of its ${some(tools, 'tool')} fail until it is started again or the hub restarts.`,
     stopInstanceEffect: 'Calls in flight may finish. New ones go to another instance, or fail if none fits.',
@@ -51,7 +50,6 @@ export const texts = defineTexts(
     reconnect: '重新连接',
     rename: '重命名',
     renameHint: '其端点和工具名称会随之改变，访问权限不受影响。',
-    ask: (action, name) => `${action} ${name}？`,
     stopEffect: (tools) => `进行中的调用可以完成。此后，对其 ${tools} 个工具的调用都会失败，直到再次启动或网关重启。`,
     stopInstanceEffect: '进行中的调用可以完成。新的调用将交给其他实例；没有合适的实例时会失败。',
     disableEffect: '它将被停止，其工具会从所有列表中消失。定义会保留。',

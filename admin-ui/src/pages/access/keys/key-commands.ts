@@ -56,18 +56,11 @@ export class KeyCommands {
   }
 
   private toggle({ id: ref, name, enabled }: Key): Promise<boolean> {
-    const change = { kind: 'key', action: 'update', ref, body: { enabled: !enabled } } as const;
-    const question = {
-      heading: accessTexts.ask(texts.disable, name),
-      consequences: [texts.disableEffect],
-      action: texts.disable,
-    };
-    return this.notices.attempt(async () => {
-      const isAgreed = await (enabled
-        ? this.confirmation.askWithEffects(change, question)
-        : this.confirmation.review(change));
-      return isAgreed && updateKey({ path: { ref }, body: change.body });
-    });
+    return this.notices.attempt(
+      async () =>
+        (await this.confirmation.askToSwitch('key', { ref, name, enabled }, [texts.disableEffect])) &&
+        updateKey({ path: { ref }, body: { enabled: !enabled } }),
+    );
   }
 
   private revoke({ id: ref, name }: Key): Promise<boolean> {

@@ -71,19 +71,12 @@ export default class UsersPage {
     ];
   }
 
-  private toggle({ id: ref, username, enabled }: User): Promise<boolean> {
-    const change = { kind: 'user', action: 'update', ref, body: { enabled: !enabled } } as const;
-    const question = {
-      heading: accessTexts.ask(texts.disable, username),
-      consequences: [texts.disableEffect],
-      action: texts.disable,
-    };
-    return this.notices.attempt(async () => {
-      const isAgreed = await (enabled
-        ? this.confirmation.askWithEffects(change, question)
-        : this.confirmation.review(change));
-      return isAgreed && updateUser({ path: { ref }, body: change.body });
-    });
+  private toggle({ id: ref, username: name, enabled }: User): Promise<boolean> {
+    return this.notices.attempt(
+      async () =>
+        (await this.confirmation.askToSwitch('user', { ref, name, enabled }, [texts.disableEffect])) &&
+        updateUser({ path: { ref }, body: { enabled: !enabled } }),
+    );
   }
 
   private delete({ id: ref, username }: User): Promise<boolean> {
