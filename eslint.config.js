@@ -27,6 +27,7 @@ const LIBS = [
   'activity',
   'dispatch',
   'mcp-transport',
+  'metrics',
   'admin-api',
 ];
 

@@ -76,7 +76,7 @@ test.each([
   ['GET', '/api/v1/nothing'],
   ['GET', '/messages/more'],
   ['GET', '/health/more'],
-  ['GET', '/metrics'],
+  ['GET', '/metrics/more'],
   ['GET', '/.well-known/oauth-protected-resource'],
   ['GET', '/chunk-AAAAAAAA.js'],
   ['GET', '/media/gone.woff2'],

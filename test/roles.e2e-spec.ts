@@ -29,7 +29,8 @@ const TABLE: [who: string[], routes: string][] = [
     ['admin', 'operator', 'auditor'],
     `GET status, GET events, GET clients, GET servers, GET servers/:ref, GET servers/:ref/instances,
      GET servers/:ref/catalog, GET tags, GET groups, GET groups/:ref, GET settings, GET embeddings, GET calls,
-     GET calls/export, GET statistics, GET statistics/busiest, GET settings/sources, POST groups/estimate`,
+     GET calls/export, GET statistics, GET statistics/busiest, GET settings/sources, POST groups/estimate,
+     GET /metrics`,
   ],
   [
     ['admin', 'operator'],

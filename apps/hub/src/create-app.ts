@@ -22,9 +22,9 @@ const MAX_PARAM_LENGTH = 2400;
 /** Below /api, where the console does not answer. */
 const NO_ROUTE = '/api/outside-base-path';
 
-/** Routes are declared without BASE_PATH. Health answers at the root too, where a container's probe looks. */
+/** Routes are declared without BASE_PATH. Health and metrics answer at the root too, where probes and scrapers look. */
 function routedUrl(url: string, basePath: string): string {
-  if (url === '/health' || url === '/health/ready') return url;
+  if (url === '/health' || url === '/health/ready' || url === '/metrics') return url;
   if (url.startsWith(`${basePath}/`)) return url.slice(basePath.length);
   return url === basePath || url.startsWith(`${basePath}?`) ? `/${url.slice(basePath.length)}` : NO_ROUTE;
 }

@@ -10,6 +10,7 @@ import { DatabaseModule, type Database } from '@toolway/database';
 import { DispatchModule } from '@toolway/dispatch';
 import { EnvironmentModule, type Environment, type Logger } from '@toolway/environment';
 import { McpTransportModule } from '@toolway/mcp-transport';
+import { MetricsModule } from '@toolway/metrics';
 import { SearchModule } from '@toolway/search';
 import { SettingsModule } from '@toolway/settings';
 import { SupervisionModule } from '@toolway/supervision';
@@ -31,6 +32,7 @@ import { ProblemFilter } from './problem.filter.ts';
     ConfigFilesModule,
     DispatchModule,
     McpTransportModule,
+    MetricsModule,
     SearchModule,
     SettingsModule,
     SupervisionModule,

@@ -23,7 +23,8 @@ export const rolesWith = (permission: RolePermission): readonly Role[] => HOLDER
 export const permissionsOf = (...roles: Role[]): RolePermission[] =>
   PERMISSIONS.filter((permission) => roles.every((role) => rolesWith(permission).includes(role)));
 
-export type RoutePermission = 'public' | 'mcp' | RolePermission;
+/** `scrape` is `observe`, or else the metrics token. */
+export type RoutePermission = 'public' | 'mcp' | 'scrape' | RolePermission;
 
 /** Who may use a route: anyone, an MCP principal, or a role. The global guard refuses a route that does not say. */
 export const Permission = Reflector.createDecorator<RoutePermission>();

@@ -8,6 +8,7 @@ import { AuditService } from './audit/audit.service.ts';
 import { CallLog } from './call-log.ts';
 import { CallsController } from './calls/calls.controller.ts';
 import { CallsService } from './calls/calls.service.ts';
+import { Counters } from './counters/counters.ts';
 import { MissedSearchesController } from './missed-searches/missed-searches.controller.ts';
 import { MissedSearches } from './missed-searches/missed-searches.ts';
 import { Retention } from './retention.ts';
@@ -15,7 +16,7 @@ import { CallTotals } from './statistics/call-totals.ts';
 import { StatisticsController } from './statistics/statistics.controller.ts';
 import { StatisticsService } from './statistics/statistics.service.ts';
 
-const EXPORTED = [CallLog, CallTotals, MissedSearches, Retention];
+const EXPORTED = [CallLog, CallTotals, Counters, MissedSearches, Retention];
 
 @Module({
   imports: [AuthModule, ChangesModule, ServersModule, SettingsModule],

@@ -25,6 +25,7 @@ export class CallLog {
   private readonly unwritten: Call[] = [];
   private payloadsLength = 0;
   private dropped = 0;
+  private droppedEver = 0;
   private isFailing = false;
   private timer: NodeJS.Timeout | undefined;
   private writing = Promise.resolve();
@@ -36,11 +37,17 @@ export class CallLog {
     private readonly logger: Logger,
   ) {}
 
+  /** In rows. `dropped` counts from the start of the process. */
+  get backlog(): { buffered: number; capacity: number; dropped: number } {
+    return { buffered: this.unwritten.length, capacity: MAX_UNWRITTEN, dropped: this.droppedEver };
+  }
+
   /** When the database falls behind, payloads are dropped first. */
   record(call: Call, request?: string, response?: string): void {
     if (!this.timer) this.schedule();
     if (this.unwritten.length >= MAX_UNWRITTEN) {
       this.dropped++;
+      this.droppedEver++;
       return;
     }
     this.unwritten.push(call);

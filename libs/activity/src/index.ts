@@ -2,6 +2,8 @@ export { ActivityModule } from './activity.module.ts';
 export { CallLog } from './call-log.ts';
 export { CallEntity, isFailure, type Outcome } from './call.entity.ts';
 export type { Call } from './call.ts';
+export { Counters } from './counters/counters.ts';
+export { BOUNDS_MS, type Durations } from './counters/durations.ts';
 export { MissedSearchEntity } from './missed-searches/missed-search.entity.ts';
 export { MissedSearches } from './missed-searches/missed-searches.ts';
 export { Retention } from './retention.ts';

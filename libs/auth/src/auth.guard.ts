@@ -9,10 +9,12 @@ import {
   type RolePermission,
   type RoutePermission,
 } from '@toolway/access';
+import { Environment } from '@toolway/environment';
 import type { RestRequest } from '@toolway/rest';
 import type { FastifyRequest } from 'fastify';
 import { AccountsService } from './accounts.service.ts';
 import { PrincipalsService } from './principals.service.ts';
+import { isFromScraper } from './scraper.ts';
 
 /** A request to a route with the `mcp` permission. */
 export interface AuthenticatedRequest extends FastifyRequest {
@@ -26,12 +28,17 @@ export class AuthGuard implements CanActivate {
     private readonly reflector: Reflector,
     private readonly principals: PrincipalsService,
     private readonly accounts: AccountsService,
+    private readonly environment: Environment,
   ) {}
 
   canActivate(context: ExecutionContext): boolean | Promise<boolean> {
     const permission = this.reflector.get(Permission, context.getHandler()) as RoutePermission | undefined;
     if (permission === undefined) throw new HubError('forbidden', 'This route declares no permission.');
     if (permission === 'public') return true;
+    if (permission === 'scrape') {
+      const { metricsToken } = this.environment;
+      return isFromScraper(context.getArgByIndex<FastifyRequest>(0), metricsToken) || this.admit(context, 'observe');
+    }
     if (permission !== 'mcp') return this.admit(context, permission);
     const request = context.getArgByIndex<AuthenticatedRequest>(0);
     request.principal = this.principals.authenticate(request);

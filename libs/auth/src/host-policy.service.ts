@@ -27,7 +27,8 @@ export class HostPolicyService {
   /** Throws unless the request's address, its Host, and its Origin if it has one, are allowed. */
   check(request: FastifyRequest): void {
     this.checkNetwork(request);
-    if (!this.allowedHosts.memo(request.host)) {
+    // A scraper names the hub as its platform does. A web page gains nothing there, since it has no token.
+    if (!this.allowedHosts.memo(request.host) && request.url !== '/metrics') {
       throw new HubError(
         'host_refused',
         `The host "${request.host}" is not allowed. Set PUBLIC_URL to the hub's address, or add the name to TOOLWAY_ALLOWED_HOSTS.`,

@@ -1,10 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { HubError, type Account, type Actor, type ErrorCode, type Principal } from '@toolway/access';
+import { ERROR_STATUS, HubError, type Account, type Actor, type ErrorCode, type Principal } from '@toolway/access';
 import { AuditTrail } from '@toolway/changes';
 import type { FastifyRequest } from 'fastify';
 
 const AUDITED_STATUSES = [401, 403];
 const MAX_SOURCE_LENGTH = 64;
+const MCP_ROUTE = /^\/(mcp|sse|messages)/;
+
+const noRefusals = () =>
+  Object.fromEntries(Object.keys(ERROR_STATUS).map((code) => [code, 0])) as Record<ErrorCode, number>;
 
 /** A credential that is missing or does not count. `actor` is whose it is, if that is known. */
 export class Refusal extends HubError {
@@ -22,12 +26,15 @@ export class Refusal extends HubError {
 export const sourceOf = (request: FastifyRequest): string | undefined =>
   (request.ip as string | undefined)?.slice(0, MAX_SOURCE_LENGTH);
 
-/** Audits each request that is turned away for who sent it. */
+/** Counts each request that is turned away, and audits it if that was for who sent it. */
 @Injectable()
 export class Refusals {
+  readonly counts = { mcp: noRefusals(), api: noRefusals() };
+
   constructor(private readonly trail: AuditTrail) {}
 
   note(request: FastifyRequest & { account?: Account; principal?: Principal }, error: HubError): void {
+    this.counts[MCP_ROUTE.test(request.routeOptions.url ?? '') ? 'mcp' : 'api'][error.code]++;
     // Sign-ins audit their own, with the name that was tried.
     if (!AUDITED_STATUSES.includes(error.status) || error.code === 'sign_in_refused') return;
     const { account, principal, method, routeOptions } = request;

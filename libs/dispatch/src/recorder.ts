@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { CallLog, type Call, type Outcome } from '@toolway/activity';
+import { CallLog, Counters, type Call, type Outcome } from '@toolway/activity';
 import { Logger } from '@toolway/environment';
 import { RpcCode, RpcError, type JsonText, type Reply } from '@toolway/protocol';
 import { SettingsService } from '@toolway/settings';
@@ -29,6 +29,7 @@ export const outcomeOfError = (error: unknown): Outcome =>
 export class Recorder {
   constructor(
     private readonly callLog: CallLog,
+    private readonly counters: Counters,
     private readonly settings: SettingsService,
     private readonly logger: Logger,
   ) {}
@@ -59,6 +60,7 @@ export class Recorder {
       name,
     };
     this.callLog.record(call, this.settings.current['calls.storePayloads'] ? request : undefined, response);
+    this.counters.countCall(call);
     if (!server) return;
     if (session) session.calls++;
     if (this.logger.isLevelEnabled('debug')) {

@@ -84,6 +84,7 @@ export class Environment {
   readonly secretKey: Buffer | undefined;
   readonly adminPassword: string | undefined;
   readonly jwtSecret: string | undefined;
+  readonly metricsToken: string | undefined;
   readonly logLevel: 'debug' | 'info' | 'warn' | 'error' | 'silent' | undefined;
   readonly logFormat: 'json' | 'text' | undefined;
   readonly home: string;
@@ -153,6 +154,13 @@ export class Environment {
       'ADMIN_PASSWORD',
     );
     this.jwtSecret = read(z.string(), 'JWT_SECRET');
+    this.metricsToken = read(
+      z
+        .string()
+        .trim()
+        .regex(/^[!-~]{16,}$/, 'must be 16 or more ASCII characters with no space; `openssl rand -hex 32` makes one'),
+      'TOOLWAY_METRICS_TOKEN',
+    );
     this.logLevel = read(oneOf('debug', 'info', 'warn', 'error', 'silent'), 'TOOLWAY_LOG_LEVEL');
     this.logFormat = read(oneOf('json', 'text'), 'TOOLWAY_LOG_FORMAT');
     this.embeddings = {

@@ -2,7 +2,6 @@ import { Injectable } from '@nestjs/common';
 import { HubError } from '@toolway/access';
 import { PrincipalsService } from '@toolway/auth';
 import { Methods, type Handler } from '@toolway/dispatch';
-import { Logger } from '@toolway/environment';
 import {
   CancelSignal,
   errorOf,
@@ -21,17 +20,17 @@ import { SettingsService } from '@toolway/settings';
 import { ViewsService } from '@toolway/view';
 import { OpenRequest, type Outlet, type Sender } from './open-request.ts';
 import type { Posted } from './read-messages.ts';
+import { RequestWatch } from './request-watch.ts';
 import { SessionMethods } from './sessions/session-methods.ts';
 
 const MAX_OPEN_PER_SESSION = 1000;
 const MAX_OPEN_PER_PRINCIPAL = 10_000;
 const CANCEL_WAIT_MS = 1000;
-const MAX_LOGGED_LENGTH = 100;
 
 const REVOKED = 'The key was revoked.';
 
-const tooMany = (whose: string, limit: number): Reply =>
-  errorOf(new RpcError(RpcCode.Refused, `The ${whose} has ${limit} requests open. Wait for their answers.`));
+const tooMany = (whose: string, limit: number): RpcError =>
+  new RpcError(RpcCode.Refused, `The ${whose} has ${limit} requests open. Wait for their answers.`);
 
 /** Takes the messages of every client, whatever transport brought them, and owns the requests until they end. */
 @Injectable()
@@ -44,7 +43,7 @@ export class Inbox {
     private readonly methods: Methods,
     private readonly sessionMethods: SessionMethods,
     private readonly settings: SettingsService,
-    private readonly logger: Logger,
+    private readonly watch: RequestWatch,
     private readonly principals: PrincipalsService,
     views: ViewsService,
   ) {
@@ -54,6 +53,10 @@ export class Inbox {
     };
     views.events.on('changed', review);
     principals.events.on('expired', review);
+  }
+
+  get openCount(): number {
+    return this.open.size;
   }
 
   /** Throws once the hub is stopping. */
@@ -76,17 +79,12 @@ export class Inbox {
 
   /** Never rejects. */
   async answer(request: OpenRequest, message: Request, handler?: Handler): Promise<Reply> {
-    const { session, endpoint } = request;
-    if (this.logger.isLevelEnabled('debug')) {
-      const method = message.method.slice(0, MAX_LOGGED_LENGTH);
-      this.logger.debug({ session: session?.label, endpoint: endpoint.path, method }, 'Message received');
-    }
-    // The key was checked before the body was read, which the client can make take minutes.
-    if (!this.renewAccess(request)) return errorOf(new RpcError(RpcCode.Cancelled, REVOKED));
+    const { session } = request;
+    this.watch.begin(request, message);
+    const refusal = this.refusalOf(request);
+    if (refusal) return this.watch.refuse(request, message, refusal);
     const siblings = session && (session.requests ??= new Set());
-    if (siblings && siblings.size >= MAX_OPEN_PER_SESSION) return tooMany('session', MAX_OPEN_PER_SESSION);
     const { id } = request.principal;
-    if (this.openByPrincipal.get(id) === MAX_OPEN_PER_PRINCIPAL) return tooMany('key', MAX_OPEN_PER_PRINCIPAL);
 
     this.open.add(request);
     this.count(id, 1);
@@ -95,6 +93,7 @@ export class Inbox {
     siblings?.delete(request);
     this.count(id, -1);
     this.open.delete(request);
+    this.watch.end(request, message, reply);
     this.draining?.wake();
 
     request.outlet = session;
@@ -112,6 +111,14 @@ export class Inbox {
     if (await emptied(graceMs)) return;
     for (const { signal } of this.open) signal.cancel('The hub stopped before the call ended.');
     await emptied(CANCEL_WAIT_MS);
+  }
+
+  private refusalOf(request: OpenRequest): RpcError | undefined {
+    // The key was checked before the body was read, which the client can make take minutes.
+    if (!this.renewAccess(request)) return new RpcError(RpcCode.Cancelled, REVOKED);
+    if ((request.session?.requests?.size ?? 0) >= MAX_OPEN_PER_SESSION) return tooMany('session', MAX_OPEN_PER_SESSION);
+    const isFull = this.openByPrincipal.get(request.principal.id) === MAX_OPEN_PER_PRINCIPAL;
+    return isFull ? tooMany('key', MAX_OPEN_PER_PRINCIPAL) : undefined;
   }
 
   private count(principalId: string, change: 1 | -1): void {

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { ActivityModule } from '@toolway/activity';
 import { AuthModule } from '@toolway/auth';
 import { CatalogModule } from '@toolway/catalog';
 import { DispatchModule } from '@toolway/dispatch';
@@ -9,6 +10,7 @@ import { Heartbeat } from './http/heartbeat.ts';
 import { Inbox } from './inbox.ts';
 import { McpController } from './mcp.controller.ts';
 import { ModernHttpService } from './modern/modern-http.service.ts';
+import { RequestWatch } from './request-watch.ts';
 import { ReplayBuffer } from './sessions/replay-buffer.ts';
 import { SessionIds } from './sessions/session-ids.ts';
 import { SessionKeeper } from './sessions/session-keeper.ts';
@@ -31,9 +33,18 @@ const SESSIONS = [
 ];
 
 @Module({
-  imports: [AuthModule, CatalogModule, DispatchModule, SettingsModule, SupervisionModule, ViewModule],
+  imports: [ActivityModule, AuthModule, CatalogModule, DispatchModule, SettingsModule, SupervisionModule, ViewModule],
   controllers: [McpController],
-  providers: [...SESSIONS, Heartbeat, Inbox, ModernHttpService, Visits, SseService, StreamableHttpService],
+  providers: [
+    ...SESSIONS,
+    Heartbeat,
+    Inbox,
+    ModernHttpService,
+    RequestWatch,
+    Visits,
+    SseService,
+    StreamableHttpService,
+  ],
   exports: [Heartbeat, Inbox, SessionKeeper, SessionsService],
 })
 export class McpTransportModule {}

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { MissedSearches } from '@toolway/activity';
+import { Counters, MissedSearches } from '@toolway/activity';
 import { Logger } from '@toolway/environment';
 import { SearchService, type SearchResult } from '@toolway/search';
 import type { Server } from '@toolway/servers';
@@ -33,6 +33,7 @@ export class ToolFinder {
     private readonly search: SearchService,
     private readonly supervisor: Supervisor,
     private readonly missed: MissedSearches,
+    private readonly counters: Counters,
     private readonly logger: Logger,
   ) {}
 
@@ -42,7 +43,9 @@ export class ToolFinder {
     query: string,
     limit: number,
   ): Promise<SearchResult> {
+    const began = performance.now();
     const result = await this.search.search(view, query, limit);
+    this.counters.countSearch(result.mode, result.hits.length > 0, performance.now() - began);
     if (session) session.searches++;
     if (result.hits.length === 0) this.missed.record(principal, endpoint.path, clipped(query));
     const found = result.hits.slice(0, MAX_LOGGED_HITS).map(({ entry }) => entry.name);

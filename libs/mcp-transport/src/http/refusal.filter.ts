@@ -13,6 +13,7 @@ export class RefusalFilter implements ExceptionFilter {
   catch(refusal: HubError | MalformedMessage, host: ArgumentsHost): void {
     const reply = host.switchToHttp().getResponse<FastifyReply>().type('application/json');
     if (refusal instanceof MalformedMessage) {
+      this.refusals.note(reply.request, new HubError('invalid_request', refusal.error.message));
       void reply.status(400).send(responseText(refusal.id, errorOf(refusal.error)));
       return;
     }

@@ -1,0 +1,32 @@
+import { Module } from '@nestjs/common';
+import { ActivityModule } from '@toolway/activity';
+import { AuthModule } from '@toolway/auth';
+import { ChangesModule } from '@toolway/changes';
+import { ConfigFilesModule } from '@toolway/config-files';
+import { EmbeddingsModule } from '@toolway/embeddings';
+import { McpTransportModule } from '@toolway/mcp-transport';
+import { ServersModule } from '@toolway/servers';
+import { SettingsModule } from '@toolway/settings';
+import { SupervisionModule } from '@toolway/supervision';
+import { HubMetrics } from './hub-metrics.ts';
+import { MetricsController } from './metrics.controller.ts';
+import { MetricsService } from './metrics.service.ts';
+import { ServerMetrics } from './server-metrics.ts';
+import { TrafficMetrics } from './traffic-metrics.ts';
+
+@Module({
+  imports: [
+    ActivityModule,
+    AuthModule,
+    ChangesModule,
+    ConfigFilesModule,
+    EmbeddingsModule,
+    McpTransportModule,
+    ServersModule,
+    SettingsModule,
+    SupervisionModule,
+  ],
+  controllers: [MetricsController],
+  providers: [HubMetrics, MetricsService, ServerMetrics, TrafficMetrics],
+})
+export class MetricsModule {}

@@ -1,0 +1,21 @@
+import { Injectable } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { HubMetrics } from './hub-metrics.ts';
+import { ServerMetrics } from './server-metrics.ts';
+import { TrafficMetrics } from './traffic-metrics.ts';
+
+@Injectable()
+export class MetricsService {
+  constructor(
+    private readonly hub: HubMetrics,
+    private readonly traffic: TrafficMetrics,
+    private readonly servers: ServerMetrics,
+  ) {}
+
+  async send(reply: FastifyReply): Promise<void> {
+    // It watches the event loop a hundred times a second, which a hub that nobody scrapes is spared.
+    const { CONTENT_TYPE, expose } = await import('./exposition.ts');
+    const text = await expose([...(await this.hub.read()), ...this.traffic.read(), ...this.servers.read()]);
+    await reply.type(CONTENT_TYPE).header('cache-control', 'no-store').send(text);
+  }
+}
