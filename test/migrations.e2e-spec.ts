@@ -7,7 +7,7 @@ import { bearer, fixture, startHub, stopHubs, textOf } from './support/hub.ts';
 import { useDatabases } from './support/open-databases.ts';
 
 /** The database's own bookkeeping, which is read before any entity can be. */
-const BOOKKEEPING = ['installation', 'migrations'];
+const BOOKKEEPING = ['installation', 'migrations', 'retired_keys'];
 
 async function tablesOf(dataSource): Promise<string[]> {
   const rows = await dataSource.query(`SELECT tablename FROM pg_tables WHERE schemaname = 'toolway'`);

@@ -6,15 +6,11 @@ import { connectionOf, instancesOf, type Server } from '@toolway/servers';
 /** Tells whether a stored offer was read from a server as it is now defined. A print gives away none of its secrets. */
 @Injectable()
 export class LaunchPrints {
-  private readonly key: Buffer;
-
-  constructor(secrets: Secrets) {
-    this.key = secrets.deriveKey('launch prints');
-  }
+  constructor(private readonly secrets: Secrets) {}
 
   of(server: Server): string {
     const first = instancesOf(server).find(({ enabled }) => enabled);
     const launch = JSON.stringify(first ? connectionOf(server.connection, first) : server.connection);
-    return createHmac('sha256', this.key).update(launch).digest('base64url');
+    return createHmac('sha256', this.secrets.deriveKey('launch prints')).update(launch).digest('base64url');
   }
 }

@@ -3,6 +3,7 @@ import type { Pool } from 'pg';
 import type { DataSource } from 'typeorm';
 import type { Backend } from './backend.ts';
 import { succeedsWithin } from './deadline.ts';
+import type { Keyring } from './keyring.ts';
 import type { Secrets } from './secrets.ts';
 
 const PROBE_MS = 3000;
@@ -14,14 +15,16 @@ export class Database {
   readonly kind: 'embedded' | 'server';
   /** For people. It holds no password. */
   readonly description: string;
+  readonly secrets: Secrets;
   private closed: Promise<void> | undefined;
 
   constructor(
     readonly dataSource: DataSource,
-    readonly secrets: Secrets,
+    readonly keyring: Keyring,
     private readonly backend: Backend,
     private readonly stopMaintenance?: () => void,
   ) {
+    this.secrets = keyring.secrets;
     this.kind = backend.kind;
     this.description = backend.description;
   }

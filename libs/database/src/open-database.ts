@@ -6,6 +6,7 @@ import { Database, disconnect } from './database.ts';
 import { openEmbedded } from './embedded/embedded-backend.ts';
 import { scheduleMaintenance } from './embedded/maintenance.ts';
 import { prepare } from './prepare.ts';
+import { presenceSetup } from './presence.ts';
 import { SCHEMA, SET_SEARCH_PATH } from './schema.ts';
 import { openServer, type UrlSource } from './server/server-backend.ts';
 
@@ -19,18 +20,23 @@ export interface DatabaseOptions {
   migrations: DataSourceOptions['migrations'];
 }
 
-/** Connects, migrates and checks the secret key. Fails with a `StartupError`, and then leaves nothing open. */
-export async function openDatabase(options: DatabaseOptions): Promise<Database> {
+/** A database as it is found, with nothing created, migrated or checked. */
+export interface Connection extends Pick<Backend, 'kind' | 'description'> {
+  readonly dataSource: DataSource;
+  close(): Promise<void>;
+}
+
+async function connect<Result>(
+  options: DatabaseOptions,
+  finish: (dataSource: DataSource, backend: Backend) => Result | Promise<Result>,
+): Promise<Result> {
   const { environment, logger, url, urlSource = 'environment' } = options;
   const backend = url
     ? await openServer(url, urlSource, environment, logger)
     : await openEmbedded(environment.dataDir, logger);
   const dataSource = createDataSource(backend, options);
   try {
-    await dataSource.initialize();
-    const secrets = await prepare(dataSource, environment);
-    const stopMaintenance = backend.kind === 'embedded' ? scheduleMaintenance(dataSource, logger) : undefined;
-    return new Database(dataSource, secrets, backend, stopMaintenance);
+    return await finish(await dataSource.initialize(), backend);
   } catch (error) {
     await disconnect(dataSource, backend);
     if (error instanceof StartupError) throw error;
@@ -40,8 +46,30 @@ export async function openDatabase(options: DatabaseOptions): Promise<Database> 
   }
 }
 
-function createDataSource(backend: Backend, { entities, migrations, logger }: DatabaseOptions): DataSource {
-  const sessionSetup = [SET_SEARCH_PATH, ...backend.sessionSetup].join(';');
+/** Connects, migrates and checks the secret key. Fails with a `StartupError`, and then leaves nothing open. */
+export function openDatabase(options: DatabaseOptions): Promise<Database> {
+  const { environment, logger } = options;
+  return connect(options, async (dataSource, backend) => {
+    const keyring = await prepare(dataSource, environment);
+    if (keyring.isRotationDue) {
+      logger.warn('The previous secret key is in force. When every replica has both, run `toolway secret-key rotate`');
+    }
+    const stopMaintenance = backend.kind === 'embedded' ? scheduleMaintenance(dataSource, logger) : undefined;
+    return new Database(dataSource, keyring, backend, stopMaintenance);
+  });
+}
+
+export const connectToDatabase = (options: DatabaseOptions): Promise<Connection> =>
+  connect(options, (dataSource, backend) => ({
+    dataSource,
+    kind: backend.kind,
+    description: backend.description,
+    close: () => disconnect(dataSource, backend),
+  }));
+
+function createDataSource(backend: Backend, options: DatabaseOptions): DataSource {
+  const { environment, entities, migrations, logger } = options;
+  const sessionSetup = [SET_SEARCH_PATH, ...presenceSetup(environment), ...backend.sessionSetup].join(';');
   return new DataSource({
     type: 'postgres',
     driver: pg,

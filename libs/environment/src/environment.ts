@@ -51,6 +51,11 @@ const origin = z
   .string()
   .regex(/^[a-z][\w+.-]*:\/\/[^/\s]+\/?$/i, 'must be origins, such as https://app.example.com')
   .transform((text) => text.toLowerCase().replace(/\/$/, ''));
+const secretKey = z
+  .string()
+  .trim()
+  .regex(/^[\da-f]{64}$/i, 'must be 64 hex digits; `openssl rand -hex 32` makes one')
+  .transform((hex) => Buffer.from(hex, 'hex'));
 const proxyAddress = z.union([
   z.ipv4(),
   z.ipv6(),
@@ -82,6 +87,8 @@ export class Environment {
   readonly databaseCaFile: string | undefined;
   readonly databaseWaitMs: number;
   readonly secretKey: Buffer | undefined;
+  /** Stays in force until the key is rotated to `secretKey`. */
+  readonly previousSecretKey: Buffer | undefined;
   readonly adminPassword: string | undefined;
   readonly jwtSecret: string | undefined;
   readonly metricsToken: string | undefined;
@@ -141,14 +148,11 @@ export class Environment {
     this.databaseCaFile = read(path, 'TOOLWAY_DATABASE_CA_FILE');
     this.databaseWaitMs =
       1000 * Number(read(z.string().regex(/^\d+$/, 'must be a number of seconds'), 'TOOLWAY_DATABASE_WAIT') ?? 30);
-    this.secretKey = read(
-      z
-        .string()
-        .trim()
-        .regex(/^[\da-f]{64}$/i, 'must be 64 hex digits; `openssl rand -hex 32` makes one')
-        .transform((hex) => Buffer.from(hex, 'hex')),
-      'TOOLWAY_SECRET_KEY',
-    );
+    this.secretKey = read(secretKey, 'TOOLWAY_SECRET_KEY');
+    this.previousSecretKey = read(secretKey, 'TOOLWAY_PREVIOUS_SECRET_KEY');
+    if (this.previousSecretKey && !this.secretKey) {
+      throw new StartupError('TOOLWAY_PREVIOUS_SECRET_KEY needs the new key beside it, in TOOLWAY_SECRET_KEY.');
+    }
     this.adminPassword = read(
       z.string().refine((text) => Buffer.byteLength(text) <= 72, 'must be at most 72 bytes, the limit of bcrypt'),
       'ADMIN_PASSWORD',

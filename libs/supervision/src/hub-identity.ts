@@ -11,6 +11,6 @@ export class HubIdentity {
   readonly replica = `${hostname()}:${process.pid}`;
 
   constructor(secrets: Secrets) {
-    this.id = secrets.deriveKey('hub id').toString('hex', 0, 8);
+    this.id = secrets.deriveLastingKey('hub id').toString('hex', 0, 8);
   }
 }

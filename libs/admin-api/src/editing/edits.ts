@@ -16,15 +16,11 @@ export interface Edit {
 /** How the API reads and writes the configuration. */
 @Injectable()
 export class Edits {
-  private readonly tagKey: Buffer;
-
   constructor(
     private readonly changes: ChangesService,
     private readonly configuration: ConfigurationService,
-    secrets: Secrets,
-  ) {
-    this.tagKey = secrets.deriveKey('entity tags');
-  }
+    private readonly secrets: Secrets,
+  ) {}
 
   get current(): Configuration {
     return this.configuration.current;
@@ -47,6 +43,6 @@ export class Edits {
 
   /** It covers the secrets, so it is keyed: nobody can try guesses against it. */
   etagOf(definition: object): string {
-    return `"${createHmac('sha256', this.tagKey).update(stringify(definition)).digest('base64url').slice(0, 22)}"`;
+    return `"${createHmac('sha256', this.secrets.deriveKey('entity tags')).update(stringify(definition)).digest('base64url').slice(0, 22)}"`;
   }
 }

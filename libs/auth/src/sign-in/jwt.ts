@@ -39,11 +39,17 @@ export class JwtStrategy extends PassportStrategy(Strategy) {
 @Injectable()
 export class Jwts extends AuthGuard('jwt') {
   private readonly signer = new JwtService();
-  private readonly key: Buffer;
 
-  constructor(secrets: Secrets, { jwtSecret }: Environment) {
+  constructor(
+    private readonly secrets: Secrets,
+    private readonly environment: Environment,
+  ) {
     super();
-    this.key = jwtSecret === undefined ? secrets.deriveKey('jwt') : Buffer.from(jwtSecret);
+  }
+
+  private get key(): Buffer {
+    const { jwtSecret } = this.environment;
+    return jwtSecret === undefined ? this.secrets.deriveKey('jwt') : Buffer.from(jwtSecret);
   }
 
   sign(claims: Claims): string {

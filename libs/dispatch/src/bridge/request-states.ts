@@ -32,15 +32,16 @@ export const refusedState = (why: string): RpcError =>
 /** The `requestState` that modern clients are given. */
 @Injectable()
 export class RequestStates {
-  private readonly secrets: Secrets;
   private readonly spent = new LRUCache<string, true>({ maxSize: MAX_REMEMBERED, sizeCalculation: () => 1 });
 
   constructor(
-    secrets: Secrets,
+    private readonly hubSecrets: Secrets,
     private readonly settings: SettingsService,
-  ) {
-    // A key of its own, so that no stored secret can be passed off as a state.
-    this.secrets = new Secrets(secrets.deriveKey('request states'));
+  ) {}
+
+  /** A key of its own, so that no stored secret can be passed off as a state. */
+  private get secrets(): Secrets {
+    return new Secrets(this.hubSecrets.deriveKey('request states'));
   }
 
   seal(exchange: Exchange, inner?: JsonText): { id: string; text: string } {

@@ -23,7 +23,8 @@ export class SessionIds {
   private readonly key: Buffer;
 
   constructor(secrets: Secrets) {
-    this.key = secrets.deriveKey('session ids');
+    // Sessions outlive a rotation of the secret key: an id opens nothing without its owner's credential.
+    this.key = secrets.deriveLastingKey('session ids');
   }
 
   seal(facts: SessionFacts, owner: SessionOwner): string {
