@@ -13,6 +13,7 @@ const LIBS = [
   'rest',
   'database',
   'changes',
+  'replicas',
   'settings',
   'servers',
   'groups',

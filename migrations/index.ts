@@ -4,6 +4,7 @@ import { DataPlane1798200000002 } from './1798200000002-data-plane.ts';
 import { Vectors1798200000003 } from './1798200000003-vectors.ts';
 import { Admin1798200000004 } from './1798200000004-admin.ts';
 import { RevokedTokens1798200000005 } from './1798200000005-revoked-tokens.ts';
+import { Replicas1798200000006 } from './1798200000006-replicas.ts';
 
 /** In order. A released migration is never edited. */
 export const MIGRATIONS = [
@@ -13,4 +14,5 @@ export const MIGRATIONS = [
   Vectors1798200000003,
   Admin1798200000004,
   RevokedTokens1798200000005,
+  Replicas1798200000006,
 ];

@@ -5,7 +5,6 @@ import { parse } from 'csv-parse/sync';
 import { DataSource } from 'typeorm';
 import { namesIn, startApiHub } from './support/api.ts';
 import { fixture, stopHubs } from './support/hub.ts';
-import { until } from './support/upstreams.ts';
 
 const HOUR_MS = 3_600_000;
 /** Two days ago, at midnight. */
@@ -205,9 +204,8 @@ test('retention deletes old calls, totals and audit entries, each by its own set
     manager.update(AuditEntryEntity, { targetName }, { at: new Date(Date.now() - days * 24 * HOUR_MS) });
   await Promise.all([age('real', 11), age('eye', 9)]);
   await admin.patch('settings', { 'calls.retentionDays': 1, 'audit.retentionDays': 10 });
-  hub.app.get(Retention).stop();
-  hub.app.get(Retention).start();
-  await until(async () => (await admin.items('audit?target=real')).length === 0);
+  await hub.app.get(Retention).sweep();
+  expect(await admin.items('audit?target=real')).toEqual([]);
   expect(await admin.items(`calls?${PERIOD}`)).toEqual([]);
   expect((await admin.get(`statistics?${PERIOD}`)).total.calls).toBe(0);
   expect(await admin.items('calls?key=real')).not.toEqual([]);

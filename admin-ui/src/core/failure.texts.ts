@@ -39,6 +39,7 @@ export const failureTexts = defineTexts<Record<FailureCode, string>>(
     internal_error: 'The hub failed. Its log has the cause.',
     too_many_sessions: 'The hub holds as many sessions as it may.',
     not_ready: 'The hub is starting or stopping, or its database is silent.',
+    replica_unreachable: 'Another replica of the hub gave no answer.',
     loop_detected: 'The request has passed through this hub before.',
   },
   {
@@ -78,6 +79,7 @@ export const failureTexts = defineTexts<Record<FailureCode, string>>(
     internal_error: '网关出错，原因见其日志。',
     too_many_sessions: '网关的会话数已达上限。',
     not_ready: '网关正在启动或停止，或其数据库无响应。',
+    replica_unreachable: '网关的另一个副本没有响应。',
     loop_detected: '该请求此前已经过此网关。',
   },
 );

@@ -15,6 +15,7 @@ import { QuotaUseEntity } from '@toolway/dispatch';
 import { VectorEntity } from '@toolway/embeddings';
 import { GroupEntity } from '@toolway/groups';
 import { SessionEntity } from '@toolway/mcp-transport';
+import { ReplicaClaimEntity, ReplicaEntity, ReplicaMessageEntity } from '@toolway/replicas';
 import { ServerEntity } from '@toolway/servers';
 import { SettingEntity } from '@toolway/settings';
 
@@ -30,6 +31,9 @@ export const ENTITIES = [
   LastUseEntity,
   MissedSearchEntity,
   QuotaUseEntity,
+  ReplicaClaimEntity,
+  ReplicaEntity,
+  ReplicaMessageEntity,
   RevisionEntity,
   RevokedTokenEntity,
   ServerEntity,

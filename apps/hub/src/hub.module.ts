@@ -11,6 +11,7 @@ import { DispatchModule } from '@toolway/dispatch';
 import { EnvironmentModule, type Environment, type Logger } from '@toolway/environment';
 import { McpTransportModule } from '@toolway/mcp-transport';
 import { MetricsModule } from '@toolway/metrics';
+import { ReplicasModule } from '@toolway/replicas';
 import { SearchModule } from '@toolway/search';
 import { SettingsModule } from '@toolway/settings';
 import { SupervisionModule } from '@toolway/supervision';
@@ -33,6 +34,7 @@ import { ProblemFilter } from './problem.filter.ts';
     DispatchModule,
     McpTransportModule,
     MetricsModule,
+    ReplicasModule,
     SearchModule,
     SettingsModule,
     SupervisionModule,

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { HubError } from '@toolway/access';
-import { CallLog, CallTotals, MissedSearches, Retention } from '@toolway/activity';
+import { CallLog, CallTotals, MissedSearches } from '@toolway/activity';
 import { LastUses } from '@toolway/auth';
 import { CatalogService } from '@toolway/catalog';
 import { AuditTrail, ChangesService } from '@toolway/changes';
@@ -8,6 +8,7 @@ import { ConfigWatcher } from '@toolway/config-files';
 import { Database, succeedsWithin } from '@toolway/database';
 import { Quotas } from '@toolway/dispatch';
 import { Inbox, SessionKeeper } from '@toolway/mcp-transport';
+import { Chores, Membership } from '@toolway/replicas';
 import { Indexing } from '@toolway/search';
 import { SettingsService } from '@toolway/settings';
 import { Supervisor } from '@toolway/supervision';
@@ -31,7 +32,8 @@ export class LifeCycle {
     private readonly inbox: Inbox,
     private readonly sessionKeeper: SessionKeeper,
     private readonly callLog: CallLog,
-    private readonly retention: Retention,
+    private readonly membership: Membership,
+    private readonly chores: Chores,
     private readonly totals: CallTotals,
     private readonly missedSearches: MissedSearches,
     private readonly quotas: Quotas,
@@ -46,6 +48,7 @@ export class LifeCycle {
     await this.ledger.open();
     await this.changes.start();
     await this.catalog.start();
+    await this.membership.join();
     await this.quotas.load();
   }
 
@@ -53,7 +56,8 @@ export class LifeCycle {
     this.supervisor.start();
     this.indexing.start();
     this.sessionKeeper.start();
-    this.retention.start();
+
+    this.chores.start();
     this.watcher.start();
     this.state = 'running';
   }
@@ -64,13 +68,15 @@ export class LifeCycle {
   }
 
   async stop(): Promise<void> {
-    if (this.state !== 'running') return;
+    if (this.state !== 'running') return this.membership.leave();
     this.state = 'stopping';
-    this.retention.stop();
+    this.chores.stop();
+    await this.membership.beginToLeave();
     await succeedsWithin(LAST_WRITES_MS, this.watcher.stop());
     await this.inbox.drain(this.settings.current['calls.shutdownGraceMs']);
     await Promise.all([this.sessionKeeper.stop(), this.supervisor.stop(), this.indexing.stop(), this.storeRecords()]);
     await this.catalog.stop();
+    await this.membership.leave();
   }
 
   private async storeRecords(): Promise<void> {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { describeError, Logger } from '@toolway/environment';
+import { Chores } from '@toolway/replicas';
 import { SettingsService } from '@toolway/settings';
 import { DataSource } from 'typeorm';
 
@@ -21,34 +21,20 @@ const deleteOld = (table: string): string => `
 /** Deletes what is older than its setting allows, a little at a time. */
 @Injectable()
 export class Retention {
-  private timer: NodeJS.Timeout | undefined;
-
   constructor(
     private readonly dataSource: DataSource,
     private readonly settings: SettingsService,
-    private readonly logger: Logger,
-  ) {}
-
-  start(): void {
-    this.timer = setInterval(() => void this.sweep(), INTERVAL_MS);
-    void this.sweep();
+    chores: Chores,
+  ) {
+    chores.add('delete old records', INTERVAL_MS, (signal) => this.sweep(signal));
   }
 
-  stop(): void {
-    clearInterval(this.timer);
-    this.timer = undefined;
-  }
-
-  private async sweep(): Promise<void> {
-    try {
-      for (const [table, setting] of Object.entries(SETTING_BY_TABLE)) {
-        for (let count = BATCH_SIZE; this.timer && count === BATCH_SIZE;) {
-          const before = new Date(Date.now() - this.settings.current[setting] * 86_400_000);
-          [{ count }] = await this.dataSource.query<[{ count: number }]>(deleteOld(table), [before]);
-        }
+  async sweep(signal?: AbortSignal): Promise<void> {
+    for (const [table, setting] of Object.entries(SETTING_BY_TABLE)) {
+      for (let count = BATCH_SIZE; !signal?.aborted && count === BATCH_SIZE;) {
+        const before = new Date(Date.now() - this.settings.current[setting] * 86_400_000);
+        [{ count }] = await this.dataSource.query<[{ count: number }]>(deleteOld(table), [before]);
       }
-    } catch (error) {
-      this.logger.warn({ cause: describeError(error) }, 'Cannot delete old records');
     }
   }
 }

@@ -56,6 +56,11 @@ export class ChangesService implements OnModuleDestroy {
     this.poll = setInterval(() => void this.follow(), POLL_MS);
   }
 
+  /** Resolves once this revision, which another replica has loaded, is in force here. */
+  async reach(revision: number): Promise<void> {
+    if (revision > this.loadedRevision) await this.reload();
+  }
+
   /** Runs `work` in one transaction with its audit entries. The change is in force here when this resolves. */
   async write<T>(actor: Actor, work: (change: Change) => Promise<T>): Promise<T> {
     const result = await this.database.dataSource.transaction(async (manager) => {

@@ -1,4 +1,4 @@
-import { homedir } from 'node:os';
+import { homedir, hostname } from 'node:os';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { StartupError } from './errors.ts';
@@ -95,6 +95,8 @@ export class Environment {
   readonly logLevel: 'debug' | 'info' | 'warn' | 'error' | 'silent' | undefined;
   readonly logFormat: 'json' | 'text' | undefined;
   readonly home: string;
+  /** What people call this hub among its replicas. */
+  readonly replica: string;
   readonly embeddings: {
     readonly provider: 'local' | 'openai' | 'off' | undefined;
     /** A name on the model hub, or a folder. */
@@ -167,6 +169,11 @@ export class Environment {
     );
     this.logLevel = read(oneOf('debug', 'info', 'warn', 'error', 'silent'), 'TOOLWAY_LOG_LEVEL');
     this.logFormat = read(oneOf('json', 'text'), 'TOOLWAY_LOG_FORMAT');
+    this.replica =
+      read(
+        z.string().regex(/^[\w.:@-]{1,100}$/, 'must be up to 100 letters, digits and . : @ - _'),
+        'TOOLWAY_REPLICA_NAME',
+      ) ?? `${hostname()}:${process.pid}`;
     this.embeddings = {
       provider: read(oneOf('local', 'openai', 'off'), 'TOOLWAY_EMBEDDINGS'),
       localModel: read(z.string().trim(), 'TOOLWAY_EMBEDDING_MODEL'),

@@ -1,4 +1,3 @@
-import { hostname } from 'node:os';
 import { Injectable } from '@nestjs/common';
 import { Secrets } from '@toolway/database';
 
@@ -7,8 +6,6 @@ import { Secrets } from '@toolway/database';
 export class HubIdentity {
   /** The same on every replica. */
   readonly id: string;
-  /** This one among the replicas. */
-  readonly replica = `${hostname()}:${process.pid}`;
 
   constructor(secrets: Secrets) {
     this.id = secrets.deriveLastingKey('hub id').toString('hex', 0, 8);

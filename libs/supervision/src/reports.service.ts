@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { Replicas } from '@toolway/replicas';
 import type { Tags } from '@toolway/servers';
 import type { FailureCode } from '@toolway/upstreams';
-import { HubIdentity } from './hub-identity.ts';
 import type { LogLine } from './instance-log.ts';
 import type { Instance } from './instance.ts';
 import type { Phase } from './run.ts';
@@ -43,7 +43,7 @@ export class ReportsService {
   constructor(
     private readonly supervisor: Supervisor,
     private readonly sampler: UsageSampler,
-    private readonly identity: HubIdentity,
+    private readonly replicas: Replicas,
   ) {}
 
   instancesOf(serverId: string): InstanceReport[] {
@@ -56,7 +56,7 @@ export class ReportsService {
       return {
         id: plan.id,
         displayName: plan.displayName,
-        replica: this.identity.replica,
+        replica: this.replicas.self.name,
         tags: plan.tags,
         state,
         isDown: isDown(instance),

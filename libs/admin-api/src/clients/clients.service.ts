@@ -3,8 +3,8 @@ import { HubError, timeSchema, type Account } from '@toolway/access';
 import { PrincipalsService } from '@toolway/auth';
 import { AuditTrail } from '@toolway/changes';
 import { SessionsService, type Session } from '@toolway/mcp-transport';
+import { Replicas } from '@toolway/replicas';
 import { listQuery, pageOf, queryText, type Page } from '@toolway/rest';
-import { HubIdentity } from '@toolway/supervision';
 import { z } from 'zod';
 import { quoted } from '../editing/names.ts';
 
@@ -39,7 +39,7 @@ export class ClientsService {
   constructor(
     private readonly sessions: SessionsService,
     private readonly principals: PrincipalsService,
-    private readonly identity: HubIdentity,
+    private readonly replicas: Replicas,
     private readonly trail: AuditTrail,
   ) {}
 
@@ -84,7 +84,7 @@ export class ClientsService {
     return {
       id: label,
       name: clientName,
-      replica: this.identity.replica,
+      replica: this.replicas.self.name,
       transport,
       revision,
       endpoint: path,

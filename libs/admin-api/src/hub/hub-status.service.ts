@@ -4,8 +4,9 @@ import { ConfigWatcher } from '@toolway/config-files';
 import { Database } from '@toolway/database';
 import { Logger, VERSION, type TailLine } from '@toolway/environment';
 import { SessionsService } from '@toolway/mcp-transport';
+import { Replicas } from '@toolway/replicas';
 import { pageOf, type Page } from '@toolway/rest';
-import { HubIdentity, ReportsService, STATES, Supervisor } from '@toolway/supervision';
+import { ReportsService, STATES, Supervisor } from '@toolway/supervision';
 import { ViewsService, WHOLE_HUB, type View } from '@toolway/view';
 import { OBSERVER } from '../catalog/viewer.ts';
 import { SearchIndexService } from '../settings/search-index.service.ts';
@@ -30,7 +31,7 @@ export class HubStatusService {
   constructor(
     private readonly changes: ChangesService,
     private readonly database: Database,
-    private readonly identity: HubIdentity,
+    private readonly replicas: Replicas,
     private readonly supervisor: Supervisor,
     private readonly reports: ReportsService,
     private readonly views: ViewsService,
@@ -49,7 +50,7 @@ export class HubStatusService {
     for (const id of ids) servers[this.supervisor.stateOf(id)]++;
     return {
       version: VERSION,
-      replica: this.identity.replica,
+      replica: this.replicas.self.name,
       startedAt: this.startedAt,
       database: this.database.kind,
       revision: this.changes.loadedRevision,
