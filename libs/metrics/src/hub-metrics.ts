@@ -4,8 +4,7 @@ import { ChangesService } from '@toolway/changes';
 import { ConfigWatcher } from '@toolway/config-files';
 import { Database } from '@toolway/database';
 import { EmbeddingsService } from '@toolway/embeddings';
-import { Logger, VERSION } from '@toolway/environment';
-import { HubIdentity } from '@toolway/supervision';
+import { Environment, Logger, VERSION } from '@toolway/environment';
 import { byLabel, counter, gauge, type Family } from './family.ts';
 
 const INDEX_STATES = ['off', 'loading', 'indexing', 'ready', 'failing'] as const;
@@ -21,14 +20,14 @@ export class HubMetrics {
     private readonly watcher: ConfigWatcher,
     private readonly callLog: CallLog,
     private readonly embeddings: EmbeddingsService,
-    private readonly identity: HubIdentity,
+    private readonly environment: Environment,
     private readonly logger: Logger,
   ) {}
 
   async read(): Promise<Family[]> {
     // Scrapes that overlap share a probe, so that they cannot fill the pool while the database is silent.
     const isUp = await (this.probe ??= this.database.isReachable().finally(() => (this.probe = undefined)));
-    const about = { version: VERSION, replica: this.identity.replica, database: this.database.kind };
+    const about = { version: VERSION, replica: this.environment.replica, database: this.database.kind };
     return [
       gauge('toolway_info', 'Always 1, with facts about this replica as labels.', [[about, 1]]),
       gauge('toolway_database_up', 'Whether the database answered during this scrape.', isUp),
