@@ -1,37 +1,59 @@
-// `npm run bench`: what a call and a session cost. docs/performance.md gives the method. Fails if a target is missed.
-import { startFloor, startHub, type Gateway } from './gateways.ts';
-import { bytesPerSession, cpuPerCall, deliveryTime, median } from './measures.ts';
+// What a call and a session cost. docs/performance.md gives the method. Fails if a target is missed or a row is lost.
+import { retire, startFloor, startHub, type Gateway } from './gateways.ts';
+import { bytesPerSession, cpuPerCall, deliveryTime, median, type Cost } from './measures.ts';
 import { report } from './report.ts';
+import { databasesAtHand } from './storage.ts';
 
 const SLICES = 21;
+const TARGET = 2.5;
 
-const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
+const meanOf = (costs: Cost[], part: keyof Cost): number =>
+  costs.reduce((sum, cost) => sum + cost[part], 0) / costs.length;
 
-function reportCost(name: string, costs: number[], base: number[], target: number): void {
-  const typical = median(costs.map((cost, at) => cost / (base[at] ?? NaN))).toFixed(2);
-  const detail = `(${mean(costs).toFixed(1)} µs against ${mean(base).toFixed(1)}; median slice ${typical})`;
-  report(name, mean(costs) / mean(base), target, detail);
+function reportCost(name: string, costs: Cost[], base: Cost[], target: number): void {
+  const [whole, floor] = [meanOf(costs, 'whole'), meanOf(base, 'whole')];
+  const typical = median(costs.map((cost, at) => cost.whole / (base[at]?.whole ?? NaN))).toFixed(2);
+  report(name, whole / floor, target, `(${whole.toFixed(1)} µs against ${floor.toFixed(1)}; median slice ${typical})`);
+
+  const [main, embedded, server] = [meanOf(costs, 'main'), meanOf(costs, 'embedded'), meanOf(costs, 'server')];
+  const shown = (part: number): string => `${(part / floor).toFixed(2)}× (${part.toFixed(1)} µs)`;
+  const database = embedded > 0 ? `embedded database ${shown(embedded)}` : `and apart, PostgreSQL ${shown(server)}`;
+  console.log(`    main thread ${shown(main)}, V8's and Node's threads ${shown(whole - main - embedded)}, ${database}`);
 }
 
 const gateways: Gateway[] = [];
-try {
-  gateways.push(await startFloor());
-  const small = await startHub(10);
-  gateways.push(small);
-  gateways.push(await startHub(10_000));
-  gateways.push({ ...(await startFloor()), isModern: true });
-  gateways.push({ ...(await startHub(10)), isModern: true });
+const comparisons: { name: string; hub: Gateway; base: Gateway; target: number }[] = [];
 
-  const [floorCosts = [], smallCosts = [], largeCosts = [], modernFloorCosts = [], modernCosts = []] = await cpuPerCall(
-    gateways,
-    SLICES,
-  );
-  reportCost('CPU per call, × the bare relay', smallCosts, floorCosts, 3);
-  reportCost('The same for modern clients', modernCosts, modernFloorCosts, 3);
-  reportCost('With 10,000 tools and keys, × with ten', largeCosts, smallCosts, 1.2);
+async function started(starting: Promise<Gateway>): Promise<Gateway> {
+  gateways.push(await starting);
+  return starting;
+}
+
+try {
+  const databases = databasesAtHand();
+  for (const isModern of [false, true]) {
+    const base = await started(startFloor(isModern));
+    for (const database of databases) {
+      const hub = await started(startHub(database, 10, isModern));
+      const name = `CPU per ${isModern ? 'modern ' : ''}call, × the bare relay, ${database}`;
+      comparisons.push({ name, hub, base, target: TARGET });
+    }
+  }
+  const small = comparisons[0]?.hub as Gateway;
+  const large = await started(startHub('embedded', 10_000));
+  comparisons.push({ name: 'With 10,000 tools and keys, × with ten', hub: large, base: small, target: 1.2 });
+
+  const costs = await cpuPerCall(gateways, SLICES);
+  for (const { name, hub, base, target } of comparisons) {
+    reportCost(name, costs.get(hub) ?? [], costs.get(base) ?? [], target);
+  }
   report('An idle session, kB', (await bytesPerSession(small, 4000)) / 1000, 10);
-  const [large, modest] = [await deliveryTime(small, 20), await deliveryTime(small, 2)];
-  report('Time per MB of a 20 MB result, × of a 2 MB one', large / modest, 2, `(${(large * 20).toFixed(0)} ms in all)`);
+  const [long, short] = [await deliveryTime(small, 20), await deliveryTime(small, 2)];
+  report('Time per MB of a 20 MB result, × of a 2 MB one', long / short, 2, `(${(long * 20).toFixed(0)} ms in all)`);
 } finally {
-  await Promise.all(gateways.map((gateway) => gateway.stop()));
+  for (const outcome of await Promise.allSettled(gateways.map(retire))) {
+    if (outcome.status === 'fulfilled') continue;
+    console.error(outcome.reason);
+    process.exitCode = 1;
+  }
 }

@@ -30,26 +30,60 @@ async function drive(gateway: Gateway): Promise<number> {
     client.close();
   };
   await Promise.all(Array.from({ length: CONCURRENCY }, run));
+  gateway.calls += calls;
   return calls;
 }
 
+/** Microseconds of CPU. */
+export interface Cost {
+  /** All threads of the process. */
+  readonly whole: number;
+  /** The thread that relays. */
+  readonly main: number;
+  /** The embedded database's thread, which is part of the whole. */
+  readonly embedded: number;
+  /** A database server's processes, which are not. */
+  readonly server: number;
+}
+
+export async function spentBy(gateway: Pick<Gateway, 'read' | 'storage'>): Promise<Cost> {
+  return {
+    whole: await gateway.read('cpu'),
+    main: await gateway.read('mainCpu'),
+    embedded: await gateway.read('workerCpu'),
+    server: (await gateway.storage?.serverCpu()) ?? 0,
+  };
+}
+
+export function costPer(count: number, before: Cost, after: Cost): Cost {
+  const per = (part: keyof Cost): number => (after[part] - before[part]) / count;
+  return { whole: per('whole'), main: per('main'), embedded: per('embedded'), server: per('server') };
+}
+
 /**
- * Microseconds of CPU per call, by gateway and slice. The gateways take turns, and each is charged until its next turn
- * begins, so work that it puts off is counted.
+ * The CPU per call of each gateway, by slice. The gateways take turns, and each is charged until its next turn begins,
+ * so work that it puts off is counted.
  */
-export async function cpuPerCall(gateways: Gateway[], slices: number): Promise<number[][]> {
-  const runs = gateways.map((gateway) => ({ gateway, marks: [] as number[], calls: [] as number[] }));
+export async function cpuPerCall(gateways: Gateway[], slices: number): Promise<Map<Gateway, Cost[]>> {
+  const costs = new Map(gateways.map((gateway) => [gateway, [] as Cost[]]));
+  const latest = new Map<Gateway, { before: Cost; calls: number }>();
+  const charge = async (gateway: Gateway): Promise<Cost> => {
+    const spent = await spentBy(gateway);
+    const turn = latest.get(gateway);
+    if (turn) costs.get(gateway)?.push(costPer(turn.calls, turn.before, spent));
+    return spent;
+  };
   for (let slice = -WARM_UP_SLICES; slice < slices; slice++) {
-    for (const { gateway, marks, calls } of runs) {
-      marks.push(await gateway.read('cpu'));
-      calls.push(await drive(gateway));
+    for (const gateway of gateways) {
+      const before = await charge(gateway);
+      const calls = await drive(gateway);
+      await gateway.scrape?.();
+      if (slice >= 0) latest.set(gateway, { before, calls });
     }
   }
   await sleep(SETTLE_MS);
-  for (const { gateway, marks } of runs) marks.push(await gateway.read('cpu'));
-  return runs.map(({ marks, calls }) =>
-    calls.map((count, at) => ((marks[at + 1] ?? NaN) - (marks[at] ?? NaN)) / count).slice(WARM_UP_SLICES),
-  );
+  for (const gateway of gateways) await charge(gateway);
+  return costs;
 }
 
 /** The heap that a session keeps after one call. */
@@ -61,8 +95,9 @@ export async function bytesPerSession(gateway: Gateway, count: number): Promise<
       await client.call(pick(gateway.tools, opened), { text: 'hello' });
     }
     client.close();
+    gateway.calls += count;
     await sleep(SETTLE_MS);
-    return gateway.read('memory');
+    return gateway.read('heap');
   };
   // The first round brings the heap to the state in which the second leaves it, but for the sessions.
   const before = await heapAfterOpening();
@@ -80,5 +115,6 @@ export async function deliveryTime(gateway: Gateway, megabytes: number): Promise
     times.push((performance.now() - began) / megabytes);
   }
   client.close();
+  gateway.calls += times.length;
   return median(times);
 }
