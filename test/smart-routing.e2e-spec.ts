@@ -340,14 +340,15 @@ describe('with a local model', () => {
   let requests: string[];
   let sendWeights;
 
-  async function start(model: string) {
+  async function start(model: string, own = storage, variables = {}) {
     const hub = await startHub({
       config: {
         mcpServers: { sky: offering(FORECAST), office: offering(MAIL), test: { ...fixture(), inheritEnv: true } },
         systemConfig: { routing: { enableBearerAuth: false } },
       },
-      storage,
+      storage: own,
       variables: {
+        ...variables,
         TOOLWAY_EMBEDDINGS: '',
         TOOLWAY_EMBEDDING_MODEL: model,
         HF_ENDPOINT: modelHub.url,
@@ -407,6 +408,26 @@ describe('with a local model', () => {
     const { search } = await start('acme/tiny');
     expect(namesIn(await hybrid(search, 'letter'))[0]).toBe('office-post');
     expect(requests).toEqual([]);
+  });
+
+  test('hubs that share TOOLWAY_MODEL_DIR download a model once', async () => {
+    const other = await prepareStorage();
+    const shared = { TOOLWAY_MODEL_DIR: join(other.dataDir, 'shared') };
+    const held = [];
+    sendWeights = (_, response) => held.push(response);
+    try {
+      const hubs = [await start('acme/tiny', storage, shared), await start('acme/tiny', other, shared)];
+      await until(() => held.length > 0 && requests.filter((url) => url.startsWith('/api/models/')).length === 2);
+      sendWeights = (_, response) => response.end(weights);
+      for (const response of held) response.end(weights);
+
+      for (const { search } of hubs) expect(namesIn(await hybrid(search))[0]).toBe('sky-outlook');
+      expect(requests.filter((url) => url.startsWith('/cdn'))).toHaveLength(1);
+      expect(await readdir(shared.TOOLWAY_MODEL_DIR)).toEqual(['acme--tiny']);
+    } finally {
+      await stopHubs();
+      await other.dispose();
+    }
   });
 
   test('a folder is read once it holds a model, whose weights name its space', async () => {

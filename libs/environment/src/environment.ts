@@ -101,6 +101,8 @@ export class Environment {
     readonly provider: 'local' | 'openai' | 'off' | undefined;
     /** A name on the model hub, or a folder. */
     readonly localModel: string | undefined;
+    /** Where downloaded models are kept. */
+    readonly modelDir: string;
     readonly modelHub: string;
     readonly openaiBaseUrl: string | undefined;
     readonly openaiKey: string | undefined;
@@ -177,6 +179,7 @@ export class Environment {
     this.embeddings = {
       provider: read(oneOf('local', 'openai', 'off'), 'TOOLWAY_EMBEDDINGS'),
       localModel: read(z.string().trim(), 'TOOLWAY_EMBEDDING_MODEL'),
+      modelDir: read(path, 'TOOLWAY_MODEL_DIR') ?? join(this.dataDir, 'models'),
       // Other programs read these too, so a bad value is a fault of the provider that uses it, not of start-up.
       modelHub: read(z.string().trim(), 'HF_ENDPOINT') ?? 'https://huggingface.co',
       openaiBaseUrl: read(z.string().trim(), 'OPENAI_API_BASE_URL'),

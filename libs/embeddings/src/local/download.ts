@@ -4,15 +4,27 @@ import { mkdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Opening } from '../open-provider.ts';
+import { makeOnce } from './download-lock.ts';
 import { CONFIG, NO_WEIGHTS, SETTINGS_FILES, TOKENIZER, weightFiles } from './model-files.ts';
 import { readConfig } from './model-folder.ts';
 import { ModelHub, type HubFile } from './model-hub.ts';
 
+interface Source {
+  name: string;
+  hub: ModelHub;
+  listing: readonly HubFile[];
+}
+
 /** Fetches the files that running a model needs. The folder gets its name only when it is whole. */
 export async function downloadModel(name: string, folder: string, opening: Opening): Promise<void> {
-  const draft = `${folder}.new`;
   const hub = new ModelHub(name, opening);
-  const listed = new Map((await hub.list()).map((file) => [file.path, file]));
+  const listing = await hub.list();
+  await makeOnce(folder, opening.signal, () => fetchModel({ name, hub, listing }, folder, opening));
+}
+
+async function fetchModel({ name, hub, listing }: Source, folder: string, opening: Opening): Promise<void> {
+  const draft = `${folder}.new`;
+  const listed = new Map(listing.map((file) => [file.path, file]));
   const among = (paths: readonly string[]): HubFile[] => paths.flatMap((path) => listed.get(path) ?? []);
 
   const [config, tokenizer] = among([CONFIG, TOKENIZER]);

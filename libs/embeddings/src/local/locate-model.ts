@@ -10,14 +10,14 @@ const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
 /** The folder that a model is read from, and whether it must be downloaded first. */
 export function placeOfModel(
   model: string,
-  { cwd, home, dataDir }: Environment,
+  { cwd, home, embeddings }: Environment,
 ): { folder: string; needsDownload: boolean } {
   const given = resolve(
     cwd,
     model.replace(/^~(?=[/\\])/, () => home),
   );
   if (existsSync(given) || !HUB_NAME.test(model)) return { folder: given, needsDownload: false };
-  const folder = join(dataDir, 'models', model.replace('/', '--'));
+  const folder = join(embeddings.modelDir, model.replace('/', '--'));
   return { folder, needsDownload: !existsSync(folder) };
 }
 
