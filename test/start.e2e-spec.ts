@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isAlive, ROOT, run, stopCommands, toolway } from './support/command.ts';
-import { prepareEmbeddedStorage, prepareStorage } from './support/database.ts';
+import { prepareEmbeddedStorage, prepareStorage, TEST_DATABASE_URL } from './support/database.ts';
 import { bearer, fixture } from './support/hub.ts';
 import { cleanUp, listen, until } from './support/upstreams.ts';
 import { post, STATELESS, toolCall } from './support/wire.ts';
@@ -71,6 +71,24 @@ test('with ADMIN_PASSWORD and no terminal, no credential is made or printed', as
   const hub = start([], { ADMIN_PASSWORD: 'chosen-by-the-admin' });
   await hub.printed(/Servers/);
   expect(hub.stdout + hub.stderr).not.toMatch(/chosen-by-the-admin|tw_/);
+});
+
+(TEST_DATABASE_URL ? test : test.skip)("with the settings of MCPHub's compose file, it names what to add", async () => {
+  const { DATABASE_URL: dbUrl } = storage.variables;
+  await writeConfig(
+    JSON.stringify({
+      mcpServers: { a: fixture() },
+      users: [{ username: 'admin', password: '$2b$10$short', isAdmin: true }],
+      systemConfig: { routing: { enableBearerAuth: false, bearerAuthKey: '' }, smartRouting: { enabled: true, dbUrl } },
+    }),
+  );
+  const hub = start([], { DATABASE_URL: '', MCPHUB_DB_URL: dbUrl });
+  const url = await hub.printed(ADDRESS);
+  expect(hub.stdout).toMatch(/data volume.*TOOLWAY_SECRET_KEY/);
+  expect(hub.stdout).toMatch(/need a key, or TOOLWAY_ALLOW_ANONYMOUS/);
+  const relayed = { ...STATELESS, 'x-forwarded-for': '192.0.2.1' };
+  expect((await post(`${url}/mcp`, toolCall('a-pid'), STATELESS)).status).toBe(200);
+  expect((await post(`${url}/mcp`, toolCall('a-pid'), relayed)).status).toBe(401);
 });
 
 test('--daemon reports like a start, returns, and logs no credential', async () => {

@@ -6,6 +6,7 @@ import { Environment, VERSION } from '@toolway/environment';
 import { SettingsService, type Settings } from '@toolway/settings';
 import { ConsoleFiles, HOW_TO_BUILD } from './console/console-files.ts';
 import type { Hub } from './start-hub.ts';
+import { storageLines } from './storage-report.ts';
 
 const labelled = (label: string, text: string): string => `  ${label.padEnd(10)}${text}`;
 
@@ -25,6 +26,7 @@ export function startReport(hub: Hub): string {
       labelled('Search', searchLine(hub)),
       ...configLines(hub),
     ],
+    storageLines(environment, hub.app.get(Database).kind),
     credentialLines(hub),
     settings['routing.enableBearerAuth'] ? keyLines(hub) : anonymousLines(environment),
     snippetLines(address, settings, hub.credentials?.key),
