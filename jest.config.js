@@ -42,6 +42,8 @@ export default {
     { ...shared, displayName: 'browser', testMatch: ['<rootDir>/test/browser/*.e2e-spec.ts', CONSOLE_SERVING] },
     // Needs uv and the package registries, so `npm test` leaves it to `.ci/run`.
     { ...shared, displayName: 'interop', testMatch: ['<rootDir>/test/interop/*.e2e-spec.ts'] },
+    // Needs a build, uv, systemd and what `.ci/programs deploy` installs, so `npm test` leaves it to `.ci/run`.
+    { ...shared, displayName: 'deploy', testMatch: ['<rootDir>/test/deploy/*.e2e-spec.ts'] },
     // Takes minutes, so it is left to `npm run verify`.
     { ...shared, displayName: 'stress', testMatch: ['<rootDir>/test/stress/*.e2e-spec.ts'] },
   ],

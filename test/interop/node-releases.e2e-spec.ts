@@ -1,10 +1,9 @@
-import { execFile } from 'node:child_process';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { run, stopCommands, TOOLWAY } from '../support/command.ts';
 import { prepareBareStorage } from '../support/database.ts';
 import { bearer, fixture, textOf } from '../support/hub.ts';
+import { nodeRelease } from '../support/programs.ts';
 import { post, STATELESS, toolCall } from '../support/wire.ts';
 
 const DOWNLOAD_MS = 300_000;
@@ -22,9 +21,7 @@ test.each(['20.19.0', '22.12.0'])(
   'the built hub starts and relays a call on Node %s',
   async (version) => {
     const cwd = storage.dataDir;
-    const ask = ['-y', `node@${version}`, '-p', 'JSON.stringify([process.version, process.execPath])'];
-    const [found, node] = JSON.parse((await promisify(execFile)('npx', ask, { cwd })).stdout);
-    expect(found).toBe(`v${version}`);
+    const node = await nodeRelease(version, cwd);
 
     await writeFile(join(cwd, 'mcp_settings.json'), JSON.stringify({ mcpServers: { a: fixture() } }));
     const hub = run(node, [TOOLWAY, 'start', '--data-dir', cwd], { cwd, variables: storage.variables });
