@@ -14,6 +14,7 @@ const LIBS = [
   'database',
   'changes',
   'replicas',
+  'backup',
   'settings',
   'servers',
   'groups',

@@ -36,6 +36,9 @@ const FAMILIES: Record<string, Record<string, () => Promise<Family>>> = {
     config: async () => (await import('./commands/config.ts')).config,
     settings: async () => (await import('./commands/settings.ts')).settings,
   },
+  'Data:': {
+    'backup restore secret-key': async () => (await import('./commands/data.ts')).data,
+  },
   'More:': {
     completion: async () => (await import('./commands/completion.ts')).completion,
   },

@@ -3,6 +3,7 @@ import { APP_FILTER } from '@nestjs/core';
 import { ActivityModule } from '@toolway/activity';
 import { AdminApiModule } from '@toolway/admin-api';
 import { AuthModule } from '@toolway/auth';
+import { BackupModule } from '@toolway/backup';
 import { CatalogModule } from '@toolway/catalog';
 import { ChangesModule } from '@toolway/changes';
 import { ConfigFilesModule } from '@toolway/config-files';
@@ -20,6 +21,7 @@ import { ConsoleController } from './console/console.controller.ts';
 import { ConsoleService } from './console/console.service.ts';
 import { HealthController } from './health.controller.ts';
 import { LifeCycle } from './life-cycle.ts';
+import { LocalOperations } from './local-operations.ts';
 import { LocalSocket } from './local-socket.ts';
 import { ProblemFilter } from './problem.filter.ts';
 
@@ -28,6 +30,7 @@ import { ProblemFilter } from './problem.filter.ts';
     ActivityModule,
     AdminApiModule,
     AuthModule,
+    BackupModule,
     CatalogModule,
     ChangesModule,
     ConfigFilesModule,
@@ -40,7 +43,14 @@ import { ProblemFilter } from './problem.filter.ts';
     SupervisionModule,
   ],
   controllers: [HealthController, ConsoleController],
-  providers: [ConsoleFiles, ConsoleService, LifeCycle, LocalSocket, { provide: APP_FILTER, useClass: ProblemFilter }],
+  providers: [
+    ConsoleFiles,
+    ConsoleService,
+    LifeCycle,
+    LocalOperations,
+    LocalSocket,
+    { provide: APP_FILTER, useClass: ProblemFilter },
+  ],
 })
 export class HubModule {
   static forRoot(environment: Environment, logger: Logger, database: Database): DynamicModule {

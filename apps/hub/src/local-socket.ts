@@ -16,6 +16,7 @@ import {
   type HubRecord,
   type Launch,
 } from '@toolway/local-socket';
+import { LocalOperations } from './local-operations.ts';
 
 /** The command that runs this hub as a process of its own. */
 export interface Runner {
@@ -39,6 +40,7 @@ export class LocalSocket {
   constructor(
     private readonly adapters: HttpAdapterHost<FastifyAdapter>,
     private readonly environment: Environment,
+    private readonly operations: LocalOperations,
     private readonly logger: Logger,
   ) {}
 
@@ -84,6 +86,10 @@ export class LocalSocket {
     const { cwd, variables } = this.environment;
     if (method === 'GET' && path === CONTROL.process) {
       sendJson(response, { pid: process.pid, url, logFile: runner?.logFile });
+    } else if (method === 'GET' && path === CONTROL.backup) {
+      void this.operations.backUp(response);
+    } else if (method === 'POST' && path === CONTROL.rotateKey) {
+      void this.operations.rotateKey(response);
     } else if (runner && method === 'GET' && path === CONTROL.launch) {
       sendJson(response, { cwd, flags: runner.flags, variables });
     } else if (runner && method === 'POST' && path === CONTROL.stop) {

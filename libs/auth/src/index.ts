@@ -10,7 +10,7 @@ export * from './key.schema.ts';
 export { KeysService } from './keys.service.ts';
 export { LastUseEntity } from './last-use.entity.ts';
 export { LastUses } from './last-uses.ts';
-export { admitAsLocalAdmin, isFromLocalAdmin } from './local-admin.ts';
+export { admitAsLocalAdmin, isFromLocalAdmin, LOCAL_ACCOUNT } from './local-admin.ts';
 export { isLoopback } from './local-request.ts';
 export { Passwords, passwordSchema } from './passwords.ts';
 export { PrincipalsService } from './principals.service.ts';

@@ -8,6 +8,10 @@ export const CONTROL = {
   launch: '/local/launch',
   /** POST: the response stays open until the process has ended. */
   stop: '/local/stop',
+  /** GET: an archive of the database. */
+  backup: '/local/backup',
+  /** POST: rotates the secret key, and answers when that is done. */
+  rotateKey: '/local/rotate-key',
 } as const;
 
 export interface HubProcess {

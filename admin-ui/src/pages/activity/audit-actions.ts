@@ -25,6 +25,8 @@ export const actionTexts = defineTexts<ActionTexts>(
       embeddings: 'Embeddings',
       calls: 'Calls',
       audit: 'Audit',
+      backup: 'Backup',
+      'secret-key': 'Secret key',
     },
     verbs: {
       create: 'created',
@@ -39,6 +41,7 @@ export const actionTexts = defineTexts<ActionTexts>(
       refuse: 'refused',
       end: 'disconnected',
       reindex: 'rebuilt',
+      restore: 'restored',
     },
     whole: { 'sign-in.open': 'Signed in', 'sign-in.close': 'Signed out', 'user.set-password': 'Password set' },
     join: (noun, verb) => `${noun} ${verb}`,
@@ -59,6 +62,8 @@ export const actionTexts = defineTexts<ActionTexts>(
       embeddings: '向量嵌入',
       calls: '调用记录',
       audit: '审计记录',
+      backup: '备份',
+      'secret-key': '加密密钥',
     },
     verbs: {
       create: '创建',
@@ -73,6 +78,7 @@ export const actionTexts = defineTexts<ActionTexts>(
       refuse: '拒绝',
       end: '断开',
       reindex: '重建',
+      restore: '恢复',
     },
     whole: { 'sign-in.open': '登录', 'sign-in.close': '退出登录', 'user.set-password': '设置密码' },
     join: (noun, verb) => `${verb}${noun}`,

@@ -21,7 +21,7 @@ export async function openEmbedded(dataDir: string, logger: Logger): Promise<Bac
     await lock?.close();
     if (error instanceof StartupError) throw error;
     throw new StartupError(
-      `Cannot open the embedded database in ${cluster} (${describeError(error)}). Check that the disk has room and the files are yours; if they are damaged, restore them from a backup. DATABASE_URL selects a PostgreSQL server instead.`,
+      `Cannot open the embedded database in ${cluster} (${describeError(error)}). Check that the disk has room and the files are yours; if they are damaged, move that folder away and run \`toolway restore\` with a backup. DATABASE_URL selects a PostgreSQL server instead.`,
     );
   }
 
@@ -56,7 +56,7 @@ async function ensureCluster(cluster: string, logger: Logger): Promise<void> {
   const version = await engineVersionOf(cluster);
   if (version !== ENGINE_VERSION) {
     throw new StartupError(
-      `The embedded database in ${cluster} was written by PGlite ${version}, and this release has PGlite ${ENGINE_VERSION}. Nothing was changed. Run the Toolway release that wrote it, or name another directory with --data-dir.`,
+      `The embedded database in ${cluster} was written by PGlite ${version}, and this release has PGlite ${ENGINE_VERSION}. Nothing was changed. Run the Toolway release that wrote it, or move that folder away and run \`toolway restore\` with a backup.`,
     );
   }
 }

@@ -1,0 +1,49 @@
+import { countOthers, SCHEMA } from '@toolway/database';
+import { LEASE_MS } from '@toolway/replicas';
+import type { EntityManager } from 'typeorm';
+import { OperationError } from '../errors.ts';
+
+/** What uses another comes before it. */
+const KINDS = ['view', 'materialized view', 'table', 'sequence', 'function', 'procedure', 'type'];
+
+/** The vector extension may live in our schema, and is not ours. */
+const OBJECTS = `
+  SELECT type AS kind, identity FROM pg_depend AS own, pg_identify_object(classid, objid, 0)
+  WHERE refclassid = 'pg_namespace'::regclass AND refobjid = '${SCHEMA}'::regnamespace AND type = ANY($1)
+    AND NOT EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = (own.classid, own.objid, 'e'))`;
+
+const SEEN_LATELY = `SELECT name FROM ${SCHEMA}.replicas WHERE seen_at > now() - interval '${LEASE_MS} ms' ORDER BY name`;
+
+/** A hub shows by its connections, and one that has just lost them by its last sign of life. */
+async function refuseWhileInUse(manager: EntityManager, hasReplicasTable: boolean): Promise<void> {
+  const seen = hasReplicasTable ? await manager.query<{ name: string }[]>(SEEN_LATELY) : [];
+  if (seen.length > 0) {
+    throw new OperationError(
+      `Hubs run on this database: ${seen.map(({ name }) => name).join(', ')}. Stop them all first. One that was killed counts for ${LEASE_MS / 1000} s more.`,
+    );
+  }
+  if ((await countOthers(manager)) > 0) {
+    throw new OperationError('Another hub or toolway command is connected to this database. Stop it first.');
+  }
+}
+
+/**
+ * Empties the schema, whichever release has filled it. The schema itself stays, since the role may be unable to make
+ * it again. Nothing cascades, so a view of somebody else's stops the restore instead of vanishing.
+ */
+export async function makeRoom(manager: EntityManager, description: string, mayReplace: boolean): Promise<void> {
+  const objects = await manager.query<{ kind: string; identity: string }[]>(OBJECTS, [KINDS]);
+  await refuseWhileInUse(
+    manager,
+    objects.some(({ identity }) => identity === `${SCHEMA}.replicas`),
+  );
+  if (objects.length > 0 && !mayReplace) {
+    throw new OperationError(
+      `The database (${description}) holds a hub's data already. To replace all of it, add --replace; \`toolway backup\` saves it first.`,
+    );
+  }
+  for (const kind of KINDS) {
+    const names = objects.flatMap((one) => (one.kind === kind ? one.identity : []));
+    if (names.length > 0) await manager.query(`DROP ${kind} IF EXISTS ${names.join()}`);
+  }
+}
