@@ -8,6 +8,7 @@ import typescript from 'typescript-eslint';
 const LIBS = [
   'protocol',
   'environment',
+  'tracing',
   'local-socket',
   'access',
   'rest',

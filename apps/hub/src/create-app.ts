@@ -8,10 +8,12 @@ import { serveOpenApi } from '@toolway/admin-api';
 import { HostPolicyService } from '@toolway/auth';
 import type { Database } from '@toolway/database';
 import type { Environment, Logger } from '@toolway/environment';
+import { REQUEST_ID_HEADER, requestIdOf, Tracing } from '@toolway/tracing';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { crossOriginHook } from './cross-origin.ts';
 import { HubModule } from './hub.module.ts';
 import { refuseUnparsed, sendProblem } from './problem.filter.ts';
+import { requestHook } from './request-hook.ts';
 
 /** For a request to arrive whole, and for a connection on which nothing moves. Streams have heartbeats. */
 const SOCKET_TIMEOUT_MS = 120_000;
@@ -46,14 +48,15 @@ export async function createApp(
   const adapter = new FastifyAdapter({
     skipMiddie: true,
     trustProxy,
+    genReqId: requestIdOf,
     connectionTimeout: SOCKET_TIMEOUT_MS,
     requestTimeout: SOCKET_TIMEOUT_MS,
     forceCloseConnections: true,
     routerOptions: { maxParamLength: MAX_PARAM_LENGTH },
     ...(basePath && { rewriteUrl: ({ url = '/' }) => routedUrl(url, basePath) }),
     clientErrorHandler: refuseUnparsed,
-    frameworkErrors: (error: FastifyError, _request: FastifyRequest, reply: FastifyReply) =>
-      sendProblem(reply, new HubError('invalid_request', error.message)),
+    frameworkErrors: (error: FastifyError, { id }: FastifyRequest, reply: FastifyReply) =>
+      sendProblem(reply.header(REQUEST_ID_HEADER, id), new HubError('invalid_request', error.message)),
   });
   const app = await instantiate(HubModule.forRoot(environment, logger, database), adapter, OPTIONS);
 
@@ -64,6 +67,8 @@ export async function createApp(
   // This spares each call the search for a parser.
   fastify.addHttpMethod('POST', { hasBody: false, overrideExisting: true });
   fastify.decorateRequest('principal');
+  fastify.decorateRequest('span');
+  fastify.addHook('onRequest', requestHook(app.get(Tracing), logger));
   fastify.addHook('onRequest', crossOriginHook(app.get(HostPolicyService)));
   // Adds no route or hook, only the `sendFile` that serves the console.
   void fastify.register(fastifyStatic, { serve: false, preCompressed: true });

@@ -1,7 +1,7 @@
 import { isFromLocalAdmin, type HostPolicyService } from '@toolway/auth';
 import type { onRequestHookHandler } from 'fastify';
 
-const EXPOSED_HEADERS = 'Mcp-Session-Id, Mcp-Protocol-Version, WWW-Authenticate, Retry-After, ETag';
+const EXPOSED_HEADERS = 'Mcp-Session-Id, Mcp-Protocol-Version, WWW-Authenticate, Retry-After, ETag, X-Request-Id';
 
 /** Refuses foreign hosts and origins, and gives the allowed origins their CORS headers. */
 export function crossOriginHook(policy: HostPolicyService): onRequestHookHandler {

@@ -5,7 +5,8 @@ import { HubError } from '@toolway/access';
 import { Refusals } from '@toolway/auth';
 import { Environment, Logger } from '@toolway/environment';
 import { problemOf } from '@toolway/rest';
-import type { ConnectionError, FastifyError, FastifyReply } from 'fastify';
+import { idsOfHttp } from '@toolway/tracing';
+import type { ConnectionError, FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 
 /** Answers with an RFC 9457 problem. */
 export function sendProblem(reply: FastifyReply, error: HubError): void {
@@ -41,13 +42,13 @@ export class ProblemFilter implements ExceptionFilter {
 
   catch(error: unknown, host: ArgumentsHost): void {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
-    const refusal = this.refusalOf(error);
+    const refusal = this.refusalOf(error, reply.request);
     this.refusals.note(reply.request, refusal);
     if (reply.sent) reply.raw.destroy();
     else sendProblem(reply, refusal);
   }
 
-  private refusalOf(error: unknown): HubError {
+  private refusalOf(error: unknown, request: FastifyRequest): HubError {
     if (error instanceof HubError) return error;
     const status = error instanceof HttpException ? error.getStatus() : (error as FastifyError | undefined)?.statusCode;
     if (status === 404) {
@@ -58,7 +59,7 @@ export class ProblemFilter implements ExceptionFilter {
     if (status !== undefined && status < 500) {
       return new HubError(status === 415 ? 'unsupported_media_type' : 'invalid_request', (error as Error).message);
     }
-    this.logger.error({ err: error }, 'A request failed');
+    this.logger.error({ ...idsOfHttp(request), err: error }, 'A request failed');
     return new HubError('internal_error', 'The hub failed on this request. Its log has the cause.');
   }
 }

@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { ERROR_STATUS, HubError, type Account, type Actor, type ErrorCode, type Principal } from '@toolway/access';
 import { AuditTrail } from '@toolway/changes';
+import { Logger } from '@toolway/environment';
+import { idsOfHttp } from '@toolway/tracing';
 import type { FastifyRequest } from 'fastify';
 
 const AUDITED_STATUSES = [401, 403];
@@ -26,22 +28,27 @@ export class Refusal extends HubError {
 export const sourceOf = (request: FastifyRequest): string | undefined =>
   (request.ip as string | undefined)?.slice(0, MAX_SOURCE_LENGTH);
 
-/** Counts each request that is turned away, and audits it if that was for who sent it. */
+/** Counts and logs each request that is turned away, and audits it if that was for who sent it. */
 @Injectable()
 export class Refusals {
   readonly counts = { mcp: noRefusals(), api: noRefusals() };
 
-  constructor(private readonly trail: AuditTrail) {}
+  constructor(
+    private readonly trail: AuditTrail,
+    private readonly logger: Logger,
+  ) {}
 
   note(request: FastifyRequest & { account?: Account; principal?: Principal }, error: HubError): void {
     this.counts[MCP_ROUTE.test(request.routeOptions.url ?? '') ? 'mcp' : 'api'][error.code]++;
+    const { account, principal, method, routeOptions } = request;
+    // The route's pattern, since an address may hold a secret.
+    const route = `${method} ${routeOptions.url ?? ''}`.trim();
+    this.logger.debug({ ...idsOfHttp(request), route, status: error.status, code: error.code }, 'Request refused');
     // Sign-ins audit their own, with the name that was tried.
     if (!AUDITED_STATUSES.includes(error.status) || error.code === 'sign_in_refused') return;
-    const { account, principal, method, routeOptions } = request;
     const known = account?.actor ?? (error instanceof Refusal ? error.actor : undefined);
     const actor = known ?? { kind: principal?.kind ?? 'anonymous', name: principal?.name ?? 'anonymous' };
-    // The route's pattern, since an address may hold a secret.
-    const facts = { action: 'request.refuse', targetName: `${method} ${routeOptions.url ?? ''}`.trim() };
+    const facts = { action: 'request.refuse', targetName: route };
     this.trail.noteRefusal({ ...actor, source: sourceOf(request) }, { ...facts, after: { code: error.code } });
   }
 }

@@ -1,5 +1,6 @@
 import type { Principal } from '@toolway/access';
 import type { Caller } from '@toolway/protocol';
+import type { Span } from '@toolway/tracing';
 import type { Endpoint } from '@toolway/view';
 
 /** What a session has done, for the log. */
@@ -15,6 +16,10 @@ export interface Context extends Caller {
   readonly principal: Principal;
   readonly endpoint: Endpoint;
   readonly session: Tally | undefined;
+  /** Of the HTTP request that brought it. */
+  readonly requestId: string;
+  /** Only while traces are on. */
+  readonly span: Span | undefined;
 }
 
 /** Names the hubs that a request has passed through. */

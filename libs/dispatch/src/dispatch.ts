@@ -24,6 +24,7 @@ import { outcomeOfError, outcomeOfReply, Recorder } from './recorder.ts';
 import { Links } from './resources/links.ts';
 import { Router } from './router.ts';
 import { useOf, type Route, type Target } from './target.ts';
+import { carryTraced } from './traced-exchange.ts';
 
 /** The one path of every call: resolve in the view, limit, choose an instance, forward, record. */
 @Injectable()
@@ -68,9 +69,10 @@ export class Dispatch {
         }
         ({ instanceId } = place);
         const recheck = this.recheckOf(context, target, route);
-        const reply = await this.bridge.carry(
-          exchangeOf(context, target, params, { view, route, place, began, recheck }),
-        );
+        const exchange = exchangeOf(context, target, params, { view, route, place, began, recheck });
+        const reply = await (context.span
+          ? carryTraced(this.bridge, exchange, context.span, nameIn(target, route))
+          : this.bridge.carry(exchange));
         outcome = outcomeOfReply(reply);
         response = reply.text;
         return this.links.published(context, view, route.server, reply);

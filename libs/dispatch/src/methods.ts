@@ -13,6 +13,7 @@ import {
   type Reply,
   type Request,
 } from '@toolway/protocol';
+import { idsOf } from '@toolway/tracing';
 import { ViewsService } from '@toolway/view';
 import { Arrivals } from './arrivals.ts';
 import { Parking } from './bridge/parking.ts';
@@ -56,7 +57,7 @@ export class Methods {
       return modernResult(context, this.views.of(endpoint, principal), request.method, reply);
     } catch (error) {
       if (error instanceof RpcError) return errorOf(error);
-      this.logger.error({ err: error, method: clipped(request.method) }, 'A request failed');
+      this.logger.error({ ...idsOf(context), err: error, method: clipped(request.method) }, 'A request failed');
       return errorOf(new RpcError(RpcCode.InternalError, 'The hub failed on this request. Its log has the cause.'));
     }
   }

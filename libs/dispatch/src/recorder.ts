@@ -3,6 +3,7 @@ import { CallLog, Counters, type Call, type Outcome } from '@toolway/activity';
 import { Logger } from '@toolway/environment';
 import { RpcCode, RpcError, type JsonText, type Reply } from '@toolway/protocol';
 import { SettingsService } from '@toolway/settings';
+import { idsOf } from '@toolway/tracing';
 import type { Context } from './context.ts';
 
 const OUTCOMES = new Map<number, Outcome>([
@@ -14,6 +15,9 @@ const OUTCOMES = new Map<number, Outcome>([
   [RpcCode.TimedOut, 'timeout'],
   [RpcCode.Cancelled, 'cancelled'],
 ]);
+
+const SERVERS_FAULTS = new Set<Outcome>(['error', 'timeout', 'unavailable']);
+const MAX_FAILURES_LOGGED_PER_SECOND = 10;
 
 export function outcomeOfReply({ kind, value }: Reply): Outcome {
   if (kind === 'error') return 'error';
@@ -27,6 +31,8 @@ export const outcomeOfError = (error: unknown): Outcome =>
 /** The last step of every call. */
 @Injectable()
 export class Recorder {
+  private failures = { second: 0, count: 0 };
+
   constructor(
     private readonly callLog: CallLog,
     private readonly counters: Counters,
@@ -63,9 +69,17 @@ export class Recorder {
     this.counters.countCall(call);
     if (!server) return;
     if (session) session.calls++;
-    if (this.logger.isLevelEnabled('debug')) {
+    const level = SERVERS_FAULTS.has(outcome) && this.hasRoomInLog() ? 'info' : 'debug';
+    if (this.logger.isLevelEnabled(level)) {
       const facts = { session: session?.label, server: server.name, [kind]: name, outcome, ms: Math.round(durationMs) };
-      this.logger.debug(facts, 'Called');
+      this.logger[level]({ ...idsOf(context), ...facts }, 'Called');
     }
+  }
+
+  /** A server that is down under load must not flood the log. The call log has every failure. */
+  private hasRoomInLog(): boolean {
+    const second = Math.floor(Date.now() / 1000);
+    if (second !== this.failures.second) this.failures = { second, count: 0 };
+    return ++this.failures.count <= MAX_FAILURES_LOGGED_PER_SECOND;
   }
 }

@@ -24,8 +24,9 @@ const HUB_SECRETS = /^(TOOLWAY_.*|DATABASE_URL|DB_URL|MCPHUB_DB_URL|ADMIN_PASSWO
 /** Whether a variable belongs to the hub alone, and so must reach no server. */
 export const isHubVariable = (name: string): boolean => HUB_SECRETS.test(name);
 
-/** Whether a server may inherit a variable. The embedding key reaches only a server whose `env` names it. */
-export const isInheritable = (name: string): boolean => !isHubVariable(name) && !/^OPENAI_API_KEY$/i.test(name);
+/** Whether a server may inherit a variable. The keys for embeddings and traces reach only one whose `env` names them. */
+export const isInheritable = (name: string): boolean =>
+  !isHubVariable(name) && !/^(OPENAI_API_KEY|OTEL_EXPORTER_OTLP_(\w+_)?HEADERS)$/i.test(name);
 
 const commaList = z.string().transform((text) => text.split(',').flatMap((item) => item.trim() || []));
 const flag = z.stringbool({ error: 'must be true or false' });

@@ -21,12 +21,15 @@ export function createLogger(environment: Environment, destination?: Destination
   const logger = pino(
     {
       level: environment.logLevel ?? 'info',
-      base: undefined,
+      base: { replica: environment.replica },
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (level) => ({ level }) },
       hooks: { streamWrite: (line) => (tail.add(line), line) },
     },
-    destination ?? (format === 'text' ? pretty({ destination: process.stderr, singleLine: true }) : process.stderr),
+    destination ??
+      (format === 'text'
+        ? pretty({ destination: process.stderr, singleLine: true, ignore: 'replica' })
+        : process.stderr),
   );
   return Object.assign(logger, { tail });
 }

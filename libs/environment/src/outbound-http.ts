@@ -5,7 +5,7 @@ import { Environment } from './environment.ts';
 export interface OutboundRequest {
   method: 'GET' | 'POST' | 'DELETE' | 'OPTIONS';
   headers: Record<string, string>;
-  body?: string;
+  body?: string | Uint8Array;
   /** The only limit on a request once it is connected, since calls may be long and streams idle. */
   signal: AbortSignal;
 }

@@ -5,6 +5,7 @@ import { CatalogModule } from '@toolway/catalog';
 import { DispatchModule } from '@toolway/dispatch';
 import { SettingsModule } from '@toolway/settings';
 import { SupervisionModule } from '@toolway/supervision';
+import { TracingModule } from '@toolway/tracing';
 import { ViewModule } from '@toolway/view';
 import { Heartbeat } from './http/heartbeat.ts';
 import { Inbox } from './inbox.ts';
@@ -33,7 +34,16 @@ const SESSIONS = [
 ];
 
 @Module({
-  imports: [ActivityModule, AuthModule, CatalogModule, DispatchModule, SettingsModule, SupervisionModule, ViewModule],
+  imports: [
+    ActivityModule,
+    AuthModule,
+    CatalogModule,
+    DispatchModule,
+    SettingsModule,
+    SupervisionModule,
+    TracingModule,
+    ViewModule,
+  ],
   controllers: [McpController],
   providers: [
     ...SESSIONS,

@@ -17,6 +17,7 @@ import {
   type Reply,
   type Revision,
 } from '@toolway/protocol';
+import type { Span } from '@toolway/tracing';
 import type { Endpoint } from '@toolway/view';
 import { Questions, unanswered } from './sessions/questions.ts';
 import { newLabel, type Session } from './sessions/session.ts';
@@ -50,6 +51,8 @@ export class OpenRequest implements Context {
   principal: Principal;
   readonly endpoint: Endpoint;
   readonly headers: Visit['headers'];
+  readonly requestId: string;
+  span: Span | undefined;
   readonly revision: Revision;
   readonly capabilities: JsonObject;
   readonly session: Session | undefined;
@@ -68,6 +71,7 @@ export class OpenRequest implements Context {
     this.principal = visit.principal;
     this.endpoint = visit.endpoint;
     this.headers = visit.headers;
+    this.requestId = visit.requestId;
     this.revision = terms.revision;
     this.capabilities = terms.capabilities;
     this.terms = terms;

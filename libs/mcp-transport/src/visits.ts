@@ -14,6 +14,7 @@ export interface Visit {
   readonly path: string;
   readonly endpoint: Endpoint;
   readonly headers: IncomingHttpHeaders;
+  readonly requestId: string;
 }
 
 interface EarlierVisit {
@@ -31,14 +32,14 @@ export class Visits {
     private readonly identity: HubIdentity,
   ) {}
 
-  of({ principal, headers, params }: McpRequest, path = params['*'] ?? ''): Visit {
+  of({ id, principal, headers, params }: McpRequest, path = params['*'] ?? ''): Visit {
     if (headers[VIA_HEADER]?.includes(this.identity.id)) {
       throw new HubError(
         'loop_detected',
         'The request has passed through this hub before. Remove the server that leads back to it.',
       );
     }
-    return { principal, path, endpoint: this.views.endpointAt(path), headers };
+    return { principal, path, endpoint: this.views.endpointAt(path), headers, requestId: id };
   }
 
   /** What an earlier visitor would see now. Nothing once its key or its endpoint is gone. */

@@ -5,6 +5,8 @@ import { ConfigWatcher } from '@toolway/config-files';
 import { Database } from '@toolway/database';
 import { EmbeddingsService } from '@toolway/embeddings';
 import { Environment, Logger, VERSION } from '@toolway/environment';
+import { Replicas } from '@toolway/replicas';
+import { Tracing } from '@toolway/tracing';
 import { byLabel, counter, gauge, type Family } from './family.ts';
 
 const INDEX_STATES = ['off', 'loading', 'indexing', 'ready', 'failing'] as const;
@@ -20,6 +22,8 @@ export class HubMetrics {
     private readonly watcher: ConfigWatcher,
     private readonly callLog: CallLog,
     private readonly embeddings: EmbeddingsService,
+    private readonly replicas: Replicas,
+    private readonly tracing: Tracing,
     private readonly environment: Environment,
     private readonly logger: Logger,
   ) {}
@@ -28,9 +32,12 @@ export class HubMetrics {
     // Scrapes that overlap share a probe, so that they cannot fill the pool while the database is silent.
     const isUp = await (this.probe ??= this.database.isReachable().finally(() => (this.probe = undefined)));
     const about = { version: VERSION, replica: this.environment.replica, database: this.database.kind };
+    const spans = this.tracing.tracer?.counts ?? { exported: 0, failed: 0 };
     return [
       gauge('toolway_info', 'Always 1, with facts about this replica as labels.', [[about, 1]]),
       gauge('toolway_database_up', 'Whether the database answered during this scrape.', isUp),
+      gauge('toolway_replicas', 'Replicas that this one knows of, with itself.', this.replicas.all.length),
+      counter('toolway_spans_total', 'Spans that were sent to the collector.', byLabel('result', spans)),
       counter('toolway_log_lines_total', 'Warnings and errors in the log.', byLabel('level', this.logger.tail.counts)),
       counter(
         'toolway_event_loop_busy_seconds_total',

@@ -17,6 +17,8 @@ export interface RequestOptions {
   /** Of the tool that is called, since it says which arguments go into headers. */
   inputSchema?: JsonObject | undefined;
   caller?: Caller;
+  /** They name the span of the call, while traces are on. */
+  traceHeaders?: CallHeaders;
   /** Set when the caller wants progress: its own token, and the `_meta` that holds it. */
   progress?: { token: JsonText; meta: JsonText };
 }

@@ -76,8 +76,8 @@ export class Remote {
     this.headers[VIA_HEADER] = hub.id;
   }
 
-  headersFor({ caller }: RequestOptions): CallHeaders | undefined {
-    return caller && relayedHeaders(caller, this.passthrough, this.hub);
+  headersFor({ caller, traceHeaders }: RequestOptions): CallHeaders | undefined {
+    return caller && Object.assign(relayedHeaders(caller, this.passthrough, this.hub), traceHeaders);
   }
 
   /** Makes a request and follows its redirects. A server that is unreachable or refuses us ends the connection. */

@@ -28,6 +28,7 @@ import {
   type Payload,
   type Reply,
 } from '@toolway/protocol';
+import type { TracedRequest } from '@toolway/tracing';
 import { ViewsService, type Endpoint } from '@toolway/view';
 import type { FastifyReply } from 'fastify';
 import { Edits } from '../editing/edits.ts';
@@ -144,9 +145,10 @@ export class RestCalls {
     reply: FastifyReply,
     notify: Context['notify'] = () => undefined,
   ): Context {
+    const request: TracedRequest = reply.request;
     const signal = new CancelSignal();
     // The call has a timeout of its own, and nothing need be sent until it ends.
-    reply.request.raw.socket.setTimeout(0);
+    request.raw.socket.setTimeout(0);
     this.open.set(signal, account);
     finished(reply.raw, () => {
       this.open.delete(signal);
@@ -158,12 +160,14 @@ export class RestCalls {
       },
       endpoint,
       session: undefined,
+      requestId: request.id,
+      span: request.span,
       client: signal,
       revision: LATEST_LEGACY_REVISION,
       capabilities: {},
       logLevel: undefined,
       // No other, or `passthroughHeaders` could hand a server the user's token.
-      headers: { [VIA_HEADER]: reply.request.headers[VIA_HEADER] },
+      headers: { [VIA_HEADER]: request.headers[VIA_HEADER], traceparent: request.headers.traceparent },
       signal,
       notify,
       ask: () =>

@@ -17,8 +17,9 @@ export function hubLogLineOf({ serial, json }: TailLine): HubLogLine {
     time,
     level,
     msg = '',
+    replica,
     ...fields
-  } = JSON.parse(json) as { time: string; level: HubLogLine['level']; msg?: string };
+  } = JSON.parse(json) as { time: string; level: HubLogLine['level']; msg?: string; replica: string };
   return { serial, at: time, level, message: msg, fields };
 }
 

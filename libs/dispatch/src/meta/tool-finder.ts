@@ -4,6 +4,7 @@ import { Logger } from '@toolway/environment';
 import { SearchService, type SearchResult } from '@toolway/search';
 import type { Server } from '@toolway/servers';
 import { Supervisor } from '@toolway/supervision';
+import { idsOf } from '@toolway/tracing';
 import type { View } from '@toolway/view';
 import type { Context } from '../context.ts';
 import { clipped, invalidParams } from '../errors.ts';
@@ -37,19 +38,15 @@ export class ToolFinder {
     private readonly logger: Logger,
   ) {}
 
-  async find(
-    { session, principal, endpoint }: Context,
-    view: View,
-    query: string,
-    limit: number,
-  ): Promise<SearchResult> {
+  async find(context: Context, view: View, query: string, limit: number): Promise<SearchResult> {
+    const { session, principal, endpoint } = context;
     const began = performance.now();
     const result = await this.search.search(view, query, limit);
     this.counters.countSearch(result.mode, result.hits.length > 0, performance.now() - began);
     if (session) session.searches++;
     if (result.hits.length === 0) this.missed.record(principal, endpoint.path, clipped(query));
     const found = result.hits.slice(0, MAX_LOGGED_HITS).map(({ entry }) => entry.name);
-    this.logger.debug({ session: session?.label, query: clipped(query), found }, 'Searched');
+    this.logger.debug({ ...idsOf(context), session: session?.label, query: clipped(query), found }, 'Searched');
     return result;
   }
 

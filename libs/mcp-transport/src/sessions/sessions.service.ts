@@ -5,6 +5,7 @@ import { Logger } from '@toolway/environment';
 import type { JsonObject, Revision } from '@toolway/protocol';
 import { SettingsService } from '@toolway/settings';
 import { Supervisor } from '@toolway/supervision';
+import { idsOf } from '@toolway/tracing';
 import { Visits, type Visit } from '../visits.ts';
 import type { Wishes } from './session.entity.ts';
 import { SessionIds, type SessionOwner } from './session-ids.ts';
@@ -113,7 +114,8 @@ export class SessionsService {
     return isIdle;
   }
 
-  private admit(session: Session, { principal, endpoint }: Visit, event: string): Session {
+  private admit(session: Session, visit: Visit, event: string): Session {
+    const { principal, endpoint } = visit;
     const limit = this.settings.current['limits.sessions'];
     if (this.sessions.size >= limit) this.evictIdlest(Math.ceil(limit / 100));
     if (this.sessions.size >= limit) {
@@ -126,7 +128,10 @@ export class SessionsService {
     this.sessions.set(session.id, session);
     session.tokenHash = principal.tokenHash;
     const { label, transport } = session;
-    this.logger.info({ session: label, transport, endpoint: endpoint.path, principal: principal.name }, event);
+    this.logger.info(
+      { ...idsOf(visit), session: label, transport, endpoint: endpoint.path, principal: principal.name },
+      event,
+    );
     return session;
   }
 
