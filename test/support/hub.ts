@@ -79,7 +79,8 @@ export async function startHub({
   const log: Record<string, unknown>[] = [];
   const logger = createLogger(environment, { write: (line) => void log.push(JSON.parse(line)) });
   const hub = await start({ environment, logger, hasTerminal: true, instantiate });
-  cleanUps.push(() => hub.stop());
+  // A hub on a database server would wait for its idle connections to be used once more.
+  cleanUps.push(() => (hub.app.getHttpServer().closeIdleConnections(), hub.stop()));
   const key = hub.credentials?.key ?? '';
 
   return {

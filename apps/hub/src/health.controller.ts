@@ -1,10 +1,14 @@
 import { Controller, Get } from '@nestjs/common';
 import { Permission } from '@toolway/access';
+import { Database } from '@toolway/database';
 import { LifeCycle } from './life-cycle.ts';
 
 @Controller('health')
 export class HealthController {
-  constructor(private readonly lifeCycle: LifeCycle) {}
+  constructor(
+    private readonly lifeCycle: LifeCycle,
+    private readonly database: Database,
+  ) {}
 
   @Get()
   @Permission('public')
@@ -12,10 +16,11 @@ export class HealthController {
     return { status: 'ok' };
   }
 
+  /** Calls need no database, and all replicas lose it together, so a load balancer must not drop them for that. */
   @Get('ready')
   @Permission('public')
-  async ready(): Promise<{ status: 'ok' }> {
-    await this.lifeCycle.checkReady();
-    return { status: 'ok' };
+  ready(): { status: 'ok' | 'degraded' } {
+    this.lifeCycle.checkReady();
+    return { status: this.database.isAvailable ? 'ok' : 'degraded' };
   }
 }

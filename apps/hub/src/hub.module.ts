@@ -16,6 +16,7 @@ import { ReplicasModule } from '@toolway/replicas';
 import { SearchModule } from '@toolway/search';
 import { SettingsModule } from '@toolway/settings';
 import { SupervisionModule } from '@toolway/supervision';
+import { Connections } from './connections.ts';
 import { ConsoleFiles } from './console/console-files.ts';
 import { ConsoleController } from './console/console.controller.ts';
 import { ConsoleService } from './console/console.service.ts';
@@ -44,6 +45,7 @@ import { ProblemFilter } from './problem.filter.ts';
   ],
   controllers: [HealthController, ConsoleController],
   providers: [
+    Connections,
     ConsoleFiles,
     ConsoleService,
     LifeCycle,

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { HubError } from '@toolway/access';
 import { CallLog, CallTotals, MissedSearches } from '@toolway/activity';
@@ -7,21 +8,27 @@ import { AuditTrail, ChangesService } from '@toolway/changes';
 import { ConfigWatcher } from '@toolway/config-files';
 import { Database, succeedsWithin } from '@toolway/database';
 import { Quotas } from '@toolway/dispatch';
+import { Environment } from '@toolway/environment';
 import { Inbox, SessionKeeper } from '@toolway/mcp-transport';
 import { Chores, Membership } from '@toolway/replicas';
 import { Indexing } from '@toolway/search';
 import { SettingsService } from '@toolway/settings';
 import { Supervisor } from '@toolway/supervision';
 import { ProcessLedger } from '@toolway/upstreams';
+import { Connections } from './connections.ts';
 
 const LAST_WRITES_MS = 3000;
+const LAST_BYTES_MS = 1000;
 
 /** The order in which the parts of the hub start and stop. */
 @Injectable()
 export class LifeCycle {
-  private state: 'starting' | 'running' | 'stopping' = 'starting';
+  private state: 'starting' | 'ready' | 'stopping' = 'starting';
+  private isRunning = false;
 
   constructor(
+    private readonly environment: Environment,
+    private readonly connections: Connections,
     private readonly database: Database,
     private readonly changes: ChangesService,
     private readonly settings: SettingsService,
@@ -52,31 +59,46 @@ export class LifeCycle {
     await this.quotas.load();
   }
 
+  /** To be called in the turn in which the port opens, since a proxy sends calls without asking for readiness. */
   run(): void {
     this.supervisor.start();
     this.indexing.start();
     this.sessionKeeper.start();
-
     this.chores.start();
     this.watcher.start();
-    this.state = 'running';
+    this.isRunning = true;
   }
 
-  async checkReady(): Promise<void> {
-    if (this.state !== 'running') throw new HubError('not_ready', `The hub is ${this.state}.`);
-    if (!(await this.database.isReachable())) throw new HubError('not_ready', 'The database does not answer.');
+  declareReady(): void {
+    this.state = 'ready';
+  }
+
+  checkReady(): void {
+    if (this.state !== 'ready') throw new HubError('not_ready', `The hub is ${this.state}.`);
   }
 
   async stop(): Promise<void> {
-    if (this.state !== 'running') return this.membership.leave();
+    if (!this.isRunning) return this.membership.leave();
+    this.isRunning = false;
+    const delayMs = this.state === 'ready' ? this.environment.shutdownDelayMs : 0;
     this.state = 'stopping';
+    if (delayMs > 0) await sleep(delayMs);
     this.chores.stop();
     await this.membership.beginToLeave();
     await succeedsWithin(LAST_WRITES_MS, this.watcher.stop());
-    await this.inbox.drain(this.settings.current['calls.shutdownGraceMs']);
+    await this.finishRequests();
     await Promise.all([this.sessionKeeper.stop(), this.supervisor.stop(), this.indexing.stop(), this.storeRecords()]);
     await this.catalog.stop();
     await this.membership.leave();
+    await this.connections.answered(performance.now() + LAST_BYTES_MS);
+  }
+
+  private async finishRequests(): Promise<void> {
+    const deadline = performance.now() + this.settings.current['calls.shutdownGraceMs'];
+    // A hub that can have no replica keeps its port, where the answers to its open calls' questions arrive.
+    if (this.database.kind === 'server') await this.connections.handOver(deadline);
+    await this.inbox.drain(Math.max(0, deadline - performance.now()));
+    await this.connections.answered(deadline);
   }
 
   private async storeRecords(): Promise<void> {

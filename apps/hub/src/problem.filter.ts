@@ -3,7 +3,8 @@ import type { Socket } from 'node:net';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import { HubError } from '@toolway/access';
 import { Refusals } from '@toolway/auth';
-import { Environment, Logger } from '@toolway/environment';
+import { Database } from '@toolway/database';
+import { describeError, Environment, Logger } from '@toolway/environment';
 import { problemOf } from '@toolway/rest';
 import { idsOfHttp } from '@toolway/tracing';
 import type { ConnectionError, FastifyError, FastifyReply, FastifyRequest } from 'fastify';
@@ -37,18 +38,19 @@ export class ProblemFilter implements ExceptionFilter {
   constructor(
     private readonly environment: Environment,
     private readonly refusals: Refusals,
+    private readonly database: Database,
     private readonly logger: Logger,
   ) {}
 
-  catch(error: unknown, host: ArgumentsHost): void {
+  async catch(error: unknown, host: ArgumentsHost): Promise<void> {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
-    const refusal = this.refusalOf(error, reply.request);
+    const refusal = this.refusalOf(error) ?? (await this.failureOf(error, reply.request));
     this.refusals.note(reply.request, refusal);
     if (reply.sent) reply.raw.destroy();
     else sendProblem(reply, refusal);
   }
 
-  private refusalOf(error: unknown, request: FastifyRequest): HubError {
+  private refusalOf(error: unknown): HubError | undefined {
     if (error instanceof HubError) return error;
     const status = error instanceof HttpException ? error.getStatus() : (error as FastifyError | undefined)?.statusCode;
     if (status === 404) {
@@ -58,6 +60,18 @@ export class ProblemFilter implements ExceptionFilter {
     }
     if (status !== undefined && status < 500) {
       return new HubError(status === 415 ? 'unsupported_media_type' : 'invalid_request', (error as Error).message);
+    }
+    return undefined;
+  }
+
+  private async failureOf(error: unknown, request: FastifyRequest): Promise<HubError> {
+    if (await this.database.isAwayFor(error)) {
+      this.logger.debug({ cause: describeError(error) }, 'A request failed for want of the database');
+      return new HubError(
+        'database_unavailable',
+        'The database does not answer. MCP calls go on. Try again when it is back; a change that was under way as it went may have been stored.',
+        { 'retry-after': '5' },
+      );
     }
     this.logger.error({ ...idsOfHttp(request), err: error }, 'A request failed');
     return new HubError('internal_error', 'The hub failed on this request. Its log has the cause.');

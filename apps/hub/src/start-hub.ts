@@ -69,9 +69,10 @@ export async function startHub({ environment: given, logger, hasTerminal, instan
     await app.get(LifeCycle).load();
     const config = await app.get(ConfigWatcher).load(file);
     const url = await listen(app, environment);
+    app.get(LifeCycle).run();
     // After all that is likely to fail, since the credentials can be shown only once.
     const credentials = await app.get(FirstRunService).setUp({ hasTerminal });
-    app.get(LifeCycle).run();
+    app.get(LifeCycle).declareReady();
     await app.get(LocalSocket).open(url);
     logger.info({ url, database: database.description }, 'Hub started');
     return { app, url, config, credentials, stop: () => (stopped ??= stop()) };

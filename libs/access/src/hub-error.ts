@@ -36,6 +36,7 @@ export const ERROR_STATUS = {
   internal_error: 500,
   too_many_sessions: 503,
   not_ready: 503,
+  database_unavailable: 503,
   replica_unreachable: 503,
   loop_detected: 508,
 } as const;

@@ -1,17 +1,17 @@
 import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
-import { Secrets, succeedsWithin } from '@toolway/database';
+import { Database, Secrets, succeedsWithin } from '@toolway/database';
 import { describeError, Logger } from '@toolway/environment';
+import { SettingsService } from '@toolway/settings';
 import { DataSource } from 'typeorm';
 import type { Call } from './call.ts';
 import { insertCalls } from './insert-calls.ts';
 import { CallTotals } from './statistics/call-totals.ts';
+import { transactionIdOf, wasCommitted, type UnconfirmedBatch } from './unconfirmed-batch.ts';
 
 const FLUSH_MS = 500;
 const PATIENCE_MS = 5000;
 const BATCH_SIZE = 5000;
-/** About 30 MB, or half a minute at full speed. */
-const MAX_UNWRITTEN = 200_000;
 const MAX_PAYLOAD_LENGTH = 64_000;
 const MAX_UNWRITTEN_PAYLOADS_LENGTH = 64 * 2 ** 20;
 
@@ -25,29 +25,33 @@ export class CallLog {
   private readonly unwritten: Call[] = [];
   private payloadsLength = 0;
   private dropped = 0;
-  private droppedEver = 0;
+  private droppedAndLogged = 0;
+  private unconfirmed: UnconfirmedBatch | undefined;
   private isFailing = false;
   private timer: NodeJS.Timeout | undefined;
   private writing = Promise.resolve();
 
   constructor(
     private readonly dataSource: DataSource,
+    private readonly database: Database,
+    private readonly settings: SettingsService,
     private readonly totals: CallTotals,
     private readonly secrets: Secrets,
     private readonly logger: Logger,
   ) {}
 
-  /** In rows. `dropped` counts from the start of the process. */
-  get backlog(): { buffered: number; capacity: number; dropped: number } {
-    return { buffered: this.unwritten.length, capacity: MAX_UNWRITTEN, dropped: this.droppedEver };
+  /** In rows. `held` are those that wait because a write has failed. `dropped` counts from the start of the process. */
+  get backlog(): { buffered: number; held: number; capacity: number; dropped: number } {
+    const buffered = this.unwritten.length;
+    const capacity = this.settings.current['limits.unwrittenCalls'];
+    return { buffered, held: this.isFailing ? buffered : 0, capacity, dropped: this.dropped };
   }
 
   /** When the database falls behind, payloads are dropped first. */
   record(call: Call, request?: string, response?: string): void {
     if (!this.timer) this.schedule();
-    if (this.unwritten.length >= MAX_UNWRITTEN) {
+    if (this.unwritten.length >= this.settings.current['limits.unwrittenCalls']) {
       this.dropped++;
-      this.droppedEver++;
       return;
     }
     this.unwritten.push(call);
@@ -82,21 +86,39 @@ export class CallLog {
 
   private async write(): Promise<void> {
     try {
+      if (this.unconfirmed && (await wasCommitted(this.dataSource, this.unconfirmed)))
+        this.settle(this.unconfirmed.calls);
+      this.unconfirmed = undefined;
       for (let left = this.unwritten.length; left > 0; left -= BATCH_SIZE) {
         const batch = this.unwritten.slice(0, Math.min(left, BATCH_SIZE));
-        await insertCalls(this.dataSource, batch);
-        this.unwritten.splice(0, batch.length);
-        if (this.payloadsLength > 0) for (const call of batch) this.payloadsLength -= payloadLengthOf(call);
-        this.totals.add(batch);
-        this.events.emit('written', batch);
+        await this.insert(batch);
+        this.settle(batch);
       }
       this.isFailing = false;
-      if (this.dropped > 0) this.logger.error({ calls: this.dropped }, 'Calls went unrecorded: the buffer was full');
-      this.dropped = 0;
+      const calls = this.dropped - this.droppedAndLogged;
+      if (calls > 0) this.logger.error({ calls }, 'Calls went unrecorded: the buffer was full');
+      this.droppedAndLogged = this.dropped;
     } catch (error) {
       if (!this.isFailing)
         this.logger.warn({ cause: describeError(error) }, 'Cannot write the call log; keeping its rows');
       this.isFailing = true;
     }
+  }
+
+  /** A server's answer can be lost after it has stored the rows, which must not then be stored again. */
+  private insert(calls: readonly Call[]): Promise<void> {
+    if (this.database.kind === 'embedded') return insertCalls(this.dataSource.manager, calls);
+    return this.dataSource.transaction(async (manager) => {
+      await insertCalls(manager, calls);
+      this.unconfirmed = { calls, transactionId: await transactionIdOf(manager) };
+    });
+  }
+
+  private settle(batch: readonly Call[]): void {
+    this.unconfirmed = undefined;
+    this.unwritten.splice(0, batch.length);
+    if (this.payloadsLength > 0) for (const call of batch) this.payloadsLength -= payloadLengthOf(call);
+    this.totals.add(batch);
+    this.events.emit('written', batch);
   }
 }

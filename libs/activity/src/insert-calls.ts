@@ -1,4 +1,4 @@
-import type { DataSource } from 'typeorm';
+import type { EntityManager } from 'typeorm';
 import type { Call } from './call.ts';
 import { storable } from './storable.ts';
 
@@ -22,7 +22,7 @@ const isSameSeries = (a: Call, b: Call): boolean =>
   a.outcome === b.outcome && a.endpoint === b.endpoint && a.kind === b.kind && a.instanceId === b.instanceId;
 
 /** Writes a batch in one statement. */
-export async function insertCalls(dataSource: DataSource, calls: readonly Call[]): Promise<void> {
+export async function insertCalls(manager: EntityManager, calls: readonly Call[]): Promise<void> {
   const origin = calls[0]?.at ?? 0;
   const series: object[] = [];
   const known = new Map<Call['principal'], Map<Call['server'], { call: Call; index: number }[]>>();
@@ -52,7 +52,7 @@ export async function insertCalls(dataSource: DataSource, calls: readonly Call[]
   const hasPayloads = calls.some(({ payloads }) => payloads);
   const numbers = (valueOf: (call: Call) => number): string => `{${calls.map(valueOf).join()}}`;
 
-  await dataSource.query(INSERT, [
+  await manager.query(INSERT, [
     origin / 1000,
     numbers(seriesOf),
     numbers(({ at }) => at - origin),

@@ -7,6 +7,8 @@ export interface Backend {
   readonly poolConfig: PoolConfig;
   /** Statements for each new connection of the pool. */
   readonly sessionSetup: readonly string[];
+  /** False while a server is known to be away. */
+  readonly isAvailable?: boolean;
   listen(channel: string, onNotify: () => void): void;
   /** Cuts every connection and refuses new ones, within a bounded time. */
   close(): Promise<void>;

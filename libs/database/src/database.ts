@@ -4,6 +4,7 @@ import type { DataSource } from 'typeorm';
 import type { Backend } from './backend.ts';
 import { succeedsWithin } from './deadline.ts';
 import type { Keyring } from './keyring.ts';
+import { isOutage } from './outage.ts';
 import type { Secrets } from './secrets.ts';
 
 const PROBE_MS = 3000;
@@ -35,6 +36,16 @@ export class Database {
    */
   listen(channel: string, onNotify: () => void): void {
     if (!this.closed) this.backend.listen(channel, onNotify);
+  }
+
+  /** Known without asking. While it is false, work on the database fails at once. */
+  get isAvailable(): boolean {
+    return this.backend.isAvailable ?? true;
+  }
+
+  /** Whether work has failed with this error because the server is away. */
+  async isAwayFor(error: unknown): Promise<boolean> {
+    return this.kind === 'server' && (!this.isAvailable || isOutage(error) || !(await this.isReachable()));
   }
 
   async isReachable(): Promise<boolean> {

@@ -34,6 +34,10 @@ const port = z
   .string()
   .refine((text) => /^\d+$/.test(text) && Number(text) <= 65_535, 'must be a port number from 0 to 65535')
   .transform(Number);
+const delaySeconds = z
+  .string()
+  .refine((text) => /^\d+$/.test(text) && Number(text) <= 600, 'must be a number of seconds from 0 to 600')
+  .transform(Number);
 const webUrl = z
   .url({ protocol: /^https?$/, error: 'must be an address such as https://hub.example.com' })
   .transform((text) => new URL(text));
@@ -87,6 +91,8 @@ export class Environment {
   readonly databaseUrl: string | undefined;
   readonly databaseCaFile: string | undefined;
   readonly databaseWaitMs: number;
+  /** How long a hub that is told to stop goes on serving, while it says that it is not ready. */
+  readonly shutdownDelayMs: number;
   readonly secretKey: Buffer | undefined;
   /** Stays in force until the key is rotated to `secretKey`. */
   readonly previousSecretKey: Buffer | undefined;
@@ -153,6 +159,7 @@ export class Environment {
     this.databaseCaFile = read(path, 'TOOLWAY_DATABASE_CA_FILE');
     this.databaseWaitMs =
       1000 * Number(read(z.string().regex(/^\d+$/, 'must be a number of seconds'), 'TOOLWAY_DATABASE_WAIT') ?? 30);
+    this.shutdownDelayMs = 1000 * (read(delaySeconds, 'TOOLWAY_SHUTDOWN_DELAY') ?? 0);
     this.secretKey = read(secretKey, 'TOOLWAY_SECRET_KEY');
     this.previousSecretKey = read(secretKey, 'TOOLWAY_PREVIOUS_SECRET_KEY');
     if (this.previousSecretKey && !this.secretKey) {

@@ -1,4 +1,4 @@
-export { EventStream } from './http/event-stream.ts';
+export { EventStream, isStanding } from './http/event-stream.ts';
 export { Heartbeat } from './http/heartbeat.ts';
 export { Inbox } from './inbox.ts';
 export { McpTransportModule } from './mcp-transport.module.ts';

@@ -72,6 +72,7 @@ export const settingsSchema = z.strictObject({
   'servers.startConcurrency': z.int().min(1).max(1000).default(8),
   'servers.sampleIntervalMs': milliseconds.min(100).default(10_000),
   'limits.sessions': z.int().min(1).default(10_000),
+  'limits.unwrittenCalls': z.int().min(100).max(10_000_000).default(200_000),
   'limits.requestBytes': messageBytes.default(16 * MIB),
   'limits.upstreamMessageBytes': messageBytes.default(64 * MIB),
   'limits.jsonDepth': z.int().min(8).max(2048).default(256),

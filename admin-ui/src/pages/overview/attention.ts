@@ -6,7 +6,7 @@ import { Session } from '../../core/session';
 import { Callout } from '../../kit/callout';
 import { Icon } from '../../kit/icon';
 import { LoadState } from '../../kit/load-state';
-import { concernsOf, readFindings } from './concerns';
+import { concernsOf, readFindings, storageConcernsOf } from './concerns';
 import { texts } from './overview.texts';
 
 @Component({
@@ -78,6 +78,9 @@ export class Attention {
 
   protected readonly concerns = computed(() => {
     const [status, findings] = [this.live.status(), this.findings.value()];
-    return status && findings && [...concernsOf(status, findings)];
+    if (!status) return undefined;
+    const storage = [...storageConcernsOf(status)];
+    if (findings) return [...storage, ...concernsOf(status, findings)];
+    return storage.length > 0 ? storage : undefined;
   });
 }

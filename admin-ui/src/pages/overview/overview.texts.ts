@@ -12,6 +12,9 @@ export const texts = defineTexts(
     noServers: 'This hub has no servers yet.',
     configNotApplied: 'The config file is not applied',
     configProblems: (count: number) => `The config file has ${some(count, 'problem')}`,
+    databaseAway: (held: number) =>
+      `The database does not answer. Calls go on, with ${some(held, 'row')} held for the call log`,
+    callsDropped: (count: number) => `The call log lacks ${some(count, 'call')}, for which the buffer had no room`,
     indexFailing: 'Search by meaning is failing',
     keyExpires: (name: string, when: string) => `The key ${name} expires ${when}`,
     failingCalls: (server: string, share: string) => `${share} of the calls to ${server} failed in the last hour`,
@@ -55,6 +58,8 @@ export const texts = defineTexts(
     noServers: '此网关还没有服务器。',
     configNotApplied: '配置文件未生效',
     configProblems: (count) => `配置文件有 ${count} 个问题`,
+    databaseAway: (held) => `数据库无响应。调用不受影响，已暂存 ${held.toLocaleString('zh')} 条调用记录`,
+    callsDropped: (count) => `缓冲区已满，调用日志缺少 ${count.toLocaleString('zh')} 次调用`,
     indexFailing: '语义搜索出现故障',
     keyExpires: (name, when) => `密钥 ${name} 将于${when}过期`,
     failingCalls: (server, share) => `过去一小时内，对 ${server} 的调用有 ${share} 失败`,

@@ -68,6 +68,7 @@ export const SETTINGS: Record<SettingName, Setting> = {
   'calls.listWaitMs': { section: 'limits', input: 'seconds' },
   'calls.shutdownGraceMs': { section: 'limits', input: 'seconds' },
   'limits.sessions': { section: 'limits', input: 'count' },
+  'limits.unwrittenCalls': { section: 'limits', input: 'count' },
   'limits.jsonDepth': { section: 'limits', input: 'count' },
   'limits.requestBytes': { section: 'limits', input: 'mebibytes' },
   'limits.upstreamMessageBytes': { section: 'limits', input: 'mebibytes' },

@@ -54,6 +54,20 @@ function searchText({ state, model, detail, indexed, total }: HubStatus['index']
     : `by words for now (${indexed} of ${total} indexed): ${detail}`;
 }
 
+function databaseFact({ database, databaseAvailable }: HubStatus) {
+  if (database === 'embedded') return 'embedded PostgreSQL';
+  if (databaseAvailable) return 'PostgreSQL server';
+  return { text: 'PostgreSQL server, which does not answer; calls go on, changes are refused', style: 'red' } as const;
+}
+
+function callLogFact({ held, dropped }: HubStatus['callLog']) {
+  const parts = [
+    ...(held > 0 ? [`${counted(held, 'row')} held for the database`] : []),
+    ...(dropped > 0 ? [`${counted(dropped, 'row')} dropped since the start (setting limits.unwrittenCalls)`] : []),
+  ];
+  return parts.length > 0 ? ({ text: parts.join('; '), style: 'yellow' } as const) : undefined;
+}
+
 function printReport({ url, pid, logFile, dataDir, status }: Report): void {
   const states = Object.entries(status?.servers ?? {}).flatMap(([state, count]) => (count ? `${count} ${state}` : []));
   printFacts({
@@ -70,7 +84,8 @@ function printReport({ url, pid, logFile, dataDir, status }: Report): void {
     Config: status?.configFile
       ? `${status.configFile.path}${status.configFile.applied ? '' : ' (not applied)'}`
       : undefined,
-    Database: status && (status.database === 'embedded' ? 'embedded PostgreSQL' : 'PostgreSQL server'),
+    Database: status && databaseFact(status),
+    'Call log': status && callLogFact(status.callLog),
     Search: status && searchText(status.index),
     Clients: status?.clients,
     Servers: status && (states.length > 0 ? `${states.join(', ')}; ${counted(status.tools, 'tool')}` : 'none'),

@@ -1,7 +1,6 @@
 import type { HubStatus, ShownServer } from '@toolway/admin-api';
 import { failureOf } from '../commands/server-views.ts';
 import type { HubClient } from '../hub/hub-client.ts';
-import { Refusal } from '../hub/refusal.ts';
 import { counted } from '../output/words.ts';
 import { failure, ok, serverFailure, warning, type Finding } from './finding.ts';
 
@@ -10,14 +9,10 @@ const ANSWER_MS = 30_000;
 export const MODEL_REMEDY =
   'Check the provider under smartRouting, or HF_ENDPOINT and TOOLWAY_EMBEDDING_MODEL for a local model. TOOLWAY_EMBEDDINGS=off searches by words alone.';
 
-async function checkDatabase(hub: HubClient, { database }: HubStatus): Promise<Finding> {
-  try {
-    await hub.text({ path: '/health/ready', signal: AbortSignal.timeout(ANSWER_MS) });
-    return ok('Database', database === 'embedded' ? 'embedded PostgreSQL' : 'PostgreSQL server');
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return failure('Database', error.message, 'See `toolway logs --level warn`, and check that the database runs.');
-  }
+function checkDatabase({ database, databaseAvailable }: HubStatus): Finding {
+  if (databaseAvailable) return ok('Database', database === 'embedded' ? 'embedded PostgreSQL' : 'PostgreSQL server');
+  const remedy = 'See `toolway logs --level warn`, and check that the database runs.';
+  return failure('Database', 'The database does not answer.', remedy);
 }
 
 function checkModel({ state, model, detail, indexed, total }: HubStatus['index']): Finding {
@@ -55,7 +50,7 @@ export async function checkRunningHub(hub: HubClient): Promise<Finding[]> {
   const status = await hub.call<HubStatus>('GET', 'status', { patienceMs: ANSWER_MS });
   return [
     ok('Port', `the hub (${status.version}) runs at ${hub.url}`),
-    await checkDatabase(hub, status),
+    checkDatabase(status),
     checkModel(status.index),
     ...(await hub.list<ShownServer>('servers')).map(checkServer),
   ];

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { CallLog } from '@toolway/activity';
 import { ChangesService } from '@toolway/changes';
 import { ConfigWatcher } from '@toolway/config-files';
 import { Database } from '@toolway/database';
@@ -33,6 +34,7 @@ export class HubStatusService {
     private readonly changes: ChangesService,
     private readonly database: Database,
     private readonly replicas: Replicas,
+    private readonly callLog: CallLog,
     private readonly supervisor: Supervisor,
     private readonly reports: ReportsService,
     private readonly views: ViewsService,
@@ -49,11 +51,14 @@ export class HubStatusService {
     const servers = Object.fromEntries(STATES.map((state) => [state, 0])) as HubStatus['servers'];
     const ids = [...view.snapshot.servers.keys()];
     for (const id of ids) servers[this.supervisor.stateOf(id)]++;
+    const { held, dropped } = this.callLog.backlog;
     return {
       version: VERSION,
       replica: this.replicas.self.name,
       startedAt: this.startedAt,
       database: this.database.kind,
+      databaseAvailable: this.database.isAvailable,
+      callLog: { held, dropped },
       revision: this.changes.loadedRevision,
       servers,
       failingServers: ids.filter((id) => this.reports.hasInstanceDown(id)).length,

@@ -12,6 +12,11 @@ export const hubStatusSchema = z
     replica: z.string(),
     startedAt: timeSchema,
     database: z.enum(['embedded', 'server']),
+    databaseAvailable: z.boolean().describe('While it is not, calls go on and changes are refused.'),
+    callLog: z.object({
+      held: z.int().describe('Rows that wait because the database did not take them.'),
+      dropped: z.int().describe('Rows lost since the start because `limits.unwrittenCalls` were waiting.'),
+    }),
     revision: z.int().describe('Of the configuration.'),
     servers: z.record(z.enum(STATES), z.int()).describe('How many are in each state.'),
     failingServers: z.int().describe('How many have an instance that is down.'),

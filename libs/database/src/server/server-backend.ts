@@ -1,10 +1,12 @@
 import { Socket } from 'node:net';
-import { isHubVariable, type Environment, type Logger } from '@toolway/environment';
+import { describeError, isHubVariable, type Environment, type Logger } from '@toolway/environment';
 import type { ClientConfig } from 'pg';
 import type { Backend } from '../backend.ts';
+import { OutageError } from '../outage.ts';
 import { parseAddress } from './address.ts';
 import { CONNECT_MS, makeFirstContact } from './first-contact.ts';
 import { keepListening } from './listener.ts';
+import { keepWatch } from './watchdog.ts';
 
 export type UrlSource = 'environment' | 'file';
 
@@ -38,6 +40,15 @@ export async function openServer(
   // `pg` waits for a silent server without end when it disconnects, so we keep the sockets to cut them.
   const sockets = new Set<Socket>();
   const closing = new AbortController();
+  let isAvailable = true;
+  const newSocket = (refusal?: Error): Socket => {
+    const socket = new Socket();
+    sockets.add(socket.once('close', () => sockets.delete(socket)));
+    const cause = closing.signal.aborted ? new Error('The database is closed.') : refusal;
+    // `pg` calls connect() next, which would revive a socket that was destroyed now.
+    if (cause) process.nextTick(() => socket.destroy(cause));
+    return socket;
+  };
   const config: ClientConfig = {
     application_name: 'toolway',
     ...address.config,
@@ -45,14 +56,21 @@ export async function openServer(
     connectionTimeoutMillis: CONNECT_MS,
     keepAlive: true,
     keepAliveInitialDelayMillis: KEEP_ALIVE_MS,
-    stream: () => {
-      const socket = new Socket();
-      sockets.add(socket.once('close', () => sockets.delete(socket)));
-      // `pg` calls connect() next, which would revive a socket that was destroyed now.
-      if (closing.signal.aborted) process.nextTick(() => socket.destroy(new Error('The database is closed.')));
-      return socket;
-    },
+    stream: () => newSocket(isAvailable ? undefined : new OutageError()),
   };
+
+  const report = (outage?: unknown): void => {
+    if (isAvailable === (outage === undefined)) return;
+    isAvailable = !isAvailable;
+    if (isAvailable) {
+      logger.info('The database is back');
+      return;
+    }
+    logger.error({ cause: describeError(outage) }, 'The database is away. Calls go on; changes are refused');
+    // What waits for a silent server would wait for ever, and hold its place in the pool when another takes over.
+    for (const socket of sockets) socket.destroy();
+  };
+  void keepWatch({ ...config, stream: () => newSocket() }, report, closing.signal);
 
   return {
     kind: 'server',
@@ -60,6 +78,9 @@ export async function openServer(
     poolConfig: { ...config, max: POOL_SIZE },
     // A replica that vanishes during a write would otherwise keep its locks until the server's TCP gives up, for hours.
     sessionSetup: [`SET idle_in_transaction_session_timeout = '1min'`],
+    get isAvailable() {
+      return isAvailable;
+    },
     listen(channel, onNotify) {
       void keepListening({ ...config, query_timeout: CONNECT_MS }, channel, onNotify, logger, closing.signal);
     },

@@ -13,6 +13,11 @@ const END_WAIT_MS = 30_000;
 /** Tells nginx and caches to pass each write on at once. */
 export const UNBUFFERED = { 'cache-control': 'no-cache, no-transform', 'x-accel-buffering': 'no' } as const;
 
+const standing = new WeakSet<ServerResponse>();
+
+/** Whether a response is a stream that no answer ends, and so is not to be waited for. */
+export const isStanding = (response: ServerResponse): boolean => standing.has(response);
+
 /** Server-sent events on one response. */
 export class EventStream implements Waiting {
   private quietTicks = 0;
@@ -20,7 +25,10 @@ export class EventStream implements Waiting {
   constructor(
     private readonly response: ServerResponse,
     heartbeat: Heartbeat,
+    stands = response.req.method === 'GET',
   ) {
+    // It ends when the hub stops, and a proxy would then send its next call on the connection that has come free.
+    if (stands) standing.add(response.setHeader('connection', 'close'));
     response.writeHead(200, { 'content-type': 'text/event-stream', ...UNBUFFERED }).flushHeaders();
     heartbeat.waiting.add(this);
     this.onClose(() => heartbeat.waiting.delete(this));

@@ -84,7 +84,7 @@ export class ModernHttpService {
     session.subscriptionId = id;
     const request = this.inbox.requestOf(id, sender);
     session.requests = new Set([request]);
-    const stream = new EventStream(reply.hijack().raw, this.heartbeat);
+    const stream = new EventStream(reply.hijack().raw, this.heartbeat, true);
     stream.onClose(() => this.sessions.release(session, 'the client left'));
 
     const view = session.view();
