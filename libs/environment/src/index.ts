@@ -9,6 +9,7 @@ export {
   type Variables,
 } from './environment.ts';
 export { describeError, StartupError } from './errors.ts';
+export { ProxyError } from './forward-proxy.ts';
 export type { TailLine } from './log-tail.ts';
 export { createLogger, Logger } from './logger.ts';
 export { OutboundHttp, type OutboundRequest, type OutboundResponse } from './outbound-http.ts';

@@ -1,6 +1,7 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { Agent, EnvHttpProxyAgent, request, type Dispatcher } from 'undici';
+import { Agent, ProxyAgent, request, type Dispatcher } from 'undici';
 import { Environment } from './environment.ts';
+import { blameProxy, proxyFor } from './forward-proxy.ts';
 
 export interface OutboundRequest {
   method: 'GET' | 'POST' | 'DELETE' | 'OPTIONS';
@@ -12,41 +13,35 @@ export interface OutboundRequest {
 
 export type OutboundResponse = Pick<Dispatcher.ResponseData, 'statusCode' | 'headers' | 'body'>;
 
-const LOOPBACK = /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f[\da-f]{2}:[\da-f]+\])$/;
-
 /** The hub's HTTP client. It honours the proxy variables, except for loopback, and follows no redirect. */
 @Injectable()
 export class OutboundHttp implements OnApplicationShutdown {
   private readonly direct = new Agent();
-  private proxied: Dispatcher | undefined;
+  private readonly proxies = new Map<string, ProxyAgent>();
 
   constructor(private readonly environment: Environment) {}
 
   /** The caller must read or `dump` the body, or abort the signal. */
   async request(url: URL, options: OutboundRequest): Promise<OutboundResponse> {
-    const dispatcher = LOOPBACK.test(url.hostname) ? this.direct : (this.proxied ??= this.createProxied());
-    return request(url, { ...options, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
+    const send = (dispatcher: Dispatcher) =>
+      request(url, { ...options, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
+    const proxy = proxyFor(url, this.environment.variables);
+    if (!proxy) return send(this.direct);
+    try {
+      return await send(this.agentFor(proxy.url));
+    } catch (error) {
+      throw blameProxy(error, proxy, url);
+    }
   }
 
   async onApplicationShutdown(): Promise<void> {
-    await Promise.all([this.direct.destroy(), this.proxied?.destroy()]);
+    await Promise.all([this.direct, ...this.proxies.values()].map((agent) => agent.destroy()));
   }
 
-  private createProxied(): Dispatcher {
-    const { variables } = this.environment;
-    const read = (name: string): string => variables[name.toLowerCase()] || variables[name] || '';
-    const proxy = (name: string): string => {
-      const value = read(name);
-      const address = !value || value.includes('://') ? value : `http://${value}`;
-      if (address && !URL.canParse(address)) throw new Error(`${name} must be an address such as http://proxy:8080`);
-      return address;
-    };
-    return new EnvHttpProxyAgent({
-      httpProxy: proxy('HTTP_PROXY'),
-      httpsProxy: proxy('HTTPS_PROXY'),
-      noProxy: read('NO_PROXY'),
-      // Many proxies allow CONNECT to port 443 only, so plain HTTP is forwarded instead.
-      proxyTunnel: false,
-    });
+  private agentFor({ href }: URL): ProxyAgent {
+    // Many proxies allow CONNECT to port 443 only, so plain HTTP is forwarded instead.
+    const agent = this.proxies.get(href) ?? new ProxyAgent({ uri: href, proxyTunnel: false });
+    this.proxies.set(href, agent);
+    return agent;
   }
 }

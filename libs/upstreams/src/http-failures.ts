@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { describeError } from '@toolway/environment';
+import { describeError, ProxyError } from '@toolway/environment';
 import { connectionLost, Failure } from './failure.ts';
 import { TransportError } from './transport.ts';
 
@@ -22,6 +22,7 @@ const REMEDIES: Record<number, string> = {
 export function unreachable(error: unknown, { host }: URL): Failure | undefined {
   const { code, syscall } = error as NodeJS.ErrnoException;
   const reason = describeError(error).trim();
+  if (error instanceof ProxyError) return new Failure('unreachable', `Cannot reach ${host}: ${reason}.`, error.remedy);
   if (NOT_CONNECTED.test(code ?? '') || syscall === 'connect' || error instanceof AggregateError) {
     const what = code === 'ECONNREFUSED' ? `connection refused (${reason})` : reason;
     return new Failure(
