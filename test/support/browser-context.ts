@@ -24,6 +24,7 @@ export async function contextFor(
   const origins = signIn ? [{ origin, localStorage: [{ name: SIGN_IN_KEY, value: JSON.stringify(signIn) }] }] : [];
   const context = await browser.newContext({
     baseURL: `${hub.url}/`,
+    ignoreHTTPSErrors: true,
     locale,
     colorScheme,
     viewport: { width, height },

@@ -22,6 +22,7 @@ export function run(program: string, args: string[], { cwd, variables = {} }) {
   const env = { PATH: process.env.PATH, HOME: cwd, PORT: '0', TOOLWAY_EMBEDDINGS: 'off', ...variables };
   const child = spawn(program, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
   const command = {
+    pid: child.pid,
     stdout: '',
     stderr: '',
     exitCode: once(child, 'close').then(([code]) => (running.delete(command), code)),
