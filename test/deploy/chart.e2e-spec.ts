@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Environment, VERSION } from '@toolway/environment';
-import { parseAllDocuments } from 'yaml';
+import { parse, parseAllDocuments } from 'yaml';
 import { ROOT } from '../support/command.ts';
 import { outputOf } from '../support/programs.ts';
 
@@ -29,6 +29,15 @@ test('an image and a Secret give two replicas of this release', async () => {
   expect(container.image).toBe(`registry.example.com/toolway:${VERSION}`);
   expect(variables.TOOLWAY_SECRET_KEY).toEqual({ name: 'toolway-secrets', key: 'TOOLWAY_SECRET_KEY' });
   expect(variables.TOOLWAY_SHUTDOWN_DELAY).toBe('10');
+});
+
+test('the values in the docs give an ingress with TLS, and a config file', async () => {
+  const docs = readFileSync(join(ROOT, 'docs/deployment.md'), 'utf8');
+  const values = parse(/## Helm.*?```yaml(.*?)```/s.exec(docs)[1]);
+  const { find, variables } = await render('--set-json', JSON.stringify(values));
+  expect(variables.PUBLIC_URL).toBe('https://hub.example.com');
+  expect(find('Ingress').spec.tls).toHaveLength(1);
+  expect(JSON.parse(atob(find('Secret', 'toolway-config').data['mcp_settings.json']))).toEqual(values.config.content);
 });
 
 test('the hub reads each variable that the chart sets, and takes its value', async () => {
