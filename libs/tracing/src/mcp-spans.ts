@@ -25,7 +25,7 @@ export function attributesOf(method: string, item: string | undefined): [name: s
 export function endingOf({ kind, value }: Reply): Ending {
   if (kind === 'result') return { errorType: value.isError === true ? 'tool_error' : undefined };
   const code = typeof value.code === 'number' ? String(value.code) : '_OTHER';
-  return { errorType: code, attributes: { 'rpc.status_code': code } };
+  return { errorType: code, attributes: { 'rpc.response.status_code': code } };
 }
 
 /** For the span of a request that the hub has answered. What a client has made up is kept out of its name. */
