@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { CallLog } from '@toolway/activity';
 import { request } from 'undici';
 import { inAnHour, startApiHub, stdio } from './support/api.ts';
@@ -7,6 +7,7 @@ import { startDatabaseProxy } from './support/database-proxy.ts';
 import { prepareStorage } from './support/database.ts';
 import { bearer, call, fixture, startHub, stopHubs } from './support/hub.ts';
 import { METRICS_TOKEN, scrape, SCRAPED } from './support/metrics.ts';
+import { ALERTS, metricsIn, PANEL_QUERIES, VARIABLE_QUERIES } from './support/monitoring.ts';
 import { until } from './support/upstreams.ts';
 import { message, openSession, post, STATELESS } from './support/wire.ts';
 
@@ -51,6 +52,21 @@ test('a scraper needs neither the base path nor an allowed host name', async () 
     type: 'text/plain; version=0.0.4; charset=utf-8',
     text: expect.stringContaining('\nprocess_cpu_seconds_total '),
   });
+});
+
+test('the dashboard and the alerts name only metrics that exist, and the docs name them all', async () => {
+  const { text, samples } = await now();
+  const families = Array.from(text.matchAll(/^# TYPE (\w+)/gm), ([, name]) => name);
+  const exposed = new Set(['up', ...families, ...samples.map(({ name }) => name)]);
+  const named = [...PANEL_QUERIES, ...VARIABLE_QUERIES, ...ALERTS.map(({ expr }) => expr)].map(metricsIn);
+  expect(named).not.toContainEqual([]);
+  expect(named.flat().filter((name) => !exposed.has(name))).toEqual([]);
+
+  const docs = await readFile(new URL('../docs/observability.md', import.meta.url), 'utf8');
+  const firstCells = Array.from(docs.matchAll(/^\| `(\w+)`/gm), ([, name]) => name);
+  const listed = (prefix) => firstCells.filter((name) => name.startsWith(prefix)).sort();
+  expect(listed('toolway_')).toEqual(families.filter((name) => name.startsWith('toolway_')).sort());
+  expect(listed('Toolway')).toEqual(ALERTS.map(({ alert }) => alert).sort());
 });
 
 test('calls are counted by server and outcome, and timed if they reached an instance', async () => {
