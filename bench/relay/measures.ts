@@ -3,8 +3,9 @@ import { Client } from './client.ts';
 import type { Gateway } from './gateways.ts';
 
 const CONCURRENCY = 32;
-const SLICE_MS = 1000;
-const WARM_UP_SLICES = 4;
+/** Slices are counted in calls, so that V8 has compiled as much on a slow machine as on a fast one. */
+const SLICE_CALLS = 6000;
+const WARM_UP_SLICES = 5;
 /** Long enough for the call log to be written. */
 const SETTLE_MS = 1500;
 /** A prime, so that a walk through keys or tools visits them all. */
@@ -16,13 +17,12 @@ export const median = (values: number[]): number => values.toSorted((a, b) => a 
 
 let serial = 0;
 
-/** Keeps 32 clients calling for one slice, checks every answer, and counts them. */
-async function drive(gateway: Gateway): Promise<number> {
-  const deadline = performance.now() + SLICE_MS;
-  let calls = 0;
+/** Keeps 32 clients calling for one slice, and checks every answer. */
+async function drive(gateway: Gateway): Promise<void> {
+  let left = SLICE_CALLS;
   const run = async (): Promise<void> => {
     const client = await new Client(gateway).initialize(pick(gateway.keys, serial++));
-    for (; performance.now() < deadline; calls++) {
+    while (left-- > 0) {
       const text = `call ${serial}`;
       const echoed = await client.call(pick(gateway.tools, serial++), { text });
       if (echoed !== text) throw new Error(`"${text}" came back as "${echoed}".`);
@@ -30,8 +30,7 @@ async function drive(gateway: Gateway): Promise<number> {
     client.close();
   };
   await Promise.all(Array.from({ length: CONCURRENCY }, run));
-  gateway.calls += calls;
-  return calls;
+  gateway.calls += SLICE_CALLS;
 }
 
 /** Microseconds of CPU. */
@@ -64,21 +63,25 @@ export function costPer(count: number, before: Cost, after: Cost): Cost {
  * The CPU per call of each gateway, by slice. The gateways take turns, and each is charged until its next turn begins,
  * so work that it puts off is counted.
  */
-export async function cpuPerCall(gateways: Gateway[], slices: number): Promise<Map<Gateway, Cost[]>> {
+export async function cpuPerCall(
+  gateways: Gateway[],
+  slices: number,
+  warmUp = WARM_UP_SLICES,
+): Promise<Map<Gateway, Cost[]>> {
   const costs = new Map(gateways.map((gateway) => [gateway, [] as Cost[]]));
-  const latest = new Map<Gateway, { before: Cost; calls: number }>();
+  const latest = new Map<Gateway, Cost>();
   const charge = async (gateway: Gateway): Promise<Cost> => {
     const spent = await spentBy(gateway);
-    const turn = latest.get(gateway);
-    if (turn) costs.get(gateway)?.push(costPer(turn.calls, turn.before, spent));
+    const before = latest.get(gateway);
+    if (before) costs.get(gateway)?.push(costPer(SLICE_CALLS, before, spent));
     return spent;
   };
-  for (let slice = -WARM_UP_SLICES; slice < slices; slice++) {
+  for (let slice = -warmUp; slice < slices; slice++) {
     for (const gateway of gateways) {
       const before = await charge(gateway);
-      const calls = await drive(gateway);
+      await drive(gateway);
       await gateway.scrape?.();
-      if (slice >= 0) latest.set(gateway, { before, calls });
+      if (slice >= 0) latest.set(gateway, before);
     }
   }
   await sleep(SETTLE_MS);

@@ -86,7 +86,7 @@ async function onServer(folder: string, serverUrl: string): Promise<Storage> {
     },
     async logSize() {
       const client = await connected(url);
-      const { rows } = await client.query<LogSize>(LOG_SIZE).finally(() => void client.end());
+      const { rows } = await client.query<LogSize>(LOG_SIZE).finally(() => client.end());
       return rows[0];
     },
     async dispose() {
