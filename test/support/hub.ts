@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { mkdtempSync, writeFileSync } from 'node:fs';
-import { rm, writeFile } from 'node:fs/promises';
+import { rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as modern from '@modelcontextprotocol/client';
@@ -63,7 +63,10 @@ export async function startHub({
   if (!given) cleanUps.push(() => storage.dispose());
   const configPath = join(storage.dataDir, 'mcp_settings.json');
   const configText = isReplica ? JSON.stringify(config) : savedAnew(config);
-  await writeFile(configPath, configText);
+  // Whole at once, since replicas that start together share the file.
+  const draft = `${configPath}.${randomUUID()}`;
+  await writeFile(draft, configText);
+  await rename(draft, configPath);
   const environment = new Environment(
     { config: configPath, dataDir: storage.dataDir },
     {

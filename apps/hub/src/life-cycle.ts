@@ -7,7 +7,7 @@ import { CatalogService } from '@toolway/catalog';
 import { AuditTrail, ChangesService } from '@toolway/changes';
 import { ConfigWatcher } from '@toolway/config-files';
 import { Database, succeedsWithin } from '@toolway/database';
-import { Quotas } from '@toolway/dispatch';
+import { Quotas, Rates } from '@toolway/dispatch';
 import { Environment } from '@toolway/environment';
 import { Inbox, SessionKeeper } from '@toolway/mcp-transport';
 import { Chores, Membership } from '@toolway/replicas';
@@ -44,6 +44,7 @@ export class LifeCycle {
     private readonly totals: CallTotals,
     private readonly missedSearches: MissedSearches,
     private readonly quotas: Quotas,
+    private readonly rates: Rates,
     private readonly lastUses: LastUses,
     private readonly trail: AuditTrail,
     private readonly watcher: ConfigWatcher,
@@ -56,7 +57,7 @@ export class LifeCycle {
     await this.changes.start();
     await this.catalog.start();
     await this.membership.join();
-    await this.quotas.load();
+    await Promise.all([this.quotas.load(), this.rates.load()]);
   }
 
   /** To be called in the turn in which the port opens, since a proxy sends calls without asking for readiness. */

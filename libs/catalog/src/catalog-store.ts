@@ -1,6 +1,8 @@
+import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { describeError, Logger } from '@toolway/environment';
 import type { JsonText } from '@toolway/protocol';
+import { Errands, type Errand } from '@toolway/replicas';
 import { DataSource } from 'typeorm';
 import { CatalogEntity, YieldedNameEntity } from './catalog.entity.ts';
 import { ALL_KINDS, type Kind } from './kinds.ts';
@@ -37,7 +39,10 @@ function read(text: string): Offer {
 /** Keeps the catalog across restarts. It writes in the background, so lists never wait for the database. */
 @Injectable()
 export class CatalogStore {
+  /** `yielded`: another replica has added to it. */
+  readonly events = new EventEmitter<{ yielded: [] }>();
   readonly yielded: Yielded = new Map();
+  private readonly news: Errand<YieldedNameEntity[]>;
   private storedYields = 0;
   private readonly unsaved = new Map<string, Offer>();
   private saving = Promise.resolve();
@@ -46,13 +51,15 @@ export class CatalogStore {
   constructor(
     private readonly dataSource: DataSource,
     private readonly logger: Logger,
-  ) {}
+    errands: Errands,
+  ) {
+    this.news = errands.define('names.yielded', (yields: YieldedNameEntity[]) => {
+      if (this.note(yields) > 0) this.events.emit('yielded');
+    });
+  }
 
   async load(): Promise<Map<string, Offer>> {
-    for (const { namespace, claim } of await this.dataSource.manager.find(YieldedNameEntity)) {
-      this.yielded.set(namespace, (this.yielded.get(namespace) ?? new Set<string>()).add(claim));
-      this.storedYields++;
-    }
+    this.storedYields = this.note(await this.dataSource.manager.find(YieldedNameEntity));
     const rows = await this.dataSource.manager.find(CatalogEntity);
     return new Map(rows.map(({ serverId, offer }) => [serverId, read(offer)]));
   }
@@ -74,6 +81,15 @@ export class CatalogStore {
     ));
   }
 
+  /** Says how many of them were new. */
+  private note(yields: readonly YieldedNameEntity[]): number {
+    const added = yields.filter(({ namespace, claim }) => !this.yielded.get(namespace)?.has(claim));
+    for (const { namespace, claim } of added) {
+      this.yielded.set(namespace, (this.yielded.get(namespace) ?? new Set<string>()).add(claim));
+    }
+    return added.length;
+  }
+
   private async store(): Promise<void> {
     const offers = [...this.unsaved];
     const yields = [...this.yielded].flatMap(([namespace, ids]) => Array.from(ids, (claim) => ({ namespace, claim })));
@@ -93,6 +109,7 @@ export class CatalogStore {
         [yields.map(({ namespace }) => namespace), yields.map(({ claim }) => claim)],
       );
     });
+    if (yields.length !== this.storedYields) this.news.tell(yields);
     this.storedYields = yields.length;
     for (const [serverId, offer] of offers) if (this.unsaved.get(serverId) === offer) this.unsaved.delete(serverId);
   }

@@ -47,6 +47,7 @@ export class CatalogService {
     private readonly logger: Logger,
   ) {
     changes.events.on('reloaded', () => this.invalidate());
+    store.events.on('yielded', () => this.invalidate());
     supervisor.events.on('reconciled', () => {
       for (const { id } of servers.current) this.review(id);
     });

@@ -81,8 +81,9 @@ export function allocateNames(
   const isHeld = (claim: Claim): boolean => previous?.get(claim.serverId)?.get(claim.key) === claim.wanted;
   const newcomers: Claim[] = [];
   for (const claim of claims) {
-    if (isHeld(claim)) grant(claim, claim.wanted);
-    else if (yielded.size > 0 && yielded.has(claimId(claim))) grant(claim, alternative(claim));
+    // First, since the claim may have yielded on another replica, where its rival came earlier.
+    if (yielded.size > 0 && yielded.has(claimId(claim))) grant(claim, alternative(claim));
+    else if (isHeld(claim)) grant(claim, claim.wanted);
     else newcomers.push(claim);
   }
   for (const claim of newcomers) {

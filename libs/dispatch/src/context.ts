@@ -7,6 +7,8 @@ import type { Endpoint } from '@toolway/view';
 export interface Tally {
   /** Names the session in the log. Its id is a credential of sorts, and stays out. */
   readonly label: string;
+  /** The id of the replica on which it opened. */
+  readonly home: string;
   searches: number;
   calls: number;
 }
@@ -20,6 +22,8 @@ export interface Context extends Caller {
   readonly requestId: string;
   /** Only while traces are on. */
   readonly span: Span | undefined;
+  /** There are other replicas, and the request can be passed on to one. */
+  readonly isMovable?: boolean;
 }
 
 /** Names the hubs that a request has passed through. */

@@ -15,8 +15,10 @@ import { BrowseTools } from './browse/browse-tools.ts';
 import { HubResources } from './browse/hub-resources.ts';
 import { ServerDescriber } from './browse/server-describer.ts';
 import { Dispatch } from './dispatch.ts';
+import { Holders } from './holders.ts';
 import { Limiter } from './limits/limiter.ts';
 import { Quotas } from './limits/quotas.ts';
+import { Rates } from './limits/rates.ts';
 import { ListsService } from './lists.service.ts';
 import { ToolFinder } from './meta/tool-finder.ts';
 import { ToolRunner } from './meta/tool-runner.ts';
@@ -32,7 +34,8 @@ import { ListSizes } from './tokens/list-sizes.ts';
 import { Savings } from './tokens/savings.ts';
 import { ToolsService } from './tools.service.ts';
 
-const CALL_PATH = [Arrivals, Router, Limiter, Quotas, Dispatch, Bridge, Parking, RequestStates, Links, Recorder];
+const CALL_PATH = [Arrivals, Router, Holders, Dispatch, Bridge, Parking, RequestStates, Links, Recorder];
+const LIMITS = [Limiter, Quotas, Rates];
 const META_TOOLS = [SmartTools, SearchToolsTool, BrowseTools, HubResources, ServerDescriber, ToolFinder, ToolRunner];
 
 @Module({
@@ -48,6 +51,7 @@ const META_TOOLS = [SmartTools, SearchToolsTool, BrowseTools, HubResources, Serv
   ],
   providers: [
     ...CALL_PATH,
+    ...LIMITS,
     ...META_TOOLS,
     ListSizes,
     ListsService,
@@ -57,6 +61,6 @@ const META_TOOLS = [SmartTools, SearchToolsTool, BrowseTools, HubResources, Serv
     Subscriptions,
     ToolsService,
   ],
-  exports: [Dispatch, Limiter, ListSizes, ListsService, Methods, Quotas, Subscriptions, ToolsService],
+  exports: [Dispatch, Limiter, ListSizes, ListsService, Methods, Quotas, Rates, Subscriptions, ToolsService],
 })
 export class DispatchModule {}

@@ -17,6 +17,7 @@ import type { Exchange, Place } from './bridge/exchange.ts';
 import type { Context } from './context.ts';
 import { clipped, describeTimeout, describeTotalTimeout, invalidParams, timeoutOf } from './errors.ts';
 import { forwardedParams, progressOf } from './forwarded-params.ts';
+import { HeldElsewhere, Holders } from './holders.ts';
 import { Limiter } from './limits/limiter.ts';
 import { checkMirrors } from './mirrors.ts';
 import { demandOf, noInstance } from './placement.ts';
@@ -32,6 +33,7 @@ export class Dispatch {
   constructor(
     private readonly views: ViewsService,
     private readonly router: Router,
+    private readonly holders: Holders,
     private readonly limiter: Limiter,
     private readonly supervisor: Supervisor,
     private readonly bridge: Bridge,
@@ -48,16 +50,19 @@ export class Dispatch {
     let outcome: Outcome = 'error';
     let response: JsonText | undefined;
     let isAdmitted = false;
+    let isMoved = false;
     try {
       // After any wait the view is asked again, since access may have changed meanwhile.
       for (;;) {
         const view = this.views.of(context.endpoint, context.principal);
         route = this.router.find(context, target, view);
         if (!route) {
+          if (context.isMovable && target.kind === 'resources') await this.holders.checkLink(context, target.name);
           await this.router.awaitName(context, target, view, began);
           continue;
         }
         const earlier = this.bridge.earlierRoundOf(context, params);
+        if (context.isMovable && !isAdmitted) this.holders.check(context, route.server, earlier?.replicaId);
         // A call counts once, however long it waits and however many rounds it takes.
         if (!isAdmitted && !earlier) this.limiter.admit(context.principal, route.server);
         isAdmitted = true;
@@ -78,19 +83,13 @@ export class Dispatch {
         return this.links.published(context, view, route.server, reply);
       }
     } catch (error) {
+      isMoved = error instanceof HeldElsewhere;
       outcome = outcomeOfError(error);
       throw error;
     } finally {
       lease?.release();
-      const name = nameIn(target, route);
-      this.recorder.record(
-        context,
-        { kind: useOf(target).noun, server: route?.server, instanceId, name },
-        began,
-        outcome,
-        params.text,
-        response,
-      );
+      const what = { kind: useOf(target).noun, server: route?.server, instanceId, name: nameIn(target, route) };
+      if (!isMoved) this.recorder.record(context, what, began, outcome, params.text, response);
     }
   }
 

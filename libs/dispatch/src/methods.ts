@@ -20,6 +20,7 @@ import { Parking } from './bridge/parking.ts';
 import type { Context } from './context.ts';
 import { Dispatch } from './dispatch.ts';
 import { clipped, invalidParams } from './errors.ts';
+import { HeldElsewhere } from './holders.ts';
 import { capabilitiesOf, instructionsOf, serverInfoOf, withoutNews } from './introduction.ts';
 import { ListsService } from './lists.service.ts';
 import { modernResult } from './modern-result.ts';
@@ -48,7 +49,7 @@ export class Methods {
   ) {}
 
   /** Never rejects. */
-  async answer(context: Context, request: Request, handler?: Handler): Promise<Reply> {
+  async answer(context: Context, request: Request, handler?: Handler): Promise<Reply | HeldElsewhere> {
     const { revision, endpoint, principal } = context;
     try {
       const reply = await (handler ? handler(context, request) : this.run(context, request));
@@ -57,6 +58,7 @@ export class Methods {
       return modernResult(context, this.views.of(endpoint, principal), request.method, reply);
     } catch (error) {
       if (error instanceof RpcError) return errorOf(error);
+      if (error instanceof HeldElsewhere) return error;
       this.logger.error({ ...idsOf(context), err: error, method: clipped(request.method) }, 'A request failed');
       return errorOf(new RpcError(RpcCode.InternalError, 'The hub failed on this request. Its log has the cause.'));
     }

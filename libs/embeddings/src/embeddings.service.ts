@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { ChangesService } from '@toolway/changes';
-import { describeError, Environment, Logger, OutboundHttp } from '@toolway/environment';
+import { Environment, Logger, OutboundHttp } from '@toolway/environment';
+import { Chores, Errands, type Errand } from '@toolway/replicas';
 import { SettingsService } from '@toolway/settings';
 import { Indexer } from './indexer.ts';
 import { chooseProvider } from './provider-choice.ts';
@@ -14,7 +15,9 @@ const SWEEP_MS = 3_600_000;
 export class EmbeddingsService {
   private current: Indexer | undefined;
   private stopping: Promise<unknown> = Promise.resolve();
-  private sweeping: NodeJS.Timeout | undefined;
+  private renewing: NodeJS.Timeout | undefined;
+  private readonly startedAt = performance.now();
+  private readonly dropped: Errand<null>;
 
   constructor(
     private readonly environment: Environment,
@@ -23,9 +26,13 @@ export class EmbeddingsService {
     private readonly settings: SettingsService,
     private readonly store: VectorStore,
     changes: ChangesService,
+    errands: Errands,
+    chores: Chores,
   ) {
+    this.dropped = errands.define('vectors.dropped', () => this.current?.forget());
+    chores.add('delete unused vectors', SWEEP_MS, () => this.sweep());
     changes.events.on('reloaded', () => {
-      if (this.sweeping) this.follow();
+      if (this.renewing) this.follow();
     });
   }
 
@@ -35,13 +42,13 @@ export class EmbeddingsService {
   }
 
   start(): void {
-    this.sweeping = setInterval(() => this.sweep(), SWEEP_MS);
+    this.renewing = setInterval(() => this.current?.renew(), SWEEP_MS);
     this.follow();
   }
 
   async stop(): Promise<void> {
-    clearInterval(this.sweeping);
-    this.sweeping = undefined;
+    clearInterval(this.renewing);
+    this.renewing = undefined;
     await Promise.all([this.stopping, this.current?.stop()]);
   }
 
@@ -50,13 +57,12 @@ export class EmbeddingsService {
     const choice = chooseProvider(this.settings.current, environment);
     if (isDeepStrictEqual(choice, this.current?.choice)) return;
     this.stopping = Promise.all([this.stopping, this.current?.stop()]);
-    this.current = choice && new Indexer(choice, { environment, http, logger, store });
+    const onDropped = (): void => this.dropped.tell(null);
+    this.current = choice && new Indexer(choice, { environment, http, logger, store, onDropped });
   }
 
-  private sweep(): void {
-    this.current?.renew();
-    this.store.deleteUnused().catch((error: unknown) => {
-      this.logger.warn({ cause: describeError(error) }, 'Cannot delete unused vectors');
-    });
+  /** Not at once: after a long stop, the vectors that are wanted must first be noted as used. */
+  private async sweep(): Promise<void> {
+    if (performance.now() - this.startedAt >= SWEEP_MS) await this.store.deleteUnused();
   }
 }

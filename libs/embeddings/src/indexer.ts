@@ -17,6 +17,8 @@ export interface IndexerParts {
   readonly http: OutboundHttp;
   readonly logger: Logger;
   readonly store: VectorStore;
+  /** The stored vectors of a model have been dropped. */
+  readonly onDropped: () => void;
 }
 
 /** Opens one provider and keeps the wanted texts embedded by it, in the background, until it is stopped. */
@@ -27,7 +29,7 @@ export class Indexer {
   private open: { space: VectorSpace; queries: QueryEmbedder } | undefined;
   private download: string | undefined;
   private failure: EmbeddingError | undefined;
-  private isOutdated = false;
+  private outdated: 'stored' | 'held' | undefined;
   private lastLogged = { cause: '', progressAt: 0 };
   private wake: () => void = () => undefined;
 
@@ -49,14 +51,20 @@ export class Indexer {
   }
 
   get progress(): { state: 'loading' | 'indexing' | 'ready' | 'failing'; indexed: number; total: number } {
-    const [indexed, total] = [this.isOutdated ? 0 : this.vectors.size, this.wanted.size];
+    const [indexed, total] = [this.outdated ? 0 : this.vectors.size, this.wanted.size];
     const state = this.failure ? 'failing' : !this.open ? 'loading' : indexed < total ? 'indexing' : 'ready';
     return { state, indexed, total };
   }
 
   /** Drops the model's vectors, so that every text is embedded again. */
   startOver(): void {
-    this.isOutdated = true;
+    this.outdated = 'stored';
+    this.wake();
+  }
+
+  /** For when another replica has dropped them. */
+  forget(): void {
+    this.outdated ??= 'held';
     this.wake();
   }
 
@@ -114,12 +122,15 @@ export class Indexer {
   private async step(): Promise<void> {
     if (!this.open) return this.openSpace();
     const { space } = this.open;
-    if (this.isOutdated) {
-      await this.parts.store.deleteAll(space.provider.id);
+    if (this.outdated) {
+      if (this.outdated === 'stored') {
+        await this.parts.store.deleteAll(space.provider.id);
+        this.parts.onDropped();
+      }
       this.open.space = new VectorSpace(space.provider, this.parts.store);
       this.open.space.want(this.wanted);
       this.open.queries.forget();
-      this.isOutdated = false;
+      this.outdated = undefined;
       return;
     }
     if (!space.hasWork) return new Promise((resolve) => (this.wake = resolve));

@@ -1,7 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { EmbeddingError, type EmbeddingProvider } from './embedding-provider.ts';
 import type { VectorStore } from './vector-store.ts';
 
 const LOAD_SIZE = 250;
+const OTHERS_WAIT_MS = 500;
 /** A text that is refused at this length is not refused for its length. */
 const MIN_LENGTH = 32;
 
@@ -13,6 +15,8 @@ export class VectorSpace {
   private missing = new Set<string>();
   /** Those that the store has not been asked for. */
   private unchecked = new Set<string>();
+  /** Those that another replica was embedding. */
+  private readonly elsewhere = new Set<string>();
   private unsaved = new Map<string, Float32Array>();
   /** Learnt from the provider's answers. */
   private dimensions: number | undefined;
@@ -35,7 +39,7 @@ export class VectorSpace {
   }
 
   want(texts: ReadonlySet<string>): void {
-    for (const held of [this.vectors, this.missing, this.unchecked]) {
+    for (const held of [this.vectors, this.missing, this.unchecked, this.elsewhere]) {
       for (const text of held.keys()) if (!texts.has(text)) held.delete(text);
     }
     for (const text of texts) {
@@ -52,16 +56,13 @@ export class VectorSpace {
 
   /** Does a short piece of the work. After a failure, the next call tries another way. */
   async step(signal: AbortSignal): Promise<void> {
-    if (this.unsaved.size > 0) {
-      await this.store.save(this.provider.id, this.unsaved);
-      this.unsaved = new Map();
-    } else if (this.unchecked.size > 0) {
-      const texts = first(this.unchecked, LOAD_SIZE);
-      for (const [text, vector] of await this.store.load(this.provider.id, texts)) this.accept(text, vector);
-      for (const text of texts) this.unchecked.delete(text);
-    } else {
-      await this.embedBatch(signal);
-    }
+    if (this.unsaved.size > 0) return this.save();
+    if (this.unchecked.size > 0) return this.load(first(this.unchecked, LOAD_SIZE));
+    const texts = first(this.missing, this.batchSize, this.elsewhere);
+    if (texts.length > 0) return this.embedClaimed(texts, signal);
+    await sleep(OTHERS_WAIT_MS, undefined, { signal });
+    for (const text of this.elsewhere) this.unchecked.add(text);
+    this.elsewhere.clear();
   }
 
   /** A service may put another model behind the same name. What the earlier one made is then made again. */
@@ -80,8 +81,28 @@ export class VectorSpace {
       this.vectors.set(text, vector);
   }
 
-  private async embedBatch(signal: AbortSignal): Promise<void> {
-    const texts = first(this.missing, this.batchSize);
+  private async load(texts: readonly string[]): Promise<void> {
+    for (const [text, vector] of await this.store.load(this.provider.id, texts)) this.accept(text, vector);
+    for (const text of texts) this.unchecked.delete(text);
+  }
+
+  private async save(): Promise<void> {
+    if (this.unsaved.size > 0) await this.store.save(this.provider.id, this.unsaved);
+    this.unsaved = new Map();
+  }
+
+  private embedClaimed(texts: readonly string[], signal: AbortSignal): Promise<void> {
+    return this.store.withClaimed(this.provider.id, texts, async (claimed) => {
+      for (const text of texts) if (!claimed.includes(text)) this.elsewhere.add(text);
+      // Another replica may have finished them since the store was last asked.
+      await this.load(claimed);
+      const left = claimed.filter((text) => this.missing.has(text));
+      if (left.length > 0) await this.embedBatch(left, signal);
+      await this.save();
+    });
+  }
+
+  private async embedBatch(texts: string[], signal: AbortSignal): Promise<void> {
     let vectors: Float32Array[];
     try {
       vectors = await this.embedShortening(texts, signal);
@@ -120,8 +141,8 @@ export class VectorSpace {
 
 const isTooMuch = (error: unknown): boolean => error instanceof EmbeddingError && error.mayBeTooMuch;
 
-function first(texts: Iterable<string>, count: number): string[] {
+function first(texts: Iterable<string>, count: number, except?: ReadonlySet<string>): string[] {
   const taken: string[] = [];
-  for (const text of texts) if (taken.push(text) === count) break;
+  for (const text of texts) if (!except?.has(text) && taken.push(text) === count) break;
   return taken;
 }

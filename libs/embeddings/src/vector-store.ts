@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { Claims } from '@toolway/replicas';
 import { DataSource } from 'typeorm';
 
 /** Long enough that going back to a model, or enabling a server again, embeds nothing. */
@@ -12,7 +13,21 @@ const hashOf = (text: string): Buffer => hash('sha256', text, 'buffer');
 /** Keeps vectors across restarts and among replicas, by model and text. */
 @Injectable()
 export class VectorStore {
-  constructor(private readonly dataSource: DataSource) {}
+  constructor(
+    private readonly dataSource: DataSource,
+    private readonly claims: Claims,
+  ) {}
+
+  /** Runs `work` on those of the texts that no other replica is embedding, and keeps the others off them meanwhile. */
+  async withClaimed(model: string, texts: readonly string[], work: (texts: string[]) => Promise<void>): Promise<void> {
+    const names = texts.map((text) => `embed ${hash('sha256', `${model} ${text}`, 'base64url')}`);
+    const taken = await this.claims.take(names);
+    try {
+      await work(texts.filter((_, at) => taken.has(names[at] ?? '')));
+    } finally {
+      await this.claims.giveUp([...taken]);
+    }
+  }
 
   /** The stored vectors of these texts, which thereby count as used. */
   async load(model: string, texts: readonly string[]): Promise<Map<string, Float32Array>> {

@@ -1,25 +1,26 @@
 import { Injectable } from '@nestjs/common';
 import { HubError } from '@toolway/access';
 import { PrincipalsService } from '@toolway/auth';
-import { Methods, type Handler } from '@toolway/dispatch';
+import { HeldElsewhere, Methods, type Handler } from '@toolway/dispatch';
 import {
   CancelSignal,
   errorOf,
-  membersOf,
   responseText,
   RpcCode,
   RpcError,
   Waiters,
   type JsonText,
   type Message,
-  type Notification,
   type Reply,
   type Request,
 } from '@toolway/protocol';
+import { Replicas } from '@toolway/replicas';
 import { SettingsService } from '@toolway/settings';
 import { ViewsService } from '@toolway/view';
 import { OpenRequest, type Outlet, type Sender } from './open-request.ts';
 import type { Posted } from './read-messages.ts';
+import { FollowUps } from './replicas/follow-ups.ts';
+import { Transfers } from './replicas/transfers.ts';
 import { RequestWatch } from './request-watch.ts';
 import { SessionMethods } from './sessions/session-methods.ts';
 
@@ -45,6 +46,9 @@ export class Inbox {
     private readonly settings: SettingsService,
     private readonly watch: RequestWatch,
     private readonly principals: PrincipalsService,
+    private readonly followUps: FollowUps,
+    private readonly transfers: Transfers,
+    private readonly replicas: Replicas,
     views: ViewsService,
   ) {
     const review = (): void => {
@@ -74,7 +78,10 @@ export class Inbox {
   }
 
   requestOf(id: JsonText, sender: Sender, outlet?: Outlet): OpenRequest {
-    return new OpenRequest(id, sender, outlet, this.settings.current['calls.questionTimeoutMs']);
+    const timeoutMs = this.settings.current['calls.questionTimeoutMs'];
+    const request = new OpenRequest(id, sender, outlet, timeoutMs, this.replicas.self.id);
+    request.isMovable = !this.replicas.isAlone;
+    return request;
   }
 
   /** Never rejects. */
@@ -89,7 +96,12 @@ export class Inbox {
     this.open.add(request);
     this.count(id, 1);
     siblings?.add(request);
-    const reply = await this.methods.answer(request, message, handler);
+    let reply = await this.methods.answer(request, message, handler);
+    while (reply instanceof HeldElsewhere) {
+      request.isMovable = false;
+      reply =
+        (await this.transfers.pass(request, message, reply.replica)) ?? (await this.methods.answer(request, message));
+    }
     siblings?.delete(request);
     this.count(id, -1);
     this.open.delete(request);
@@ -141,18 +153,10 @@ export class Inbox {
       return request.isWithdrawn ? undefined : responseText(message.id, reply);
     }
     if (message.kind === 'invalid') return responseText(message.id, errorOf(message.error));
-    if (message.kind === 'notification') heed(message, sender);
-    else sender.session?.questions?.answer(message);
+    // Without a session, an id could be that of any client with the same key, so nothing is cancelled.
+    if (!sender.session) return undefined;
+    if (message.kind === 'notification') this.followUps.heed(sender.session, message);
+    else this.followUps.answer(sender.session, message);
     return undefined;
-  }
-}
-
-/** Without a session, an id could be that of any client with the same key, so nothing is cancelled. */
-function heed({ method, params }: Notification, { session }: Sender): void {
-  if (method !== 'notifications/cancelled') return;
-  const id = membersOf(params.text).get('requestId');
-  const { reason } = params.value;
-  for (const request of session?.requests ?? []) {
-    if (request.id === id) request.withdraw(typeof reason === 'string' ? reason : 'The client cancelled the request.');
   }
 }

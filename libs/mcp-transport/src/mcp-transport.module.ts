@@ -11,8 +11,15 @@ import { Heartbeat } from './http/heartbeat.ts';
 import { Inbox } from './inbox.ts';
 import { McpController } from './mcp.controller.ts';
 import { ModernHttpService } from './modern/modern-http.service.ts';
+import { FollowUps } from './replicas/follow-ups.ts';
+import { RemoteStreams } from './replicas/remote-streams.ts';
+import { ReplicaHost } from './replicas/replica-host.ts';
+import { SessionCopies } from './replicas/session-copies.ts';
+import { Transfers } from './replicas/transfers.ts';
 import { RequestWatch } from './request-watch.ts';
 import { ReplayBuffer } from './sessions/replay-buffer.ts';
+import { Replays } from './sessions/replays.ts';
+import { SessionFinder } from './sessions/session-finder.ts';
 import { SessionIds } from './sessions/session-ids.ts';
 import { SessionKeeper } from './sessions/session-keeper.ts';
 import { SessionMethods } from './sessions/session-methods.ts';
@@ -25,6 +32,8 @@ import { Visits } from './visits.ts';
 
 const SESSIONS = [
   ReplayBuffer,
+  Replays,
+  SessionFinder,
   SessionMethods,
   SessionIds,
   SessionKeeper,
@@ -32,6 +41,8 @@ const SESSIONS = [
   SessionWatcher,
   SessionsService,
 ];
+
+const ACROSS_REPLICAS = [FollowUps, RemoteStreams, ReplicaHost, SessionCopies, Transfers];
 
 @Module({
   imports: [
@@ -47,6 +58,7 @@ const SESSIONS = [
   controllers: [McpController],
   providers: [
     ...SESSIONS,
+    ...ACROSS_REPLICAS,
     Heartbeat,
     Inbox,
     ModernHttpService,

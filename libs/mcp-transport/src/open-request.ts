@@ -46,9 +46,10 @@ export interface Sender {
 }
 
 /** A request that has not been answered yet. */
-export class OpenRequest implements Context {
+export class OpenRequest implements Context, Visit {
   /** Kept current, since its grants may change while the request waits. */
   principal: Principal;
+  readonly path: string;
   readonly endpoint: Endpoint;
   readonly headers: Visit['headers'];
   readonly requestId: string;
@@ -59,6 +60,9 @@ export class OpenRequest implements Context {
   readonly signal = new CancelSignal();
   /** The client has cancelled it, and so expects no answer. */
   isWithdrawn = false;
+  isMovable = false;
+  /** Another replica has its connection. */
+  isTransferred = false;
   private readonly terms: Terms;
 
   constructor(
@@ -67,8 +71,10 @@ export class OpenRequest implements Context {
     /** Once the request is answered, what still comes for it takes the session's stream. */
     public outlet: Outlet | undefined,
     private readonly questionTimeoutMs: number,
+    private readonly replicaId: string,
   ) {
     this.principal = visit.principal;
+    this.path = visit.path;
     this.endpoint = visit.endpoint;
     this.headers = visit.headers;
     this.requestId = visit.requestId;
@@ -104,7 +110,7 @@ export class OpenRequest implements Context {
     if (!session) return Promise.resolve(unanswered('A client with no session cannot be asked.'));
     const send = (message: JsonText): boolean => this.outlet?.send(message) ?? false;
     const how = { send, signal, timeoutMs: this.questionTimeoutMs };
-    return (session.questions ??= new Questions()).ask(method, withElicitationId(params), how);
+    return (session.questions ??= new Questions(this.replicaId)).ask(method, withElicitationId(params), how);
   }
 }
 

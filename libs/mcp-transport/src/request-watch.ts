@@ -32,8 +32,8 @@ export class RequestWatch {
     }
   }
 
-  end({ span }: OpenRequest, { method }: Request, reply: Reply): void {
-    this.counters.countReply(method, reply.kind);
+  end({ span, isTransferred }: OpenRequest, { method }: Request, reply: Reply): void {
+    if (!isTransferred) this.counters.countReply(method, reply.kind);
     span?.end(endingOfRequest(clipped(method), reply));
   }
 

@@ -15,16 +15,17 @@ import { isModernMessage } from './modern/modern-terms.ts';
 import { agreedTerms, isStateless, revisionInHeader } from './negotiation.ts';
 import type { Terms } from './open-request.ts';
 import { checkBatch, isInitialize, needsAnswer, readMessages } from './read-messages.ts';
-import { Feed, type Memory } from './sessions/feed.ts';
+import { SessionCopies } from './replicas/session-copies.ts';
+import { positionOf } from './sessions/position.ts';
 import { ReplayBuffer } from './sessions/replay-buffer.ts';
-import { SessionMethods } from './sessions/session-methods.ts';
+import { Replays } from './sessions/replays.ts';
+import { SessionFinder } from './sessions/session-finder.ts';
 import { SessionWatcher } from './sessions/session-watcher.ts';
 import type { Session } from './sessions/session.ts';
-import { SessionsService, unknownSession } from './sessions/sessions.service.ts';
+import { SessionsService } from './sessions/sessions.service.ts';
 import { Visits, type Visit } from './visits.ts';
 
 const SESSION_HEADER = 'mcp-session-id';
-const EVENT_ID = /^([rs][\da-f]+)\.(\d{1,15})$/;
 
 /** With no session, no answer to a question could find its way back. */
 const statelessTerms = (revision: Revision): Terms => ({ revision, capabilities: {}, logLevel: 'debug' });
@@ -36,7 +37,9 @@ export class StreamableHttpService {
     private readonly visits: Visits,
     private readonly modern: ModernHttpService,
     private readonly sessions: SessionsService,
-    private readonly sessionMethods: SessionMethods,
+    private readonly finder: SessionFinder,
+    private readonly copies: SessionCopies,
+    private readonly replays: Replays,
     private readonly watcher: SessionWatcher,
     private readonly buffer: ReplayBuffer,
     private readonly inbox: Inbox,
@@ -79,7 +82,7 @@ export class StreamableHttpService {
       terms = session ?? statelessTerms(revision);
     } else {
       const named = revisionInHeader(headers);
-      if (!stateless) session = this.held(visit) ?? (await this.resumed(visit));
+      if (!stateless) session = await this.finder.find(sessionIdOf(visit), visit);
       terms = session ?? statelessTerms(named ?? BATCHING_REVISION);
       checkBatch(posted, terms.revision);
     }
@@ -98,52 +101,23 @@ export class StreamableHttpService {
   /** Opens the session's own stream, or takes up the stream that `Last-Event-ID` names. */
   private async listen(reply: FastifyReply, visit: Visit): Promise<void> {
     revisionInHeader(visit.headers);
-    const session = this.held(visit) ?? (await this.resumed(visit));
-    const memory = { buffer: this.buffer, sessionLabel: session.label, revision: session.revision };
+    const session = await this.finder.find(sessionIdOf(visit), visit);
     const open = (): EventStream => new EventStream(reply.hijack().raw, this.heartbeat);
-    const [, name = 's', number] = EVENT_ID.exec(String(visit.headers['last-event-id'])) ?? [];
-    const after = Number(number);
-
-    const live = session.requestFeeds?.get(name);
-    if (live) live.attach(open(), after);
-    else if (name.startsWith('s')) {
-      this.inbox.checkOpen();
-      this.watcher.attach(session, open(), memory, name === session.feed?.name ? after : undefined);
-    } else await this.sendRest(reply, memory, name, after);
-  }
-
-  private async sendRest(reply: FastifyReply, memory: Memory, name: string, after: number): Promise<void> {
-    const rest = Feed.restOf(memory, name, after);
-    if (!rest) throw new HubError('invalid_request', 'That stream can no longer be resumed. Its request may have run.');
-    // The SDK's client resumes any stream that ends with no result, and only this status makes it stop.
-    if (rest.length === 0) return reply.status(204).send();
-    const stream = new EventStream(reply.hijack().raw, this.heartbeat);
-    for (const { message, id } of rest) stream.send(message, id);
-    stream.end();
+    const position = positionOf(visit.headers['last-event-id']);
+    if (position?.name.startsWith('r')) {
+      // The SDK's client resumes any stream that ends with no result, and only this status makes it stop.
+      if (!(await this.replays.resume(session, position, open))) await reply.status(204).send();
+      return;
+    }
+    this.inbox.checkOpen();
+    const memory = { buffer: this.buffer, sessionLabel: session.label, revision: session.revision };
+    this.watcher.attach(session, open(), memory, position);
   }
 
   private async end(reply: FastifyReply, visit: Visit): Promise<void> {
-    const session = this.held(visit) ?? (await this.resumed(visit));
-    await this.sessions.end(session, 'the client ended it');
+    const session = await this.finder.find(sessionIdOf(visit), visit);
+    await this.copies.end(session, 'the client ended it');
     await reply.send();
-  }
-
-  private held(visit: Visit): Session | undefined {
-    const session = this.sessions.find(sessionIdOf(visit), 'http', visit.principal);
-    if (session && session.endpointId !== visit.endpoint.id) throw unknownSession();
-    return session;
-  }
-
-  private async resumed(visit: Visit): Promise<Session> {
-    this.inbox.checkOpen();
-    const { session, wishes } = await this.sessions.resume(sessionIdOf(visit), visit);
-    if (wishes) {
-      // As a request of the session, so that it stops if the session does.
-      const request = this.inbox.requestOf('null', { visit, terms: session, session });
-      (session.requests ??= new Set()).add(request);
-      void this.sessionMethods.restore(session, wishes, request).then(() => session.requests?.delete(request));
-    }
-    return session;
   }
 }
 

@@ -17,6 +17,14 @@ export interface Visit {
   readonly requestId: string;
 }
 
+export type Arrival = Omit<Visit, 'endpoint'>;
+
+/** A visit on its way to another replica. */
+export interface PackedVisit extends Omit<Arrival, 'principal'> {
+  readonly principalId: string;
+  readonly tokenHash: string | undefined;
+}
+
 interface EarlierVisit {
   readonly principalId: string;
   readonly tokenHash: string | undefined;
@@ -32,14 +40,32 @@ export class Visits {
     private readonly identity: HubIdentity,
   ) {}
 
-  of({ id, principal, headers, params }: McpRequest, path = params['*'] ?? ''): Visit {
+  of({ id, principal, headers, params }: McpRequest): Visit {
+    return this.at({ principal, path: params['*'] ?? '', headers, requestId: id });
+  }
+
+  at({ principal, path, headers, requestId }: Arrival): Visit {
     if (headers[VIA_HEADER]?.includes(this.identity.id)) {
       throw new HubError(
         'loop_detected',
         'The request has passed through this hub before. Remove the server that leads back to it.',
       );
     }
-    return { principal, path, endpoint: this.views.endpointAt(path), headers, requestId: id };
+    return { principal, path, endpoint: this.views.endpointAt(path), headers, requestId };
+  }
+
+  pack({ principal, path, headers, requestId }: Arrival): PackedVisit {
+    return { principalId: principal.id, tokenHash: principal.tokenHash, path, headers, requestId };
+  }
+
+  unpack(packed: PackedVisit): Visit {
+    return this.at({ ...packed, principal: this.principalOf(packed) });
+  }
+
+  principalOf({ principalId, tokenHash }: PackedVisit): Principal {
+    const principal = this.principals.renew(principalId, tokenHash);
+    if (!principal) throw new HubError('key_refused', 'The key was revoked.');
+    return principal;
   }
 
   /** What an earlier visitor would see now. Nothing once its key or its endpoint is gone. */

@@ -17,7 +17,12 @@ export class Errand<Request, Result = void, Event = never> {
     private readonly replicas: Replicas,
     private readonly mailbox: Mailbox,
     private readonly asking: Asking,
+    private readonly serving: Serving,
   ) {}
+
+  serve(handler: Handler<Request, Result, Event>): void {
+    this.serving.handlers.set(this.name, handler as Handler<unknown, unknown, unknown>);
+  }
 
   /** Rejects with the `HubError` that the other has thrown, or with `replica_unreachable`. */
   ask(replica: Replica, request: Request, waiting: Waiting<Event> = {}): Promise<Result> {
@@ -68,9 +73,10 @@ export class Errands {
   /** Replicas of two releases run side by side during an upgrade, so a released name keeps its meaning. */
   define<Request, Result = void, Event = never>(
     name: string,
-    handler: Handler<Request, Result, Event>,
+    handler?: Handler<Request, Result, Event>,
   ): Errand<Request, Result, Event> {
-    this.serving.handlers.set(name, handler as Handler<unknown, unknown, unknown>);
-    return new Errand(name, this.replicas, this.mailbox, this.asking);
+    const errand = new Errand<Request, Result, Event>(name, this.replicas, this.mailbox, this.asking, this.serving);
+    if (handler) errand.serve(handler);
+    return errand;
   }
 }

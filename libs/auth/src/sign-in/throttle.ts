@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { HubError } from '@toolway/access';
+import { Errands, type Errand } from '@toolway/replicas';
 import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
 
 /** Bounds guesses at passwords. A name that does not exist is counted like any other. */
@@ -13,6 +14,17 @@ export class Throttle {
     new RateLimiterMemory({ points: 50, duration: 900 }),
   ];
 
+  private readonly tried: Errand<string[]>;
+  private readonly succeeded: Errand<string[]>;
+
+  /** Each replica counts the attempts on all. */
+  constructor(errands: Errands) {
+    this.tried = errands.define('sign-in.tried', async (keys: string[]) => {
+      for (const [at, limiter] of this.limiters.entries()) await limiter.penalty(keys[at] ?? '');
+    });
+    this.succeeded = errands.define('sign-in.succeeded', (keys: string[]) => this.forgive(keys));
+  }
+
   /** An attempt is counted before it is tried, or a burst would be over before its first failure. */
   async attempt(username: string, source: string | undefined, isRight: () => Promise<boolean>): Promise<boolean> {
     const keys = [JSON.stringify([username, source]), source ?? '', username];
@@ -20,11 +32,17 @@ export class Throttle {
     const used = await this.bySource.get(source ?? '');
     if (used?.remainingPoints === 0) refuse(used);
     for (const [at, limiter] of this.limiters.entries()) await limiter.consume(keys[at] ?? '').catch(refuse);
+    this.tried.tell(keys);
     if (!(await isRight())) return false;
+    await this.forgive(keys);
+    this.succeeded.tell(keys);
+    return true;
+  }
+
+  private async forgive(keys: readonly string[]): Promise<void> {
     for (const [at, limiter] of this.limiters.entries()) {
       await (at === 0 ? limiter.delete(keys[at] ?? '') : limiter.reward(keys[at] ?? ''));
     }
-    return true;
   }
 }
 

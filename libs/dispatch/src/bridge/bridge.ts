@@ -10,6 +10,12 @@ import { checkQuestions } from './permitted.ts';
 import { refusedState, RequestStates } from './request-states.ts';
 import { runRounds } from './rounds.ts';
 
+interface EarlierRound {
+  readonly replicaId: string;
+  readonly instanceId: string;
+  readonly parked: Place | undefined;
+}
+
 /** Joins a client of either era to a server of either era. Whatever the pair, the server runs a call once. */
 @Injectable()
 export class Bridge {
@@ -20,10 +26,10 @@ export class Bridge {
   ) {}
 
   /** Where a modern client's retry must go. */
-  earlierRoundOf({ revision }: Context, { value }: Payload): { instanceId: string; parked?: Place } | undefined {
+  earlierRoundOf({ revision }: Context, { value }: Payload): EarlierRound | undefined {
     if (value.requestState == null || !isModern(revision)) return undefined;
-    const { id, instanceId } = this.states.open(value.requestState);
-    return { instanceId, parked: this.parking.placeOf(id) };
+    const { id, replicaId, instanceId } = this.states.open(value.requestState);
+    return { replicaId, instanceId, parked: this.parking.placeOf(id) };
   }
 
   carry(exchange: Exchange): Promise<Reply> {

@@ -2,6 +2,7 @@ import { hash, randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { Secrets } from '@toolway/database';
 import type { JsonText, RpcError } from '@toolway/protocol';
+import { Replicas } from '@toolway/replicas';
 import { SettingsService } from '@toolway/settings';
 import { LRUCache } from 'lru-cache';
 import { stringify } from 'safe-stable-stringify';
@@ -13,6 +14,8 @@ const MAX_REMEMBERED = 200_000;
 /** What a retry continues: a modern server's own state, or a call that is parked here under the state's id. */
 export interface RequestState {
   readonly id: string;
+  /** Only this replica knows whether the state has been used. */
+  readonly replicaId: string;
   readonly instanceId: string;
   readonly inner?: JsonText | undefined;
 }
@@ -37,6 +40,7 @@ export class RequestStates {
   constructor(
     private readonly hubSecrets: Secrets,
     private readonly settings: SettingsService,
+    private readonly replicas: Replicas,
   ) {}
 
   /** A key of its own, so that no stored secret can be passed off as a state. */
@@ -48,6 +52,7 @@ export class RequestStates {
     const expiresAt = Date.now() + this.settings.current['calls.questionTimeoutMs'];
     const sealed: Sealed = {
       id: randomUUID(),
+      replicaId: this.replicas.self.id,
       instanceId: exchange.instanceId,
       inner,
       digest: digestOf(exchange),

@@ -1,20 +1,27 @@
-/** A token bucket that holds the calls of one window. */
+/** A token bucket that holds the calls of one window. Calls that other replicas admitted can overfill it. */
 export class Bucket {
   /** Calls that have not yet drained away. */
-  private level = 0;
+  level = 0;
   private at = performance.now();
 
-  /** How long until it has room for a call; 0 or less if it has now. */
-  waitMs(calls: number, windowMs: number): number {
+  constructor(
+    public calls: number,
+    public windowMs: number,
+  ) {}
+
+  /** Brings it up to now, under the limit that is now in force. */
+  drain(calls: number, windowMs: number): this {
     const now = performance.now();
-    const drained = ((now - this.at) * calls) / windowMs;
-    // The limit may have been lowered since.
-    this.level = Math.max(Math.min(this.level, calls) - drained, 0);
+    const held = calls < this.calls ? Math.min(this.level, calls) : this.level;
+    this.level = Math.max(held - ((now - this.at) * calls) / windowMs, 0);
     this.at = now;
-    return Math.ceil(((this.level + 1 - calls) * windowMs) / calls);
+    this.calls = calls;
+    this.windowMs = windowMs;
+    return this;
   }
 
-  add(): void {
-    this.level++;
+  /** How long until it has room for a call; 0 or less if it has now. */
+  get waitMs(): number {
+    return Math.ceil(((this.level + 1 - this.calls) * this.windowMs) / this.calls);
   }
 }

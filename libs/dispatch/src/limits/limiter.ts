@@ -3,8 +3,8 @@ import type { Limited, Principal } from '@toolway/access';
 import { RpcCode, RpcError } from '@toolway/protocol';
 import type { Server } from '@toolway/servers';
 import { SettingsService } from '@toolway/settings';
-import { Bucket } from './bucket.ts';
 import { DAY_MS, Quotas } from './quotas.ts';
+import { Rates } from './rates.ts';
 
 const MINUTE_MS = 60_000;
 
@@ -27,21 +27,15 @@ export class LimitError extends RpcError {
   }
 }
 
-function bucketIn(buckets: Map<string, Bucket>, id: string): Bucket {
-  let bucket = buckets.get(id);
-  if (!bucket) buckets.set(id, (bucket = new Bucket()));
-  return bucket;
-}
+/** For the rate that the settings give every principal, beside any of its own. */
+const commonRateOf = (principalId: string): string => `common ${principalId}`;
 
 /** Holds calls to the rates and daily quotas of their key, their user and their server, and to the hub's rate. */
 @Injectable()
 export class Limiter {
-  private readonly buckets = new Map<string, Bucket>();
-  /** For the rate that the settings give every principal. */
-  private readonly commonBuckets = new Map<string, Bucket>();
-
   constructor(
     private readonly quotas: Quotas,
+    private readonly rates: Rates,
     private readonly settings: SettingsService,
   ) {}
 
@@ -55,7 +49,7 @@ export class Limiter {
     if (refusal) throw refusal;
     this.charge(server);
     for (const subject of limited) this.charge(subject);
-    if (hasCommonRate) bucketIn(this.commonBuckets, principal.id).add();
+    if (hasCommonRate) this.rates.count(commonRateOf(principal.id));
   }
 
   /** Of the limits that a call would exceed now, the one with the longest wait. */
@@ -75,14 +69,14 @@ export class Limiter {
       return new LimitError(name, `${callsPerDay} calls a day`, { scope, limit: 'callsPerDay', retryAfterMs });
     }
     if (callsPerMinute === undefined) return undefined;
-    const retryAfterMs = bucketIn(this.buckets, id).waitMs(callsPerMinute, MINUTE_MS);
+    const retryAfterMs = this.rates.waitMs(id, callsPerMinute, MINUTE_MS);
     if (retryAfterMs <= 0) return undefined;
     return new LimitError(name, `${callsPerMinute} calls a minute`, { scope, limit: 'callsPerMinute', retryAfterMs });
   }
 
   private commonRefusalOf({ id, name, kind }: Principal): LimitError | undefined {
     const { 'rateLimit.maxRequests': calls, 'rateLimit.windowMs': windowMs } = this.settings.current;
-    const retryAfterMs = calls > 0 ? bucketIn(this.commonBuckets, id).waitMs(calls, windowMs) : 0;
+    const retryAfterMs = calls > 0 ? this.rates.waitMs(commonRateOf(id), calls, windowMs) : 0;
     if (retryAfterMs <= 0) return undefined;
     return new LimitError(name, `${calls} calls in ${windowMs / 1000} s`, {
       scope: kind,
@@ -93,6 +87,6 @@ export class Limiter {
 
   private charge({ id, limits }: Limited): void {
     if (limits.callsPerDay !== undefined) this.quotas.count(id);
-    if (limits.callsPerMinute !== undefined) bucketIn(this.buckets, id).add();
+    if (limits.callsPerMinute !== undefined) this.rates.count(id);
   }
 }

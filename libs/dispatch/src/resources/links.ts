@@ -36,7 +36,8 @@ function valueAt(value: unknown, path: readonly string[]): unknown {
 const withValueAt = (text: JsonText, [key, ...rest]: readonly string[], value: JsonText): JsonText =>
   key === undefined ? value : withMembers(text, { [key]: withValueAt(membersOf(text).get(key) ?? '{}', rest, value) });
 
-const keyOf = ({ principal, endpoint }: Context, uri: string): string => `${principal.id} ${endpoint.id} ${uri}`;
+export const linkKeyOf = ({ principal, endpoint }: Context, uri: string): string =>
+  `${principal.id} ${endpoint.id} ${uri}`;
 
 /** Makes sure that each URI in a result leads back to the server that gave it, be it listed or not. */
 @Injectable()
@@ -48,7 +49,11 @@ export class Links {
 
   /** The id of the server whose result gave this caller the URI. */
   serverOf(context: Context, uri: string): string | undefined {
-    return this.seen.get(keyOf(context, uri));
+    return this.seen.get(linkKeyOf(context, uri));
+  }
+
+  has(key: string): boolean {
+    return this.seen.has(key);
   }
 
   published(context: Context, view: View, server: Server, reply: Reply): Reply {
@@ -83,7 +88,7 @@ export class Links {
       return view.offerOf(server)?.capabilities.resources ? qualified(uri, server.id) : uri;
     }
     // The copy lets go of the result, which a slice would keep in memory.
-    this.seen.set(Buffer.from(keyOf(context, uri)).toString(), server.id);
+    this.seen.set(Buffer.from(linkKeyOf(context, uri)).toString(), server.id);
     return uri;
   }
 }

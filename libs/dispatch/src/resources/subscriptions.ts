@@ -29,7 +29,8 @@ const weightOf = (uri: string): number => uri.length + 200;
 export interface Subscriber {
   /** Its view as it is now; nothing once it has lost its access. */
   view(): View | undefined;
-  push(method: string, params: JsonText): void;
+  /** `isOnlyHere`: it comes from the client's own copy of a server, so no other replica hears the like. */
+  push(method: string, params: JsonText, isOnlyHere: boolean): void;
 }
 
 /** One subscription at a server, for all who want it. */
@@ -180,7 +181,8 @@ export class Subscriptions {
         if (told.has(subscriber) || !server || !view?.resources.on(server, uri)) continue;
         told.add(subscriber);
         for (const publicUri of publicUris) {
-          subscriber.push(method, withMembers(params.text, { uri: toJsonText(publicUri + uri.slice(whole.length)) }));
+          const named = withMembers(params.text, { uri: toJsonText(publicUri + uri.slice(whole.length)) });
+          subscriber.push(method, named, onlyFor !== undefined);
         }
       }
     }

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { LATEST_LEGACY_REVISION, type JsonText, type Revision } from '@toolway/protocol';
 import type { EventStream } from '../http/event-stream.ts';
 import type { ReplayBuffer } from './replay-buffer.ts';
@@ -12,14 +11,17 @@ export interface Memory {
   readonly revision: Revision;
 }
 
-interface FeedEvent {
+/** Where a feed writes: to the client, or to the replica that holds its connection. */
+export type Stream = Pick<EventStream, 'send' | 'end' | 'onClose' | 'isBehind' | 'setRetry'>;
+
+export interface FeedEvent {
   readonly id: string;
   readonly message: JsonText;
 }
 
 /** A series of messages to a client. With a memory, it outlasts its connection, and another can take it up. */
 export class Feed {
-  stream: EventStream | undefined;
+  stream: Stream | undefined;
   readonly name: string;
   private count = 0;
 
@@ -28,7 +30,7 @@ export class Feed {
     kind: 's' | 'r',
     private readonly memory?: Memory,
   ) {
-    this.name = memory ? kind + randomBytes(8).toString('hex') : kind;
+    this.name = memory?.buffer.newName(kind) ?? kind;
   }
 
   /** What a feed that has ended said after an event. Nothing if its last word is no longer known. */
@@ -39,17 +41,21 @@ export class Feed {
     return after >= last || rest.at(-1)?.id === `${name}.${last}` ? rest : undefined;
   }
 
+  /** What it has said after an event, as far as that is still known. */
+  since(after: number): FeedEvent[] {
+    return this.memory ? kept(this.memory, this.name, after, this.count) : [];
+  }
+
   /** A client that reconnects may have left its older stream half open. */
-  attach(stream: EventStream, after = this.count): void {
+  attach(stream: Stream, after = this.count): void {
     this.stream?.end();
     this.stream = stream;
     stream.onClose(() => {
       if (this.stream === stream) this.stream = undefined;
     });
-    if (!this.memory) return;
-    for (const { message, id } of kept(this.memory, this.name, after, this.count)) stream.send(message, id);
+    for (const { message, id } of this.since(after)) stream.send(message, id);
     // An empty event gives the client an id to resume from. Clients from before 2025-11-25 fail on one.
-    if (this.memory.revision === LATEST_LEGACY_REVISION) this.send('');
+    if (this.memory?.revision === LATEST_LEGACY_REVISION) this.send('');
   }
 
   send(message: JsonText): void {

@@ -13,14 +13,21 @@ import {
 
 const MAX_OPEN = 100;
 
+export const NO_STREAM = 'The client has no stream open for a question.';
+
 export const unanswered = (cause: string): Reply => errorOf(new RpcError(RpcCode.Unanswered, cause));
 
-/** From the clock, so that a late answer to a question from before a restart fits none. */
-let lastId = Date.now();
+let count = 0;
+
+/** The id of the replica that put the question with this id. */
+export const askerOf = (id: JsonText): string | undefined => /^"([\da-f]+)\.\d+"$/.exec(id)?.[1];
 
 /** The requests that the hub has put to one legacy client. */
 export class Questions {
   private readonly open = new Map<JsonText, (reply: Reply) => void>();
+
+  /** The id of the replica is in that of each question, so that an answer finds it from any other. */
+  constructor(private readonly replicaId: string) {}
 
   /** `send` says whether the client could be reached. */
   ask(
@@ -31,8 +38,8 @@ export class Questions {
     if (signal.reason !== undefined) return Promise.resolve(unanswered(signal.reason));
     if (this.open.size >= MAX_OPEN) return Promise.resolve(unanswered(`The client has ${MAX_OPEN} questions open.`));
     return new Promise((resolve) => {
-      const requestId = ++lastId;
-      const id = String(requestId);
+      const requestId = `${this.replicaId}.${++count}`;
+      const id = toJsonText(requestId);
       const settle = (reply: Reply): void => {
         clearTimeout(timer);
         signal.onCancel = undefined;
@@ -48,7 +55,7 @@ export class Questions {
       signal.onCancel = withdraw;
       this.open.set(id, settle);
       // It may have been kept for a stream that resumes, which must then find it withdrawn.
-      if (!send(requestText(id, method, params))) withdraw('The client has no stream open for a question.');
+      if (!send(requestText(id, method, params))) withdraw(NO_STREAM);
     });
   }
 

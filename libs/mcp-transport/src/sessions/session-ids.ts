@@ -6,6 +6,8 @@ import type { JsonObject, Revision } from '@toolway/protocol';
 /** What an id carries, so that any replica can rebuild the session. */
 export interface SessionFacts {
   readonly label: string;
+  /** The id of the replica on which it opened. */
+  readonly home: string;
   readonly revision: Revision;
   readonly capabilities: JsonObject;
   /** Until this time the id is good by itself, with no stored row. */

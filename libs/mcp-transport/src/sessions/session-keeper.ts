@@ -1,10 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { succeedsWithin } from '@toolway/database';
 import { describeError, Logger } from '@toolway/environment';
+import { Chores } from '@toolway/replicas';
+import { SessionCopies } from '../replicas/session-copies.ts';
 import { SessionStore, type SessionUpdate } from './session-store.ts';
 import { SessionsService } from './sessions.service.ts';
 
 const ROUND_MS = 10_000;
+const SWEEP_MS = 60_000;
 const LAST_ROUND_MS = 5000;
 /**
  * By themselves, the SDKs' clients give a stream up within 3 s, before any restart is over. One of `/sse` keeps trying
@@ -21,8 +24,12 @@ export class SessionKeeper {
   constructor(
     private readonly sessions: SessionsService,
     private readonly store: SessionStore,
+    private readonly copies: SessionCopies,
     private readonly logger: Logger,
-  ) {}
+    chores: Chores,
+  ) {
+    chores.add('remove expired sessions', SWEEP_MS, () => store.removeExpired());
+  }
 
   start(): void {
     this.timer = setInterval(() => {
@@ -51,6 +58,7 @@ export class SessionKeeper {
       const expiry = session.usedAt + this.sessions.idleTimeoutMs;
       const wishes = session.hasNewWishes ? this.sessions.wishesOf(session) : undefined;
       if (wishes || expiry - session.storedExpiry > allowedLagMs) updates.set(session.label, { expiry, wishes });
+      if (updates.has(session.label)) this.copies.keepHome(session);
       session.hasNewWishes = false;
     }
     try {
@@ -59,7 +67,6 @@ export class SessionKeeper {
         session.storedExpiry = Math.max(session.storedExpiry, updates.get(session.label)?.expiry ?? 0);
         if (ended.has(session.label)) this.sessions.release(session, 'the client ended it');
       }
-      await this.store.removeExpired();
     } catch (error) {
       for (const session of this.sessions.all) session.hasNewWishes ||= Boolean(updates.get(session.label)?.wishes);
       this.logger.warn({ cause: describeError(error) }, 'Cannot store the use of sessions');

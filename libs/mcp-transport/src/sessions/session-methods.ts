@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Subscriptions, uriIn, type Context, type Handler } from '@toolway/dispatch';
 import { isJsonObject, isLogLevel, LOG_LEVELS, resultOf, RpcCode, RpcError, type Request } from '@toolway/protocol';
+import { SessionCopies, type Wish } from '../replicas/session-copies.ts';
 import { SessionWatcher } from './session-watcher.ts';
 import type { Wishes } from './session.entity.ts';
 import { ANNOUNCED, type Session } from './session.ts';
@@ -19,16 +20,19 @@ export class SessionMethods {
   constructor(
     private readonly subscriptions: Subscriptions,
     private readonly watcher: SessionWatcher,
+    private readonly copies: SessionCopies,
   ) {}
 
   handlerOf(method: string, session: Session | undefined): Handler | undefined {
     switch (method) {
       case 'logging/setLevel':
-        return (_, { params: { value } }) => {
+        return async (context, { params: { value } }) => {
           if (!isLogLevel(value.level)) {
             throw new RpcError(RpcCode.InvalidParams, `"level" must be one of ${LOG_LEVELS.join(', ')}.`);
           }
-          if (session) [session.logLevel, session.hasNewWishes] = [value.level, true];
+          if (!session) return resultOf({});
+          session.logLevel = value.level;
+          await this.note(session, context, { logLevel: value.level });
           return resultOf({});
         };
       case 'resources/subscribe':
@@ -36,15 +40,14 @@ export class SessionMethods {
           if (!session)
             throw new RpcError(RpcCode.MethodNotFound, 'A subscription needs a session, and stateless mode has none.');
           const reply = await this.subscriptions.add(session, context, uriIn(params));
-          session.hasNewWishes = true;
+          if (reply.kind === 'result') await this.note(session, context, { subscribe: uriIn(params) });
           return reply;
         };
       case 'resources/unsubscribe':
-        return (_, { params }) => {
-          if (session) {
-            this.subscriptions.remove(session, uriIn(params));
-            session.hasNewWishes = true;
-          }
+        return async (context, { params }) => {
+          if (!session) return resultOf({});
+          this.subscriptions.remove(session, uriIn(params));
+          await this.note(session, context, { unsubscribe: uriIn(params) });
           return resultOf({});
         };
       default:
@@ -58,11 +61,17 @@ export class SessionMethods {
     if (method === 'initialize') session.clientName = nameIn(params.value.clientInfo);
     const lists = method === 'initialize' ? ANNOUNCED : ANNOUNCED.filter((list) => method === `${list}/list`);
     if (lists.length > 0) this.watcher.informed(session, lists);
+    if (lists.length === 1) session.listedAt = Date.now();
   }
 
   /** Gives a resumed session back what it had asked for, as far as it still may have it. */
   async restore(session: Session, { logLevel, subscriptions }: Wishes, context: Context): Promise<void> {
     session.logLevel = logLevel;
     await this.subscriptions.addAll(session, context, subscriptions);
+  }
+
+  private note(session: Session, { principal, headers, requestId }: Context, wish: Wish): Promise<void> {
+    session.hasNewWishes = true;
+    return this.copies.share(session, { principal, path: session.path, headers, requestId }, wish);
   }
 }

@@ -5,9 +5,17 @@ import { ListsService } from '@toolway/dispatch';
 import { Supervisor } from '@toolway/supervision';
 import { ViewsService, type View } from '@toolway/view';
 import type { EventStream } from '../http/event-stream.ts';
+import { RemoteStreams } from '../replicas/remote-streams.ts';
 import { Feed, type Memory } from './feed.ts';
+import type { Position } from './position.ts';
 import { ANNOUNCED, type Announced, type Session } from './session.ts';
 import { SessionsService } from './sessions.service.ts';
+
+/**
+ * The replica with the stream announces changes. One that has just given a list may have been behind it,
+ * so for this long it announces them too.
+ */
+const JUST_LISTED_MS = 30_000;
 
 const changeOf = (list: string): string => `notifications/${list}/list_changed`;
 
@@ -17,6 +25,7 @@ export class SessionWatcher {
   constructor(
     private readonly sessions: SessionsService,
     private readonly lists: ListsService,
+    private readonly streams: RemoteStreams,
     views: ViewsService,
     principals: PrincipalsService,
     catalog: CatalogService,
@@ -43,13 +52,15 @@ export class SessionWatcher {
     });
   }
 
-  /** Makes this the session's own stream. With `after`, the events since then are sent again. */
-  attach(session: Session, stream: EventStream, memory?: Memory, after?: number): void {
+  /** Makes this the session's own stream. With a position, the events since then are sent again. */
+  attach(session: Session, stream: EventStream, memory?: Memory, position?: Position): void {
     const feed = (session.feed ??= new Feed('s', memory));
-    feed.attach(stream, after);
+    feed.attach(stream, position?.name === feed.name ? position.after : undefined);
+    if (session.transport === 'http') void this.streams.takeOver(session, position);
     stream.onClose(() => {
       session.usedAt = Date.now();
       if (session.transport !== 'http') this.sessions.release(session, 'the client left');
+      else if (session.feed === feed && !feed.stream) this.streams.tellClosed(session);
     });
     this.review(session);
   }
@@ -63,10 +74,11 @@ export class SessionWatcher {
   review(session: Session): void {
     const view = session.view();
     if (!view) this.sessions.release(session, 'its key or its endpoint is gone');
-    if (!view || !session.feed?.stream) return;
+    const isOwed = session.remote?.isOpen() && Date.now() - session.listedAt < JUST_LISTED_MS;
+    if (!view || !(session.feed?.stream ?? isOwed)) return;
     for (const list of ANNOUNCED.filter((one) => one in session.known)) {
       const fingerprint = this.fingerprint(view, list);
-      if (fingerprint !== session.known[list]) session.push(changeOf(list));
+      if (fingerprint !== session.known[list]) session.push(changeOf(list), undefined, true);
       session.known[list] = fingerprint;
     }
   }

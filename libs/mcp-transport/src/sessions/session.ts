@@ -24,12 +24,19 @@ export const newLabel = (): string => randomBytes(9).toString('base64url');
 export const ANNOUNCED = ['tools', 'prompts', 'resources'] as const;
 export type Announced = (typeof ANNOUNCED)[number];
 
+/** A session's own stream, where another replica holds it. */
+export interface RemoteStream extends Outlet {
+  readonly replicaId: string;
+  isOpen(): boolean;
+}
+
 /**
  * A client that the hub can reach between requests: a legacy one from its `initialize` on, or a modern one's
  * `subscriptions/listen`. Only an `http` session outlasts its stream.
  */
 export class Session implements Tally, SessionOwner, Subscriber, Outlet {
   readonly label: string;
+  readonly home: string;
   readonly principalId: string;
   readonly endpointId: string;
   revision: Revision;
@@ -47,10 +54,14 @@ export class Session implements Tally, SessionOwner, Subscriber, Outlet {
   storedExpiry: number;
   /** The fingerprints of the lists that the client follows, as it last knew them; empty where that is not known. */
   known: Partial<Record<Announced, string>> = {};
+  /** When this replica last gave the client one of them. */
+  listedAt = 0;
   /** The id of the `subscriptions/listen` that this is. */
   subscriptionId: JsonText | undefined;
   /** Carries what belongs to no request. */
   feed: Feed | undefined;
+  /** In place of a feed. */
+  remote: RemoteStream | undefined;
   /** Those of its open requests, by name. */
   requestFeeds: Map<string, Feed> | undefined;
   requests: Set<OpenRequest> | undefined;
@@ -66,6 +77,7 @@ export class Session implements Tally, SessionOwner, Subscriber, Outlet {
     private readonly visits: Visits,
   ) {
     this.label = facts.label;
+    this.home = facts.home;
     this.revision = facts.revision;
     this.capabilities = facts.capabilities;
     this.storedExpiry = facts.firstExpiry;
@@ -81,17 +93,20 @@ export class Session implements Tally, SessionOwner, Subscriber, Outlet {
     return this.visits.viewNow(this);
   }
 
-  push(method: string, params?: JsonText): void {
-    this.feed?.send(notificationText(method, this.subscriptionId === undefined ? params : this.tagged(params)));
+  /** What every replica hears is told by the one that holds the stream. */
+  push(method: string, params?: JsonText, isOnlyHere = false): void {
+    const outlet = this.feed ?? (isOnlyHere ? this.remote : undefined);
+    outlet?.send(notificationText(method, this.subscriptionId === undefined ? params : this.tagged(params)));
   }
 
   offer(message: JsonText): void {
-    this.feed?.offer(message);
+    (this.feed ?? this.remote)?.offer(message);
   }
 
   send(message: JsonText): boolean {
-    this.feed?.send(message);
-    return this.feed?.stream !== undefined;
+    if (!this.feed) return this.remote?.send(message) ?? false;
+    this.feed.send(message);
+    return this.feed.stream !== undefined;
   }
 
   close(reason: string): void {

@@ -1,14 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { HubError, type Principal } from '@toolway/access';
 import { Subscriptions } from '@toolway/dispatch';
-import { Logger } from '@toolway/environment';
+import { describeError, Logger } from '@toolway/environment';
 import type { JsonObject, Revision } from '@toolway/protocol';
+import { Replicas } from '@toolway/replicas';
 import { SettingsService } from '@toolway/settings';
 import { Supervisor } from '@toolway/supervision';
 import { idsOf } from '@toolway/tracing';
 import { Visits, type Visit } from '../visits.ts';
 import type { Wishes } from './session.entity.ts';
-import { SessionIds, type SessionOwner } from './session-ids.ts';
+import { SessionIds, type SessionFacts, type SessionOwner } from './session-ids.ts';
 import { SessionStore } from './session-store.ts';
 import { newLabel, Session } from './session.ts';
 
@@ -19,6 +20,9 @@ const ownerOf = ({ principal, endpoint }: Visit): SessionOwner => ({
   principalId: principal.id,
   endpointId: endpoint.id,
 });
+
+/** `/messages` names no endpoint, so an id of the SSE transport is sealed for none. */
+const sseOwnerOf = ({ id }: Principal): SessionOwner => ({ principalId: id, endpointId: '' });
 
 export const unknownSession = (): HubError =>
   new HubError('unknown_session', 'The session has ended, or belongs to another key or endpoint. Initialize again.');
@@ -37,6 +41,7 @@ export class SessionsService {
     private readonly subscriptions: Subscriptions,
     private readonly supervisor: Supervisor,
     private readonly settings: SettingsService,
+    private readonly replicas: Replicas,
     private readonly logger: Logger,
   ) {}
 
@@ -56,9 +61,20 @@ export class SessionsService {
     const owner = ownerOf(visit);
     // With no first expiry, an id is good only where its stream is.
     const firstExpiry = transport === 'http' ? Date.now() + this.idleTimeoutMs : 0;
-    const facts = { label: newLabel(), revision, capabilities, firstExpiry };
-    const session = new Session(this.ids.seal(facts, owner), transport, visit.path, facts, owner, this.visits);
+    const facts = { label: newLabel(), home: this.replicas.self.id, revision, capabilities, firstExpiry };
+    const id = this.ids.seal(facts, transport === 'sse' ? sseOwnerOf(visit.principal) : owner);
+    const session = new Session(id, transport, visit.path, facts, owner, this.visits);
     return this.admit(session, visit, 'Session opened');
+  }
+
+  /** For what another replica says of a session whose owner it has checked. */
+  peek(id: string): Session | undefined {
+    return this.sessions.get(id);
+  }
+
+  /** The id of the replica that has the stream of a principal's SSE session. */
+  homeOf(id: string, principal: Principal): string | undefined {
+    return this.ids.open(id, sseOwnerOf(principal))?.home;
   }
 
   /** The session, if it is in memory, alive and this principal's. Counts as a use. */
@@ -76,21 +92,20 @@ export class SessionsService {
   async resume(id: string, visit: Visit): Promise<{ session: Session; wishes?: Wishes | undefined }> {
     const owner = ownerOf(visit);
     const facts = this.ids.open(id, owner);
-    const { expiry = 0, wishes } = facts ? await this.store.read(facts) : {};
-    if (!facts || expiry <= Date.now()) throw unknownSession();
-    const resumedMeanwhile = this.sessions.get(id);
-    if (resumedMeanwhile) return { session: resumedMeanwhile };
+    if (!facts?.firstExpiry) throw unknownSession();
+    const stored = await this.stored(facts);
+    if (stored && stored.expiry <= Date.now()) throw unknownSession();
     const session = new Session(id, 'http', visit.path, facts, owner, this.visits);
-    session.storedExpiry = expiry;
+    session.storedExpiry = stored?.expiry ?? 0;
     session.known = { tools: '', prompts: '', resources: '' };
-    return { session: this.admit(session, visit, 'Session resumed'), wishes };
+    return { session: this.admit(session, visit, 'Session resumed'), wishes: stored?.wishes };
   }
 
   wishesOf(session: Session): Wishes {
     return { logLevel: session.logLevel, subscriptions: this.subscriptions.urisOf(session) };
   }
 
-  /** Ends it on every replica, for good. */
+  /** For good: it cannot be resumed. */
   async end(session: Session, reason: string): Promise<void> {
     const until = Math.max(session.storedExpiry, Date.now() + this.idleTimeoutMs);
     await this.store.markEnded(session.label, until);
@@ -112,6 +127,14 @@ export class SessionsService {
     const isIdle = now - session.usedAt >= this.idleTimeoutMs && !session.isBusy;
     if (isIdle) this.release(session, 'it was idle for too long');
     return isIdle;
+  }
+
+  /** Calls go on while the database is away. Should the session have ended, the keeper's next write finds that out. */
+  private stored(facts: SessionFacts): Promise<Awaited<ReturnType<SessionStore['read']>> | undefined> {
+    return this.store.read(facts).catch((error: unknown) => {
+      this.logger.debug({ session: facts.label, cause: describeError(error) }, 'Cannot read a session');
+      return undefined;
+    });
   }
 
   private admit(session: Session, visit: Visit, event: string): Session {
