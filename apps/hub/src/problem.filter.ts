@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import { HubError } from '@toolway/access';
 import { Refusals } from '@toolway/auth';
-import { Database } from '@toolway/database';
+import { Database, isDiskFull } from '@toolway/database';
 import { describeError, Environment, Logger } from '@toolway/environment';
 import { problemOf } from '@toolway/rest';
 import { idsOfHttp } from '@toolway/tracing';
@@ -65,6 +65,13 @@ export class ProblemFilter implements ExceptionFilter {
   }
 
   private async failureOf(error: unknown, request: FastifyRequest): Promise<HubError> {
+    if (isDiskFull(error)) {
+      this.logger.error({ ...idsOfHttp(request), cause: describeError(error) }, 'A request failed for a full disk');
+      return new HubError(
+        'disk_full',
+        "The disk of the hub's data is full. MCP calls go on, and nothing that was stored is lost. Free some room and try again.",
+      );
+    }
     if (await this.database.isAwayFor(error)) {
       this.logger.debug({ cause: describeError(error) }, 'A request failed for want of the database');
       return new HubError(

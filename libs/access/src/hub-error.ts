@@ -38,6 +38,7 @@ export const ERROR_STATUS = {
   not_ready: 503,
   database_unavailable: 503,
   replica_unreachable: 503,
+  disk_full: 507,
   loop_detected: 508,
 } as const;
 

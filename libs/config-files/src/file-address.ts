@@ -1,4 +1,5 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment, FileAddress } from '@toolway/environment';
 import type { ConfigFile } from './read-config-file.ts';
@@ -26,5 +27,15 @@ export async function addressIn(file: ConfigFile | undefined, environment: Envir
   return (isFollowed ? file?.content?.declarations.address : undefined) ?? remembered?.address ?? {};
 }
 
-export const rememberAddress = (remembered: Remembered, environment: Environment): Promise<void> =>
-  writeFile(memoIn(environment), JSON.stringify(remembered));
+/** A full disk or a kill leaves the earlier memo, and a start that has nothing new to note needs no room. */
+export async function rememberAddress(remembered: Remembered, environment: Environment): Promise<void> {
+  const text = JSON.stringify(remembered);
+  if (JSON.stringify(await lastStart(environment)) === text) return;
+  const draft = `${memoIn(environment)}.${randomUUID()}`;
+  try {
+    await writeFile(draft, text);
+    await rename(draft, memoIn(environment));
+  } finally {
+    await rm(draft, { force: true });
+  }
+}

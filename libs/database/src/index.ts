@@ -2,6 +2,7 @@ export { checkDatabase } from './check-database.ts';
 export { DatabaseModule } from './database.module.ts';
 export { Database } from './database.ts';
 export { succeedsWithin } from './deadline.ts';
+export { isDiskFull } from './disk-full.ts';
 export { clusterIn } from './embedded/cluster.ts';
 export { flushDirectory } from './flush.ts';
 export { createBookkeeping, FORMAT, readInstallation, recordInstallation, takeStartupLock } from './installation.ts';

@@ -25,9 +25,13 @@ export async function readKeyFile(path: string): Promise<Buffer | undefined> {
 /** When this resolves the key is on disk, whole, and the database may commit to it. */
 export async function writeKeyFile(path: string, key: Buffer): Promise<void> {
   const draft = `${path}.new`;
-  await writeFile(draft, `${key.toString('hex')}\n`, { mode: 0o600 });
-  await flushFile(draft);
-  await rename(draft, path);
+  try {
+    await writeFile(draft, `${key.toString('hex')}\n`, { mode: 0o600 });
+    await flushFile(draft);
+    await rename(draft, path);
+  } finally {
+    await rm(draft, { force: true });
+  }
   await flushDirectory(dirname(path));
 }
 

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { constants } from 'node:os';
 import { dirname } from 'node:path';
-import { flushDirectory } from '@toolway/database';
+import { flushDirectory, isDiskFull } from '@toolway/database';
 import { CommandError } from '../failure.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -14,7 +14,7 @@ const cannotWrite =
   (path: string) =>
   (error: unknown): never => {
     const { code, message } = error as NodeJS.ErrnoException;
-    const cause = code === 'ENOSPC' || code === 'EDQUOT' ? 'the disk is full' : message;
+    const cause = isDiskFull(error) ? 'the disk is full' : code === 'ENOENT' ? 'there is no such folder' : message;
     throw new CommandError(`Cannot write ${path}: ${cause}.`);
   };
 

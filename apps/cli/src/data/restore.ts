@@ -48,7 +48,7 @@ async function fill(archive: CheckedArchive, environment: Environment, options: 
     database: connection.description,
     ...(await restore(connection, archive, order)),
   }));
-  const restored = await withProgress('Restoring', restoring).catch(failTo('restore', UNCHANGED));
+  const restored = await withProgress('Restoring', restoring).catch(failTo('restore'));
 
   const summary = summaryOf(archive);
   if (options.json) printJson({ archive: summary, ...restored });

@@ -12,6 +12,9 @@ const { flags, hasTerminal } = JSON.parse(process.argv[2] ?? '') as DaemonOrder;
 // The starting command may have been interrupted, and the hub runs on without it.
 const tell = (message: DaemonMessage): void => void process.send?.(message, () => undefined);
 
+// They are the log file, and a disk that takes no more lines is no reason for the hub to stop.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+
 function keepRotated(logFile: string): void {
   setInterval(() => {
     try {

@@ -39,7 +39,7 @@ export async function makeRoom(manager: EntityManager, description: string, mayR
   );
   if (objects.length > 0 && !mayReplace) {
     throw new OperationError(
-      `The database (${description}) holds a hub's data already. To replace all of it, add --replace; \`toolway backup\` saves it first.`,
+      `The database (${description}) holds a hub's data already. To replace all of it, add --replace. To keep a copy, run \`toolway backup\` before that.`,
     );
   }
   for (const kind of KINDS) {

@@ -9,13 +9,15 @@ import {
   takeStartupLock,
   type Connection,
 } from '@toolway/database';
-import { VERSION, type Environment } from '@toolway/environment';
+import { describeError, StartupError, VERSION, type Environment } from '@toolway/environment';
 import { MigrationExecutor, type MigrationInterface } from 'typeorm';
 import { readArchive, type Contents } from '../archive/read-archive.ts';
 import { OperationError } from '../errors.ts';
 import { adoptLocalKey, keyOf } from './archive-keys.ts';
 import { loadRows } from './load-rows.ts';
 import { makeRoom } from './make-room.ts';
+
+const UNSURE = 'The database holds either all that it did, or all of the archive. Restore again with --replace.';
 
 export interface ArchiveFile {
   /** From its beginning, each time. */
@@ -66,7 +68,8 @@ export async function restore(
 ): Promise<Restored> {
   const { header } = archive;
   const keyring = new Keyring(environment, archive.key);
-  const restored = await dataSource.transaction('READ COMMITTED', async (manager) => {
+  let isCommitting = false;
+  const restoring = dataSource.transaction('READ COMMITTED', async (manager) => {
     await takeStartupLock(manager);
     await ensureSchema(manager);
     await makeRoom(manager, description, mayReplace);
@@ -85,7 +88,13 @@ export async function restore(
     const after = { createdAt: header.createdAt, release: header.release, rows: archive.rows };
     const facts = { action: 'backup.restore', targetId: null, targetName: '', before: null, after };
     await insertAudit(manager, [{ ...facts, actor, at: new Date() }]);
+    isCommitting = true;
     return { keyId: keyring.secrets.keyId, migrations: later.length, leftOut };
+  });
+  const restored = await restoring.catch((error: unknown) => {
+    if (error instanceof StartupError) throw error;
+    const cause = error instanceof OperationError ? error.message : `Cannot restore: ${describeError(error)}.`;
+    throw new OperationError(`${cause} ${isCommitting ? UNSURE : 'Nothing was changed.'}`);
   });
   // Otherwise the key stays in its spare file, where each start finds it.
   await keyring.settle().catch(() => undefined);

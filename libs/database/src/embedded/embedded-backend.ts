@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { describeError, StartupError, type Logger } from '@toolway/environment';
 import type { Backend } from '../backend.ts';
+import { isDiskFull } from '../disk-full.ts';
 import { clusterIn, createCluster, ENGINE_VERSION, engineVersionOf } from './cluster.ts';
 import { lockDirectory } from './directory-lock.ts';
 import { Engine } from './engine.ts';
@@ -11,7 +12,7 @@ const QUEUE_MS = 60_000;
 
 export async function openEmbedded(dataDir: string, logger: Logger): Promise<Backend> {
   const cluster = clusterIn(dataDir);
-  const engine = new Engine(cluster, (error) => logger.error(`${error.message}. The next query starts it again.`));
+  const engine = new Engine(cluster, (error) => logger.error(`${error.message}. It starts again when it is needed.`));
   let lock: FileHandle | undefined;
   try {
     lock = await lockDirectory(dataDir);
@@ -20,8 +21,13 @@ export async function openEmbedded(dataDir: string, logger: Logger): Promise<Bac
   } catch (error) {
     await lock?.close();
     if (error instanceof StartupError) throw error;
+    if (isDiskFull(error)) {
+      throw new StartupError(
+        `Cannot open the embedded database in ${cluster}: the disk is full. Free 100 MB or more, but delete nothing in that folder, and try again.`,
+      );
+    }
     throw new StartupError(
-      `Cannot open the embedded database in ${cluster} (${describeError(error)}). Check that the disk has room and the files are yours; if they are damaged, move that folder away and run \`toolway restore\` with a backup. DATABASE_URL selects a PostgreSQL server instead.`,
+      `Cannot open the embedded database in ${cluster} (${describeError(error)}). Check that the files are yours; if they are damaged, move that folder away and run \`toolway restore\` with a backup. DATABASE_URL selects a PostgreSQL server instead.`,
     );
   }
 

@@ -7,6 +7,8 @@ import type { FromEngine, ToEngine } from './engine.worker.ts';
 
 const WORKER = new URL(`./engine.worker${extname(import.meta.url)}`, import.meta.url);
 const STOP_MS = 10_000;
+/** A start takes seconds of CPU, and what made one fail, such as a full disk, seldom goes at once. */
+const RETRY_MS = 10_000;
 
 /**
  * PGlite on a thread of its own, with one session at a time. If the thread dies, the session fails, and the next one
@@ -19,6 +21,7 @@ export class Engine {
   #socket: EngineSocket | undefined;
   #session = 0;
   #stopped: Promise<boolean> | undefined;
+  #failedStart: { error: Error; retryAt: number } | undefined;
 
   constructor(directory: string, onCrash?: (error: Error) => void) {
     this.#directory = directory;
@@ -36,6 +39,7 @@ export class Engine {
     const session = ++this.#session;
     const socket = new EngineSocket((bytes) => {
       if (this.#stopped) throw new Error('The database is closed.');
+      if (this.#failedStart && performance.now() < this.#failedStart.retryAt) throw this.#failedStart.error;
       if (!this.#worker) this.#spawn();
       this.#post({ type: 'data', session, bytes }, [bytes.buffer]);
     });
@@ -63,14 +67,14 @@ export class Engine {
   }
 
   #spawn(onReady?: () => void, onFailedStart = this.#onCrash): void {
-    let report = onFailedStart;
+    let isReady = false;
     let reason = 'its thread ended';
     this.#worker = new Worker(WORKER, { workerData: this.#directory })
       .on('message', (message: FromEngine) => {
         if (message.type === 'failed') {
           reason = message.reason;
         } else if (message.type === 'ready') {
-          report = this.#onCrash;
+          isReady = true;
           onReady?.();
         } else if (message.session === this.#session) {
           this.#socket?.push(message.bytes);
@@ -82,7 +86,8 @@ export class Engine {
         if (this.#stopped) return;
         const error = new Error(`The embedded database stopped: ${reason}`);
         this.#socket?.destroy(error);
-        report?.(error);
+        if (!isReady) this.#failedStart = { error, retryAt: performance.now() + RETRY_MS };
+        (isReady ? this.#onCrash : onFailedStart)?.(error);
       });
   }
 }
