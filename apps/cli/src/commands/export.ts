@@ -18,7 +18,7 @@ async function run(hub: HubClient, { secrets, output }: { secrets?: true; output
 export const exportFile: Family = (program) => {
   defineOnHub(program, 'export', 'write the configuration as a config file', [
     'export > hub.json',
-    'export --secrets -o backup.json',
+    'export --secrets -o hub.json',
   ])
     .option('--secrets', 'include secrets, and the hashes of passwords and keys')
     .option('-o, --output <file>', 'write to a file; a new one only you can read')
