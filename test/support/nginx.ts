@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { chmod, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -10,6 +11,7 @@ import { until } from './upstreams.ts';
 
 const mainConfig = (folder: string) => `
   daemon off;
+  ${process.getuid() === 0 ? `user nobody ${execFileSync('id', ['-gn', 'nobody'])};` : ''}
   pid ${folder}/nginx.pid;
   events { worker_connections 1000; }
   http {
