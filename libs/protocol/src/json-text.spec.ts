@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { visit } from 'jsonc-parser';
 import {
   elementsOf,
+  holdsMoreValuesThan,
   membersOf,
   nestsDeeperThan,
   objectOf,
@@ -129,6 +130,21 @@ test('depth counts brackets outside strings only', () => {
   fc.assert(
     fc.property(value, fc.nat(5), ({ text, depth }, limit) => {
       expect(nestsDeeperThan(text, limit)).toBe(depth > limit);
+    }),
+    SEED,
+  );
+});
+
+test('values are counted as parsing would find them, but for those inside an opaque member', () => {
+  const valuesIn = (parsed) =>
+    typeof parsed === 'object' && parsed ? Object.values(parsed).reduce((sum, one) => sum + 1 + valuesIn(one), 0) : 0;
+  const countsAs = (text, count, isOpaque) =>
+    expect([count - 1, count].map((limit) => holdsMoreValuesThan(text, limit, isOpaque))).toEqual([true, false]);
+  fc.assert(
+    fc.property(fc.jsonValue(), fc.jsonValue(), fc.nat(2), (seen, opaque, indent) => {
+      const object = JSON.stringify({ a: { b: seen }, b: opaque, c: 'b' }, undefined, indent);
+      countsAs(object, 4 + valuesIn(seen), (key) => key === '"b"');
+      countsAs(JSON.stringify([opaque, seen, 'b'], undefined, indent), 3, () => true);
     }),
     SEED,
   );

@@ -63,6 +63,30 @@ export function nestsDeeperThan(text: string, limit: number): boolean {
 }
 
 /**
+ * Whether text, which need not be valid JSON, holds more than `limit` values below its top, leaving out what is inside
+ * a member of the top that `isOpaque` picks. Parsed, a value of three bytes takes twenty times that, so this comes first.
+ */
+export function holdsMoreValuesThan(text: string, limit: number, isOpaque: (key?: JsonText) => boolean): boolean {
+  let [depth, values] = [0, 0];
+  for (let at = 0; at < text.length;) {
+    const code = text.charCodeAt(at);
+    at = code === QUOTE ? skipString(text, at) : at + 1;
+    if (opens(code)) depth++;
+    else if (closes(code)) depth--;
+    if (code !== COMMA && !opens(code)) continue;
+    at = skipSpace(text, at);
+    if (closes(text.charCodeAt(at))) continue;
+    if (++values > limit) return true;
+    if (depth !== 1) continue;
+    const stringEnd = text.charCodeAt(at) === QUOTE ? skipString(text, at) : at;
+    const colon = skipSpace(text, stringEnd);
+    if (text[colon] !== ':') at = isOpaque() ? skipValue(text, at) : at;
+    else if (isOpaque(text.slice(at, stringEnd))) at = skipValue(text, skipSpace(text, colon + 1));
+  }
+  return false;
+}
+
+/**
  * Puts valid JSON on one line with the same meaning, as stdio and SSE framing need.
  * The Unicode separators are escaped too, since some line readers split on them.
  */

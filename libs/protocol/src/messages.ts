@@ -1,5 +1,6 @@
 import {
   elementsOf,
+  holdsMoreValuesThan,
   isJsonObject,
   membersOf,
   nestsDeeperThan,
@@ -50,6 +51,7 @@ export interface Invalid {
 
 export type Message = Request | Notification | Response | Invalid;
 
+const BATCH = /^\s*\[/;
 const MAX_BATCH = 100;
 const NO_PARAMS: Payload = { value: Object.freeze({}), text: '{}' };
 
@@ -86,6 +88,9 @@ export function parseMessage(source: string, maxDepth = Infinity): Message | Mes
   if (nestsDeeperThan(source, maxDepth)) {
     return invalid(`The message nests deeper than ${maxDepth} levels (setting limits.jsonDepth).`);
   }
+  if (BATCH.test(source) && holdsMoreValuesThan(source, MAX_BATCH, () => true)) {
+    return invalid(`A batch may hold ${MAX_BATCH} messages at most.`);
+  }
   let value: unknown;
   try {
     value = parseJson(source);
@@ -95,7 +100,6 @@ export function parseMessage(source: string, maxDepth = Infinity): Message | Mes
   const text = oneLine(source);
   if (!Array.isArray(value)) return classify(value, text);
   if (value.length === 0) return invalid('A batch must not be empty.');
-  if (value.length > MAX_BATCH) return invalid(`A batch may hold ${MAX_BATCH} messages at most.`);
   return elementsOf(text).map((element, index) => classify(value[index], element));
 }
 

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { can, HubError } from '@toolway/access';
-import { nestsDeeperThan } from '@toolway/protocol';
+import { holdsMoreValuesThan, nestsDeeperThan } from '@toolway/protocol';
 import { readBody } from './read-body.ts';
 import type { RestRequest } from './rest-request.ts';
 
@@ -11,14 +11,7 @@ const MAX_DEPTH = 256;
 const MAX_VALUES = { admin: 100_000, other: 5000 };
 
 /** What is inside a call's arguments is relayed unread, and does not count. */
-function checkSize(body: unknown, limit: number): void {
-  const relayed = (body as { arguments?: unknown } | null)?.arguments;
-  const valuesIn = (value: unknown): number =>
-    typeof value === 'object' && value !== null
-      ? Object.values(value).reduce((sum: number, one) => sum + 1 + (value === relayed ? 0 : valuesIn(one)), 0)
-      : 0;
-  if (valuesIn(body) > limit) throw new HubError('request_too_large', `The body has more than ${limit} values.`);
-}
+const isRelayed = (key?: string): boolean => key === '"arguments"';
 
 /** Reads the body, if there is one. It comes after the guard, so a stranger can make the hub read very little. */
 export async function takeJsonBody(request: RestRequest): Promise<void> {
@@ -35,6 +28,10 @@ export async function takeJsonBody(request: RestRequest): Promise<void> {
   if (nestsDeeperThan(text, MAX_DEPTH)) {
     throw new HubError('invalid_request', `The body nests deeper than the limit of ${MAX_DEPTH} levels.`);
   }
+  const maxValues = account && can(account, 'manage') ? MAX_VALUES.admin : MAX_VALUES.other;
+  if (holdsMoreValuesThan(text, maxValues, isRelayed)) {
+    throw new HubError('request_too_large', `The body has more than ${maxValues} values.`);
+  }
   try {
     request.body = JSON.parse(text);
   } catch (error) {
@@ -42,7 +39,6 @@ export async function takeJsonBody(request: RestRequest): Promise<void> {
     const place = /at position \d+( \(line \d+ column \d+\))?$/.exec(String(error))?.[0];
     throw new HubError('invalid_request', `The body is not JSON${place ? ` ${place}` : ''}.`);
   }
-  checkSize(request.body, account && can(account, 'manage') ? MAX_VALUES.admin : MAX_VALUES.other);
   request.bodyText = text;
   // The client can make its body take minutes.
   if (account && !(await account.isCurrent())) throw new HubError('token_refused', 'The token is no longer valid.');
