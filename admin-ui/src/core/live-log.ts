@@ -9,6 +9,8 @@ const GATHER_MS = 150;
 interface Numbered {
   at: string;
   serial: number;
+  replica: string;
+  instance?: string;
 }
 
 export interface LiveLog<Line> {
@@ -17,7 +19,8 @@ export interface LiveLog<Line> {
   lines: Signal<Line[]>;
 }
 
-export const lineId = ({ at, serial }: Numbered): string => `${at} ${serial}`;
+export const lineId = ({ at, serial, replica, instance = '' }: Numbered): string =>
+  `${at} ${serial} ${replica} ${instance}`;
 
 /** A log's latest lines, and those that follow. Needs an injection context. */
 export function liveLog<Line extends Numbered>(

@@ -23,6 +23,11 @@ export class Live {
 
   readonly topics = new Subject<Topic>();
   readonly status = computed(() => (this.mayObserve() ? this.latest() : undefined));
+  /** As choices of a filter. None while there is only one. */
+  readonly replicas = computed(() => {
+    const all = this.status()?.replicas ?? [];
+    return all.length > 1 ? all.map(({ name }) => ({ value: name, label: name })) : [];
+  });
   readonly isLost = followEvents(() => (this.mayObserve() ? {} : undefined), {
     opened: () => TOPICS.forEach((topic) => this.topics.next(topic)),
     // The role has changed, and the shell reads it again.

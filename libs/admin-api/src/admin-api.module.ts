@@ -30,11 +30,14 @@ import { EndpointsService } from './endpoints/endpoints.service.ts';
 import { GroupEstimator } from './groups/group-estimator.ts';
 import { GroupEditor } from './groups/group.editor.ts';
 import { GroupsController } from './groups/groups.controller.ts';
+import { Happenings } from './hub/happenings.ts';
+import { HubLog } from './hub/hub-log.ts';
 import { HubStatusService } from './hub/hub-status.service.ts';
 import { HubController } from './hub/hub.controller.ts';
 import { LiveEvents } from './hub/live-events.ts';
 import { KeyEditor } from './keys/key.editor.ts';
 import { KeysController } from './keys/keys.controller.ts';
+import { Fleet } from './servers/fleet.ts';
 import { Readiness } from './servers/readiness.ts';
 import { RunningServersController } from './servers/running-servers.controller.ts';
 import { ServerOperations } from './servers/server-operations.ts';
@@ -58,6 +61,9 @@ const EDITING = [ConfigurationService, Edits, References, SettingsEditor, TagsSe
 const EDITORS = [GroupEditor, KeyEditor, ServerEditor, TeamEditor, UserEditor];
 const RUNNING = [
   ClientsService,
+  Fleet,
+  Happenings,
+  HubLog,
   HubStatusService,
   LiveEvents,
   Readiness,

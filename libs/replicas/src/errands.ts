@@ -39,6 +39,17 @@ export class Errand<Request, Result = void, Event = never> {
     return (await Promise.allSettled(asked)).flatMap((one) => (one.status === 'fulfilled' ? [one.value] : []));
   }
 
+  /** Has each of these do it, and rejects if one that is still there has not. */
+  async askEach(replicas: readonly Replica[], request: Request): Promise<void> {
+    await Promise.all(
+      replicas.map((replica) =>
+        this.ask(replica, request).catch((error: unknown) => {
+          if (this.replicas.find(replica.id)?.isLeaving === false) throw error;
+        }),
+      ),
+    );
+  }
+
   /** Asks, and waits for nothing. It is lost if the database is away. */
   tell(request: Request, recipients: readonly Replica[] = this.replicas.others): void {
     const letter: Opening = { kind: 'open', name: this.name, request };

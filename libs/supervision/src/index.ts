@@ -1,11 +1,11 @@
 export { backOffMs } from './back-off.ts';
-export { ControlsService } from './controls.service.ts';
+export { ControlsService, type Order } from './controls.service.ts';
 export type { Demand, Lease, Shortfall } from './demand.ts';
 export { HubIdentity } from './hub-identity.ts';
 export { Journal } from './journal.ts';
 export { plansOf, type Plan } from './plan.ts';
 export { ReportsService, type InstanceReport } from './reports.service.ts';
-export { isFailing, STATES, type State } from './states.ts';
+export { bestOf, isFailing, STATES, type State } from './states.ts';
 export { SupervisionModule } from './supervision.module.ts';
 export { Supervisor, type Connected } from './supervisor.ts';
 export { TrialsService } from './trials.service.ts';

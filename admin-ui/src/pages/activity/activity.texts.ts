@@ -4,7 +4,8 @@ export const texts = defineTexts(
   {
     callsLead: 'Every call that went through the hub.',
     auditLead: 'Who changed what, who signed in, and who was refused.',
-    logLead: 'What this replica of the hub has logged lately.',
+    logLead: 'What the hub has logged lately.',
+    replica: 'Replica',
     find: 'Search',
     period: 'Any time',
     periods: {
@@ -48,7 +49,8 @@ export const texts = defineTexts(
   {
     callsLead: '经过网关的每一次调用。',
     auditLead: '谁修改了什么、谁登录了、谁被拒绝了。',
-    logLead: '此网关副本最近的日志。',
+    logLead: '网关最近的日志。',
+    replica: '网关副本',
     find: '搜索',
     period: '任意时间',
     periods: { hour: '最近一小时', day: '最近 24 小时', week: '最近 7 天', month: '最近 30 天', custom: '自定义起止' },

@@ -1,5 +1,6 @@
-import { Component, computed } from '@angular/core';
+import { Component, computed, inject } from '@angular/core';
 import { getHubLog, type HubLogLine } from '../../api';
+import { Live } from '../../core/live';
 import { lineId, LINES_KEPT, liveLog } from '../../core/live-log';
 import { urlState } from '../../core/url-state';
 import type { Tone } from '../../kit/badge';
@@ -12,13 +13,13 @@ import { texts } from './activity.texts';
 const LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 const TONES: Record<HubLogLine['level'], Tone> = { debug: 'neutral', info: 'accent', warn: 'warn', error: 'bad' };
 
-const shown = (line: HubLogLine): LogLine => ({
+const shown = (line: HubLogLine, hasReplicas: boolean): LogLine => ({
   id: lineId(line),
   at: line.at,
   label: line.level,
   tone: TONES[line.level],
   text: line.message,
-  detail: Object.entries(line.fields)
+  detail: Object.entries(hasReplicas ? { replica: line.replica, ...line.fields } : line.fields)
     .map(([name, value]) => `${name}=${JSON.stringify(value)}`)
     .join(' '),
 });
@@ -36,6 +37,14 @@ const shown = (line: HubLogLine): LogLine => ({
         [value]="level()"
         (valueChange)="url.set({ level: $event })"
       />
+      @if (replicas().length) {
+        <tw-filter
+          [label]="t.replica"
+          [options]="replicas()"
+          [value]="replica()"
+          (valueChange)="url.set({ replica: $event })"
+        />
+      }
     </tw-log-view>
   `,
   host: { class: 'stack' },
@@ -43,19 +52,30 @@ const shown = (line: HubLogLine): LogLine => ({
 export default class HubLogPage {
   protected readonly t = texts;
   protected readonly optionsOf = optionsOf;
-  protected readonly url = urlState('level');
+  protected readonly url = urlState('level', 'replica');
+  protected readonly replicas = inject(Live).replicas;
+  protected readonly replica = computed(() =>
+    this.url.oneOf(
+      'replica',
+      this.replicas().map(({ value }) => value),
+    ),
+  );
   protected readonly level = computed(() => this.url.oneOf('level', LEVELS) ?? 'debug');
 
   protected readonly log = liveLog<HubLogLine>(
     'hub-log',
     () => ({ hubLog: true }),
-    async (signal) => (await getHubLog({ query: { limit: LINES_KEPT, level: this.level() }, signal })).items,
+    async (signal) => {
+      const query = { limit: LINES_KEPT, level: this.level(), replica: this.replica() };
+      return (await getHubLog({ query, signal })).items;
+    },
   );
 
   protected readonly lines = computed(() =>
     this.log
       .lines()
       .filter(({ level }) => LEVELS.indexOf(level) >= LEVELS.indexOf(this.level()))
-      .map(shown),
+      .filter(({ replica }) => replica === (this.replica() ?? replica))
+      .map((line) => shown(line, this.replicas().length > 0)),
   );
 }

@@ -11,11 +11,12 @@ import { Attention } from './attention';
 import { BusiestTools } from './busiest-tools';
 import { ConnectedClients } from './connected-clients';
 import { texts } from './overview.texts';
+import { ReplicaList } from './replica-list';
 import { Traffic } from './traffic';
 
 @Component({
   selector: 'tw-overview-page',
-  imports: [Ago, Attention, BusiestTools, ConnectedClients, IndexState, PageHeader, Segments, Traffic],
+  imports: [Ago, Attention, BusiestTools, ConnectedClients, IndexState, PageHeader, ReplicaList, Segments, Traffic],
   template: `
     <tw-page-header [heading]="t.overview" [lead]="summary()">
       <tw-segments
@@ -49,6 +50,9 @@ import { Traffic } from './traffic';
           </dl>
         </section>
       </div>
+      @if (status.replicas.length > 1) {
+        <tw-replica-list [replicas]="status.replicas" />
+      }
     }
   `,
   host: { class: 'stack' },

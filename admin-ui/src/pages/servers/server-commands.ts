@@ -3,6 +3,7 @@ import { Router } from '@angular/router';
 import { deleteServer, listGroups, restartServer, startServer, stopServer, updateServer } from '../../api';
 import type { Instance, Server } from '../../api';
 import { format } from '../../core/format';
+import { Live } from '../../core/live';
 import { allPages } from '../../core/load';
 import { Session } from '../../core/session';
 import { Confirmation } from '../../kit/confirmation';
@@ -23,12 +24,13 @@ export class ServerCommands {
   private readonly notices = inject(Notices);
   private readonly confirmation = inject(Confirmation);
   private readonly dialogs = inject(Dialogs);
+  private readonly replicas = inject(Live).replicas;
 
-  /** Of one instance, or of all. */
+  /** Of one instance on its replica, or of all. */
   running(server: Server, instance?: Instance): Command[] {
     const { state } = instance ?? server.status;
     if (!this.session.can('operate') || state === 'disabled') return [];
-    const request = { path: { ref: server.id }, query: { instance: instance?.id } };
+    const request = { path: { ref: server.id }, query: { instance: instance?.id, replica: this.replicaOf(instance) } };
     const [start, restart, stop] = hasProcess(server)
       ? [texts.start, texts.restart, texts.stop]
       : [texts.connect, texts.reconnect, texts.disconnect];
@@ -66,10 +68,17 @@ export class ServerCommands {
     ];
   }
 
+  private replicaOf(instance?: Instance): string | undefined {
+    return this.replicas().length > 0 ? instance?.replica : undefined;
+  }
+
   private askToStop(action: string, { name, status }: Server, instance?: Instance): Promise<boolean> {
     const hasOthers = instance && status.instances.length > 1;
     return this.confirmation.ask({
-      heading: texts.ask(action, hasOthers ? `${name} / ${instance.id}` : name),
+      heading: texts.ask(
+        action,
+        hasOthers ? [name, instance.id, this.replicaOf(instance)].filter(Boolean).join(' / ') : name,
+      ),
       consequences: [hasOthers ? texts.stopInstanceEffect : texts.stopEffect(status.counts.tools)],
       action,
     });

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import type { HubLogLine, ServerLogLine } from '@toolway/admin-api';
+import type { HubLogLine, HubStatus, ServerLogLine } from '@toolway/admin-api';
 import type { Page } from '@toolway/rest';
 import { Option } from 'commander';
 import { act, defineOnHub, type Family, type OutputOptions } from '../define.ts';
@@ -26,10 +26,11 @@ interface Options extends HubOptions, OutputOptions {
   lines: number;
   level?: HubLogLine['level'];
   instance?: string;
+  replica?: string;
 }
 
-function textOf(line: Line): string {
-  const at = paint('dim', timeText(line.at));
+function textOf(line: Line, hasReplicas: boolean): string {
+  const at = paint('dim', timeText(line.at) + (hasReplicas ? ` ${printableLine(line.replica)}` : ''));
   if ('text' in line) {
     const text = paint(line.source === 'hub' ? 'dim' : undefined, printableLine(line.text));
     return `${at} ${printableLine(`[${line.instance}]`)} ${text}`;
@@ -39,9 +40,11 @@ function textOf(line: Line): string {
   return `${at} ${paint(LEVELS[line.level], line.level.padEnd(5))} ${text}`;
 }
 
-const identityOf = (line: Line): string => `${'instance' in line ? line.instance : ''} ${line.serial} ${line.at}`;
+const identityOf = (line: Line): string =>
+  `${line.replica} ${'instance' in line ? line.instance : ''} ${line.serial} ${line.at}`;
 
-function isWanted(line: Line, { level = 'debug', instance }: Options): boolean {
+function isWanted(line: Line, { level = 'debug', instance, replica }: Options): boolean {
+  if ((replica ?? line.replica) !== line.replica) return false;
   const levels = Object.keys(LEVELS);
   return 'text' in line
     ? (instance ?? line.instance) === line.instance
@@ -49,12 +52,16 @@ function isWanted(line: Line, { level = 'debug', instance }: Options): boolean {
 }
 
 /** Oldest first. */
-async function latest(hub: HubClient, { lines: count, level, instance }: Options, server?: string): Promise<Line[]> {
+async function latest(
+  hub: HubClient,
+  { lines: count, level, instance, replica }: Options,
+  server?: string,
+): Promise<Line[]> {
   const path = server === undefined ? 'logs' : pathOf('servers', server, 'logs');
   const lines: Line[] = [];
   for (let cursor: string | null | undefined; cursor !== null && lines.length < count;) {
     const limit = Math.min(count - lines.length, PAGE_SIZE);
-    const page: Page<Line> = await hub.get(path, { level, instance, limit, cursor });
+    const page: Page<Line> = await hub.get(path, { level, instance, replica, limit, cursor });
     lines.push(...page.items);
     cursor = page.nextCursor;
   }
@@ -88,8 +95,9 @@ async function show(options: Options, server?: string): Promise<void> {
   const hub = await connect(options).catch((error: unknown) => {
     throw server === undefined ? withLastLines(error, options) : error;
   });
+  const hasReplicas = (await hub.get<HubStatus>('status')).replicas.length > 1;
   const printLine = (line: Line): void =>
-    printRendered(options.json ? printableJson(JSON.stringify(line)) : textOf(line));
+    printRendered(options.json ? printableJson(JSON.stringify(line)) : textOf(line, hasReplicas));
 
   // The stream opens first, so that no line falls between the two.
   const query = server === undefined ? { hubLog: true } : { serverLog: server };
@@ -115,5 +123,6 @@ export const logs: Family = (program) => {
     .option('-n, --lines <count>', 'how many earlier lines', wholeNumber(0, 1_000_000), 100)
     .addOption(new Option('--level <level>', "the least severe of the hub's lines").choices(Object.keys(LEVELS)))
     .option('--instance <id>', 'only this instance of the server')
+    .option('--replica <name>', 'only this replica')
     .action(act(show));
 };

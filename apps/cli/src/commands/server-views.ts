@@ -56,6 +56,7 @@ export function printServer(server: ShownServer): void {
   print('');
   printTable(status.instances, {
     instance: ({ id }) => id,
+    ...(new Set(status.instances.map(({ replica }) => replica)).size > 1 && { replica: ({ replica }) => replica }),
     state: ({ state }) => stateCell(state),
     process: ({ pid }) => pid ?? '',
     restarts: ({ restarts }) => restarts,

@@ -22,7 +22,7 @@ interface SetOptions extends ChangeOptions, ServerOptions, WaitOptions, LimitOpt
   disableTool?: string[];
 }
 
-type ControlOptions = OutputOptions & WaitOptions & { instance?: string; force?: true };
+type ControlOptions = OutputOptions & WaitOptions & { instance?: string; replica?: string; force?: true };
 
 const SERVERS = new Collection<ShownServer>('server', SERVER_COLUMNS);
 
@@ -62,11 +62,12 @@ const setEnabled = (enabled: boolean) => async (hub: HubClient, options: Control
 };
 
 const control = (verb: string) => async (hub: HubClient, options: ControlOptions, name: string) => {
-  const { instance, force } = options;
+  const { instance, replica, force } = options;
   const server = await waiting(
     options,
     name,
-    (query) => hub.call<ShownServer>('POST', pathOf('servers', name, verb), { query: { ...query, instance, force } }),
+    (query) =>
+      hub.call<ShownServer>('POST', pathOf('servers', name, verb), { query: { ...query, instance, replica, force } }),
     verb === 'stop' ? 'stopped' : 'ready',
   );
   SERVERS.done(options, server, name, `is ${verb === 'restart' && !options.wait ? 'restarting' : server.status.state}`);
@@ -103,7 +104,9 @@ function defineControls(family: Command): void {
   };
   for (const [verb, description] of Object.entries(descriptions)) {
     const command = defineOnHub(family, `${verb} <server>`, description, [`servers ${verb} files --wait`]);
-    addWaitOptions(command, verb === 'stop' ? 'stopped' : 'ready').option('--instance <id>', 'only this instance');
+    addWaitOptions(command, verb === 'stop' ? 'stopped' : 'ready')
+      .option('--instance <id>', 'only this instance')
+      .option('--replica <name>', 'only on this replica');
     if (verb !== 'start') command.option('--force', 'fail the calls in flight, instead of waiting for them');
     command.action(onHub(control(verb)));
   }

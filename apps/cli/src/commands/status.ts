@@ -92,6 +92,18 @@ function printReport({ url, pid, logFile, dataDir, status }: Report): void {
   });
 }
 
+function printReplicas(replicas: HubStatus['replicas']): void {
+  print('');
+  printTable(replicas, {
+    replica: ({ name }) => name,
+    state: ({ state }) => ({ text: state, style: state === 'running' ? 'green' : 'yellow' }),
+    version: ({ version }) => version,
+    up: ({ startedAt }) => spanText(Date.now() - Date.parse(startedAt)),
+    clients: ({ clients }) => clients,
+    failing: ({ failingServers }) => failingServers,
+  });
+}
+
 async function show(options: Options): Promise<void> {
   const [report, hub] = await find(options).catch((error: unknown) => {
     if (options.json && error instanceof CommandError && error.exitCode === EXIT.noHub) printJson({ running: false });
@@ -105,6 +117,7 @@ async function show(options: Options): Promise<void> {
   }
   printReport(report);
   tellRemarks({ problems: status?.configFile?.problems ?? [], notes: [] });
+  if (status && status.replicas.length > 1) printReplicas(status.replicas);
   const servers = status && hub ? await hub.list<ShownServer>('servers') : [];
   if (servers.length === 0) return;
   print('');

@@ -1,5 +1,5 @@
 import type { ErrorCode } from '@toolway/access';
-import { Created, flag } from '@toolway/rest';
+import { Created, flag, queryText } from '@toolway/rest';
 import { z } from 'zod';
 import type { Saved } from './editor.ts';
 
@@ -25,3 +25,5 @@ export const DELETE_ERRORS: ErrorCode[] = ['not_found', 'in_use', 'precondition_
 
 export const answerTo = <Shown>({ isNew }: Saved, shown: Shown): Shown | Created<Shown> =>
   isNew ? new Created(shown) : shown;
+
+export const replicaFilter = queryText.optional().describe('The name of one replica. By default, all.');

@@ -2,6 +2,7 @@ import { Get, Query, Res } from '@nestjs/common';
 import type { Account } from '@toolway/access';
 import { Operation, Resource, SignedIn } from '@toolway/rest';
 import type { FastifyReply } from 'fastify';
+import { HubLog } from './hub-log.ts';
 import { HubStatusService } from './hub-status.service.ts';
 import {
   eventsQuery,
@@ -17,6 +18,7 @@ import { LiveEvents } from './live-events.ts';
 export class HubController {
   constructor(
     private readonly hub: HubStatusService,
+    private readonly hubLog: HubLog,
     private readonly live: LiveEvents,
   ) {}
 
@@ -34,7 +36,7 @@ export class HubController {
     result: hubLogPageSchema,
   })
   log(@Query({ schema: hubLogQuery }) query: HubLogQuery) {
-    return this.hub.log(query);
+    return this.hubLog.page(query);
   }
 
   @Get('events')
@@ -46,6 +48,6 @@ export class HubController {
     errors: ['not_found', 'too_many_requests'],
   })
   events(@SignedIn() account: Account, @Query({ schema: eventsQuery }) query: EventsQuery, @Res() reply: FastifyReply) {
-    this.live.open(account, query, reply);
+    return this.live.open(account, query, reply);
   }
 }

@@ -2,14 +2,29 @@ import { timeSchema } from '@toolway/access';
 import { flag, listQuery, pageSchema, queryText } from '@toolway/rest';
 import { STATES } from '@toolway/supervision';
 import { z } from 'zod';
+import { replicaFilter } from '../editing/schemas.ts';
 import { indexStatusSchema } from '../settings/search-index.service.ts';
 
 export const LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 
+export const replicaSchema = z
+  .object({
+    name: z.string(),
+    version: z.string(),
+    startedAt: timeSchema,
+    state: z.enum(['running', 'stopping', 'silent']).describe('A silent one has not answered, and its figures are 0.'),
+    isLeader: z.boolean().describe('It does the clean-up for all.'),
+    revision: z.int().describe('Of the configuration that it has in force.'),
+    clients: z.int().describe('A client counts on each replica that it has reached.'),
+    failingServers: z.int(),
+  })
+  .meta({ id: 'Replica' });
+
 export const hubStatusSchema = z
   .object({
     version: z.string(),
-    replica: z.string(),
+    replica: z.string().describe('The one that answers. `version`, `startedAt`, `index` and `configFile` are its own.'),
+    replicas: z.array(replicaSchema).describe('The oldest first.'),
     startedAt: timeSchema,
     database: z.enum(['embedded', 'server']),
     databaseAvailable: z.boolean().describe('While it is not, calls go on and changes are refused.'),
@@ -32,6 +47,7 @@ export const hubStatusSchema = z
 
 export const hubLogLineSchema = z
   .object({
+    replica: z.string(),
     serial: z.int(),
     at: timeSchema,
     level: z.enum(LEVELS),
@@ -42,6 +58,7 @@ export const hubLogLineSchema = z
 export const hubLogPageSchema = pageSchema(hubLogLineSchema, 'HubLogPage');
 export const hubLogQuery = listQuery('-at').extend({
   level: z.enum(LEVELS).default('debug').describe('The least severe.'),
+  replica: replicaFilter,
 });
 
 export const eventsQuery = z.object({
@@ -50,6 +67,7 @@ export const eventsQuery = z.object({
 });
 
 export type HubStatus = z.output<typeof hubStatusSchema>;
+export type ShownReplica = z.output<typeof replicaSchema>;
 export type HubLogLine = z.output<typeof hubLogLineSchema>;
 export type HubLogQuery = z.output<typeof hubLogQuery>;
 export type EventsQuery = z.output<typeof eventsQuery>;

@@ -27,7 +27,7 @@ import {
 
 const errors: ErrorCode[] = ['not_found', 'wrong_state', 'server_not_ready'];
 
-/** Servers as they run on this replica. */
+/** Servers as they run. */
 @Resource('servers')
 export class RunningServersController {
   constructor(

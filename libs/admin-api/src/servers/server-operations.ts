@@ -3,10 +3,12 @@ import { Injectable } from '@nestjs/common';
 import { HubError, validated, type Account } from '@toolway/access';
 import { AuditTrail } from '@toolway/changes';
 import { parseJson } from '@toolway/protocol';
+import { Errands, Replicas, type Errand } from '@toolway/replicas';
 import { behind, instancesOf, serverSchema, WHOLLY, withKeptSecrets } from '@toolway/servers';
-import { ControlsService, TrialsService } from '@toolway/supervision';
+import { ControlsService, TrialsService, type Order } from '@toolway/supervision';
 import { listAll } from '@toolway/upstreams';
 import { Edits } from '../editing/edits.ts';
+import { quoted } from '../editing/names.ts';
 import { Readiness } from './readiness.ts';
 import { noInstance, ServerEditor } from './server.editor.ts';
 import {
@@ -18,9 +20,13 @@ import {
   type TrialQuery,
 } from './server.schema.ts';
 
+type Verb = 'start' | 'stop' | 'restart';
+
 /** What is done to a server without changing its definition. */
 @Injectable()
 export class ServerOperations {
+  private readonly ordered: Errand<{ verb: Verb; order: Order }>;
+
   constructor(
     private readonly edits: Edits,
     private readonly servers: ServerEditor,
@@ -28,15 +34,14 @@ export class ServerOperations {
     private readonly readiness: Readiness,
     private readonly trials: TrialsService,
     private readonly trail: AuditTrail,
-  ) {}
+    private readonly replicas: Replicas,
+    errands: Errands,
+  ) {
+    this.ordered = errands.define('servers.control', ({ verb, order }) => controls[verb](order));
+  }
 
-  async control(
-    account: Account,
-    verb: 'start' | 'stop' | 'restart',
-    ref: string,
-    query: ControlQuery,
-  ): Promise<ShownServer> {
-    const { instance: instanceId, wait, timeoutMs } = query;
+  async control(account: Account, verb: Verb, ref: string, query: ControlQuery): Promise<ShownServer> {
+    const { instance: instanceId, replica, wait, timeoutMs } = query;
     const force = 'force' in query && query.force;
     const server = this.edits.current.servers.get(ref);
     const instances = instancesOf(server).filter(({ id }) => (instanceId ?? id) === id);
@@ -44,12 +49,16 @@ export class ServerOperations {
     if (verb !== 'stop' && !(server.enabled && instances.some(({ enabled }) => enabled))) {
       throw new HubError('wrong_state', 'It is disabled. An admin can enable it.');
     }
+    const on = this.replicas.all.filter(({ name }) => (replica ?? name) === name);
+    if (on.length === 0) throw new HubError('not_found', `There is no replica ${quoted(replica ?? '')}.`);
     const facts = { action: `server.${verb}`, targetId: server.id, targetName: server.name };
-    await this.trail.note(account.actor, { ...facts, after: { instance: instanceId, force } });
-    this.controls[verb]({ serverId: server.id, instanceId, force });
-    if (wait === 'stopped') await this.readiness.untilStopped(server.id, instanceId, timeoutMs);
-    if (wait === 'ready')
-      await this.readiness.untilReady(server.id, instanceId, timeoutMs, 'The server was started, but');
+    await this.trail.note(account.actor, { ...facts, after: { instance: instanceId, replica, force } });
+
+    const order = { serverId: server.id, instanceId, force };
+    const others = on.filter(({ id }) => id !== this.replicas.self.id);
+    if (others.length < on.length) this.controls[verb](order);
+    await this.ordered.askEach(others, { verb, order });
+    if (wait) await this.readiness.until({ ...order, state: wait, timeoutMs, done: 'The server was started, but' }, on);
     return this.servers.get(account, server.id);
   }
 

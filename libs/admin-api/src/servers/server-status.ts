@@ -3,11 +3,12 @@ import { can, timeOrNull, type Account } from '@toolway/access';
 import { CatalogService, type Kind } from '@toolway/catalog';
 import { pageOf, type ListQuery, type Page } from '@toolway/rest';
 import type { Server } from '@toolway/servers';
-import { ReportsService, Supervisor, type InstanceReport } from '@toolway/supervision';
+import { bestOf, type InstanceReport, type State } from '@toolway/supervision';
 import { entriesOf, unmatchedNames, ViewsService } from '@toolway/view';
 import { pageOfEntries } from '../catalog/entries.ts';
 import { Edits } from '../editing/edits.ts';
-import type { LogQuery, OfferQuery, ShownInstance, Status } from './server.schema.ts';
+import { Fleet } from './fleet.ts';
+import type { LogQuery, OfferQuery, ServerLogLine, ShownInstance, Status } from './server.schema.ts';
 
 const time = (ms: number): string => new Date(ms).toISOString();
 
@@ -26,23 +27,24 @@ function shown(account: Account, report: InstanceReport): ShownInstance {
   };
 }
 
-/** What a server is doing on this replica, and what it offers. */
+export const stateOf = (instances: readonly InstanceReport[]): State => bestOf(instances.map(({ state }) => state));
+
+/** What a server is doing, and what it offers. */
 @Injectable()
 export class ServerStatus {
   constructor(
     private readonly edits: Edits,
-    private readonly supervisor: Supervisor,
-    private readonly reports: ReportsService,
+    private readonly fleet: Fleet,
     private readonly catalog: CatalogService,
     private readonly views: ViewsService,
   ) {}
 
-  of(account: Account, server: Server): Status {
+  of(account: Account, server: Server, instances: readonly InstanceReport[]): Status {
     const { id } = server;
     const { lists = {} } = this.catalog.current.offers.get(id) ?? {};
     const count = (kind: Kind): number => lists[kind]?.items.length ?? 0;
     return {
-      state: this.supervisor.stateOf(id),
+      state: stateOf(instances),
       counts: {
         tools: count('tools'),
         prompts: count('prompts'),
@@ -53,33 +55,30 @@ export class ServerStatus {
         ...Object.values(lists).flatMap(({ problems }) => problems),
         ...unmatchedNames(this.views.snapshot, server),
       ],
-      instances: this.reports
-        .instancesOf(id)
-        .map((report) => shown(account, { ...report, usage: report.usage.slice(-1) })),
+      instances: instances.map((report) => shown(account, report)),
     };
   }
 
-  instances(account: Account, ref: string, query: ListQuery): Page<ShownInstance> {
-    const reports = this.reports.instancesOf(this.edits.current.servers.get(ref).id);
+  async instances(account: Account, ref: string, query: ListQuery): Promise<Page<ShownInstance>> {
+    const { id } = this.edits.current.servers.get(ref);
+    const reports = (await this.fleet.instances({ serverIds: [id], hasHistory: true }))(id);
     return pageOf(reports, query, {
       orders: { index: (report) => reports.indexOf(report), id: ({ id }) => id },
-      idOf: ({ id }) => id,
-      textOf: ({ id, displayName = '' }) => `${id} ${displayName}`,
+      idOf: ({ id, replica }) => `${id} ${replica}`,
+      textOf: ({ id, displayName = '', replica }) => `${id} ${displayName} ${replica}`,
       show: (report) => shown(account, report),
     });
   }
 
-  log(ref: string, { instance, ...query }: LogQuery): Page<object> {
-    const { id } = this.edits.current.servers.get(ref);
-    const lines = this.reports
-      .instancesOf(id)
-      .filter((report) => (instance ?? report.id) === report.id)
-      .flatMap((report) => this.reports.logOf(id, report.id).map((line) => ({ ...line, instance: report.id })));
+  async log(ref: string, { instance, replica, ...query }: LogQuery): Promise<Page<ServerLogLine>> {
+    const lines = (await this.fleet.log(this.edits.current.servers.get(ref).id)).filter(
+      (line) => (instance ?? line.instance) === line.instance && (replica ?? line.replica) === line.replica,
+    );
     return pageOf(lines, query, {
-      orders: { at: ({ at }) => at },
-      idOf: (line) => `${String(line.serial).padStart(16, '0')} ${line.instance}`,
+      orders: { at: ({ at }) => Date.parse(at) },
+      idOf: (line) => `${String(line.serial).padStart(16, '0')} ${line.instance} ${line.replica}`,
       textOf: ({ text }) => text,
-      show: (line) => ({ ...line, at: time(line.at) }),
+      show: (line) => line,
     });
   }
 

@@ -12,15 +12,16 @@ import {
   type InstanceDefinition,
   type Server,
 } from '@toolway/servers';
-import { ReportsService, STATES, Supervisor } from '@toolway/supervision';
+import { STATES } from '@toolway/supervision';
 import type { Configuration } from '../editing/configuration.ts';
 import { Editor, taken, type Order, type Saved } from '../editing/editor.ts';
 import { Edits, type Edit } from '../editing/edits.ts';
 import { quoted, type Names } from '../editing/names.ts';
 import { References } from '../editing/references.ts';
 import { answerTo } from '../editing/schemas.ts';
+import { Fleet, type InstancesOf } from './fleet.ts';
 import { Readiness } from './readiness.ts';
-import { ServerStatus } from './server-status.ts';
+import { ServerStatus, stateOf } from './server-status.ts';
 import {
   serverFormSchema,
   type InstanceForm,
@@ -46,8 +47,7 @@ export class ServerEditor extends Editor<Server, ServerForm> {
     edits: Edits,
     private readonly servers: ServersService,
     private readonly references: References,
-    private readonly supervisor: Supervisor,
-    private readonly reports: ReportsService,
+    private readonly fleet: Fleet,
     private readonly status: ServerStatus,
     private readonly readiness: Readiness,
     private readonly file: FollowedFile,
@@ -55,27 +55,26 @@ export class ServerEditor extends Editor<Server, ServerForm> {
     super(edits, serverFormSchema);
   }
 
-  list(account: Account, { state, enabled, failing, tag, ...query }: ServersQuery): Page<ShownServer> {
+  async list(account: Account, { state, enabled, failing, tag, ...query }: ServersQuery): Promise<Page<ShownServer>> {
+    const running = await this.fleet.instances();
     const found = this.edits.current.servers.all.filter(
       (server) =>
-        (state === undefined || this.supervisor.stateOf(server.id) === state) &&
+        (state === undefined || stateOf(running(server.id)) === state) &&
         (enabled ?? server.enabled) === server.enabled &&
-        (failing === undefined || this.reports.hasInstanceDown(server.id) === failing) &&
+        (failing === undefined || running(server.id).some(({ isDown }) => isDown) === failing) &&
         (tag === undefined || hasTag(server, tag)),
     );
     return pageOf(found, query, {
-      orders: { name: ({ name }) => name, state: ({ id }) => STATES.indexOf(this.supervisor.stateOf(id)) },
+      orders: { name: ({ name }) => name, state: ({ id }) => STATES.indexOf(stateOf(running(id))) },
       idOf: ({ id }) => id,
       textOf: ({ name, description }) => `${name} ${description}`,
-      show: ({ id }) => this.get(account, id),
+      show: (server) => this.shown(account, server, running),
     });
   }
 
-  get(account: Account, ref: string): ShownServer {
+  async get(account: Account, ref: string): Promise<ShownServer> {
     const server = this.edits.current.servers.get(ref);
-    const shown = behind(can(account, 'manage') ? PARTLY : WHOLLY, server);
-    const inFile = this.file.stated.serverIds.has(server.id);
-    return { ...shown, ...this.stampOf(server), inFile, status: this.status.of(account, server) };
+    return this.shown(account, server, await this.fleet.instances({ serverIds: [server.id] }));
   }
 
   async write(account: Account, order: Order, wait: WaitQuery) {
@@ -126,8 +125,17 @@ export class ServerEditor extends Editor<Server, ServerForm> {
     await this.servers.remove(edit.change, [server.id]);
   }
 
+  private shown(account: Account, server: Server, running: InstancesOf): ShownServer {
+    const shown = behind(can(account, 'manage') ? PARTLY : WHOLLY, server);
+    const inFile = this.file.stated.serverIds.has(server.id);
+    return { ...shown, ...this.stampOf(server), inFile, status: this.status.of(account, server, running(server.id)) };
+  }
+
   private async answer(account: Account, saved: Saved, wait: WaitQuery | undefined) {
-    if (wait?.wait) await this.readiness.untilReady(saved.id, undefined, wait.timeoutMs, 'The server is saved, but');
-    return answerTo(saved, this.get(account, saved.id));
+    if (wait?.wait) {
+      const done = 'The server is saved, but';
+      await this.readiness.until({ state: 'ready', serverId: saved.id, timeoutMs: wait.timeoutMs, done });
+    }
+    return answerTo(saved, await this.get(account, saved.id));
   }
 }

@@ -5,7 +5,7 @@ import { serverFieldsSchema } from '@toolway/servers';
 import { STATES } from '@toolway/supervision';
 import { FAILURE_CODES } from '@toolway/upstreams';
 import { z } from 'zod';
-import { inFileSchema, refSchema, stampShape } from '../editing/schemas.ts';
+import { inFileSchema, refSchema, replicaFilter as replica, stampShape } from '../editing/schemas.ts';
 
 /** Below the time for which a connection may stay silent. */
 export const timeoutMs = wholeNumber(1, 110_000).default(60_000);
@@ -58,7 +58,7 @@ export const statusSchema = z
     problems: z
       .array(z.string())
       .describe('What was left out of its lists, and the names in overrides and groups that fit nothing.'),
-    instances: z.array(instanceSchema),
+    instances: z.array(instanceSchema).describe('Each one once for each replica.'),
   })
   .meta({ id: 'ServerStatus' });
 
@@ -88,19 +88,23 @@ export const serversQuery = listQuery('name', 'state').extend({
 });
 
 export const waitQuery = z.object({
-  wait: z.enum(['ready']).optional().describe('Answers when its instances are ready and its lists are known.'),
+  wait: z
+    .enum(['ready'])
+    .optional()
+    .describe('Answers when its instances are ready and its lists are known, on every replica.'),
   timeoutMs,
 });
 
 const instance = queryText.optional().describe('The id of one instance. By default, all.');
 const force = flag.default(false).describe('Fails the calls in flight, instead of waiting for them.');
-export const startQuery = waitQuery.extend({ instance });
+export const startQuery = waitQuery.extend({ instance, replica });
 export const restartQuery = startQuery.extend({ force });
 export const stopQuery = restartQuery.extend({ wait: z.enum(['stopped']).optional() });
 
 export const logLineSchema = z
   .object({
     instance: z.string(),
+    replica: z.string(),
     serial: z.int(),
     at: timeSchema,
     source: z.enum(['server', 'hub']),
@@ -109,7 +113,7 @@ export const logLineSchema = z
   })
   .meta({ id: 'ServerLogLine' });
 export const logPageSchema = pageSchema(logLineSchema, 'ServerLogPage');
-export const logQuery = listQuery('-at').extend({ instance });
+export const logQuery = listQuery('-at').extend({ instance, replica });
 
 export const offerQuery = listQuery('name').extend({ kind: z.enum(ALL_KINDS).default('tools') });
 

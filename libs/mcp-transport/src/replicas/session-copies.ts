@@ -55,7 +55,9 @@ export class SessionCopies {
     );
     // One that is itself being filled in knows nothing yet, and its fingerprints are empty.
     const whole = copies.filter(({ known }) => known.tools !== '');
-    const best = (whole.length > 0 ? whole : copies).sort((a, b) => b.listedAt - a.listedAt)[0];
+    const latest = (whole.length > 0 ? whole : copies).sort((a, b) => b.listedAt - a.listedAt)[0];
+    // The one with the stream has told the client of every change so far.
+    const best = whole.find(({ isStreamOpen }) => isStreamOpen) ?? latest;
     if (!best) return undefined;
     session.clientName = best.clientName;
     session.known = best.known;

@@ -1,6 +1,7 @@
 import { Component, computed, inject, input } from '@angular/core';
 import { deleteInstance, type Instance, type Server } from '../../../api';
 import { format } from '../../../core/format';
+import { Live } from '../../../core/live';
 import { Session } from '../../../core/session';
 import { Ago } from '../../../kit/ago';
 import { Badges, tagLabels } from '../../../kit/badges';
@@ -107,8 +108,12 @@ export class InstanceCard {
   private readonly notices = inject(Notices);
   private readonly confirmation = inject(Confirmation);
   private readonly serverCommands = inject(ServerCommands);
+  private readonly replicas = inject(Live).replicas;
   protected readonly t = texts;
-  protected readonly name = computed(() => this.instance().displayName ?? texts.instanceNamed(this.instance().id));
+  protected readonly name = computed(() => {
+    const { id, displayName, replica } = this.instance();
+    return (displayName ?? texts.instanceNamed(id)) + (this.replicas().length > 0 ? ` · ${replica}` : '');
+  });
   protected readonly tags = computed(() => tagLabels(this.instance().tags));
 
   protected readonly charts = computed(() => {

@@ -42,7 +42,7 @@ import { ServerPage } from './server-page';
           }
         </div>
         <tw-load-state [of]="instances" />
-        @for (instance of instances.value()?.items; track instance.id) {
+        @for (instance of instances.value()?.items; track instance.id + ' ' + instance.replica) {
           <tw-instance-card [server]="server" [instance]="instance" />
         }
       </section>
@@ -88,7 +88,7 @@ export default class InstancesTab {
   protected readonly commandLineOf = commandLineOf;
   protected readonly namesOf = Object.keys;
   protected readonly instances = load(
-    (signal) => listInstances({ path: { ref: this.page.id() }, signal }),
+    (signal) => listInstances({ path: { ref: this.page.id() }, query: { limit: 1000 }, signal }),
     'change',
     'server',
     'tick',

@@ -1,5 +1,6 @@
 import { Component, computed, inject, signal } from '@angular/core';
 import { getServerLog, type ServerLogLine } from '../../../api';
+import { Live } from '../../../core/live';
 import { lineId, LINES_KEPT, liveLog } from '../../../core/live-log';
 import { Filter } from '../../../kit/filter';
 import { LogView, type LogLine } from '../../../kit/log-view';
@@ -19,6 +20,9 @@ import { ServerPage } from './server-page';
           (valueChange)="instance.set($event)"
         />
       }
+      @if (replicas().length) {
+        <tw-filter [label]="t.replica" [options]="replicas()" [value]="replica()" (valueChange)="replica.set($event)" />
+      }
     </tw-log-view>
   `,
 })
@@ -26,6 +30,8 @@ export default class LogTab {
   protected readonly t = texts;
   protected readonly page = inject(ServerPage);
   protected readonly instance = signal<string | undefined>(undefined);
+  protected readonly replica = signal<string | undefined>(undefined);
+  protected readonly replicas = inject(Live).replicas;
   protected readonly instances = computed(
     () => this.page.server()?.instances.map(({ id, displayName }) => ({ value: id, label: displayName ?? id })) ?? [],
   );
@@ -34,7 +40,7 @@ export default class LogTab {
     'server-log',
     () => ({ serverLog: this.page.id() }),
     async (stop) => {
-      const query = { limit: LINES_KEPT, instance: this.instance() };
+      const query = { limit: LINES_KEPT, instance: this.instance(), replica: this.replica() };
       return (await getServerLog({ path: { ref: this.page.id() }, query, signal: stop })).items;
     },
   );
@@ -43,13 +49,14 @@ export default class LogTab {
     this.log
       .lines()
       .filter(({ instance }) => instance === (this.instance() ?? instance))
+      .filter(({ replica }) => replica === (this.replica() ?? replica))
       .map((line): LogLine => ({
         id: lineId(line),
         at: line.at,
         label: [line.source, ...(this.instances().length > 1 ? [line.instance] : [])].join(' '),
         tone: line.source === 'hub' ? 'accent' : 'neutral',
         text: line.text,
-        detail: line.client,
+        detail: [this.replicas().length > 0 && line.replica, line.client].filter(Boolean).join(' '),
       })),
   );
 }

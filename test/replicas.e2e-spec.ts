@@ -1,0 +1,170 @@
+import { jest } from '@jest/globals';
+import { Database } from '@toolway/database';
+import { apiAt, stdio } from './support/api.ts';
+import { prepareStorage } from './support/database.ts';
+import { startEmbeddingService } from './support/embedding-service.ts';
+import { bearer, fixture, offering, stopHubs, textOf } from './support/hub.ts';
+import { describeOnServer } from './support/open-databases.ts';
+import { startReplicas } from './support/replicas.ts';
+import { until } from './support/upstreams.ts';
+import { message, openSession, openStream, post, toolCall } from './support/wire.ts';
+
+describeOnServer('two replicas that start together on an empty database', () => {
+  const TOOLS = Array.from({ length: 300 }, (_, n) => `tool_${n}`);
+  let storage, service, options, a, b;
+
+  const newKey = async (name, more = {}) => {
+    const { token } = await a.admin.post('keys', { name, grant: { all: true }, ...more });
+    await until(async () => (await post(`${b.url}/mcp`, message('ping'), bearer(token))).status !== 401);
+    return token;
+  };
+  const errorOn = async (hub, key) => (await hub.callWith(key, 'shared-echo')).json.error;
+  const events = (hub, query) => openStream(`${hub.url}/api/v1/events?${query}`, { headers: bearer(hub.admin.token) });
+  const isIndexed = async (hub) => {
+    const { state, total } = (await hub.admin.get('status')).index;
+    return state === 'ready' && total > TOOLS.length;
+  };
+
+  beforeAll(async () => {
+    [storage, service] = await Promise.all([prepareStorage(), startEmbeddingService(async (text) => [text.length, 1])]);
+    const smartRouting = { openaiApiBaseUrl: service.url, openaiApiKey: 'key', openaiApiEmbeddingModel: 'toy' };
+    options = {
+      config: { mcpServers: { shared: fixture(), many: offering(...TOOLS) }, systemConfig: { smartRouting } },
+      variables: { TOOLWAY_EMBEDDINGS: 'openai' },
+    };
+    [a, b] = await startReplicas(storage, ['a', 'b'], options);
+    await Promise.all([a.ready(), b.ready()]);
+  });
+  afterAll(async () => {
+    await stopHubs();
+    await Promise.all([storage.dispose(), service.close()]);
+  });
+
+  test('store the file once, and agree on one leader', async () => {
+    expect(await a.admin.items('servers')).toHaveLength(2);
+    const [{ replicas }, other] = await Promise.all([a, b].map((hub) => hub.admin.get('status')));
+    expect(other.replicas).toEqual(replicas);
+    expect(replicas.map(({ state, isLeader }) => [state, isLeader])).toEqual([
+      ['running', true],
+      ['running', false],
+    ]);
+  });
+
+  test('embed each text once, and once more when told to start over', async () => {
+    const countsOfTexts = () =>
+      new Set(Object.values(Object.groupBy(service.embedded, String)).map((same) => same.length));
+    await until(async () => (await isIndexed(a)) && isIndexed(b));
+    expect(countsOfTexts()).toEqual(new Set([1]));
+    const { length } = service.embedded;
+    await a.admin.post('embeddings/reindex');
+    await until(async () => service.embedded.length >= 2 * length && (await isIndexed(a)) && isIndexed(b));
+    expect(countsOfTexts()).toEqual(new Set([2]));
+  });
+
+  test('share a rate and a quota, also with a replica that comes later', async () => {
+    await until(() => Date.now() % 86_400_000 < 86_400_000 - 30_000, 35_000);
+    const rated = await newKey('rated', { limits: { callsPerMinute: 1 } });
+    const counted = await newKey('counted', { limits: { callsPerDay: 2 } });
+    for (const key of [rated, counted, counted]) expect(await errorOn(a, key)).toBeUndefined();
+    const explained = async (key) => JSON.stringify(await b.admin.get(`access/explain?key=${key}&name=shared-echo`));
+    await until(
+      async () => (await explained('rated')).includes('a minute') && (await explained('counted')).includes('a day'),
+    );
+
+    const [c] = await startReplicas(storage, ['c'], options);
+    for (const hub of [b, c]) {
+      expect((await errorOn(hub, rated)).data.limit).toBe('callsPerMinute');
+      expect((await errorOn(hub, counted)).data.limit).toBe('callsPerDay');
+    }
+    await c.stop();
+    await until(async () => (await a.admin.get('status')).replicas.length === 2);
+  });
+
+  test('count guesses at a password together', async () => {
+    const guess = async ({ url }) =>
+      (await apiAt(url).send('POST', 'auth/login', { username: 'eve', password: 'x' })).status;
+    for (let count = 0; count < 5; count++) expect(await guess(a)).toBe(401);
+    // Letters keep their order, so this one is answered after those of the guesses.
+    await a.admin.get('status');
+    expect(await guess(b)).toBe(429);
+  });
+
+  test("each shows the other's instances and logs, also as they come", async () => {
+    const key = await newKey('printer');
+    const { status } = await a.admin.get('servers/shared');
+    expect(status.instances.map(({ replica }) => replica).sort()).toEqual(['a', 'b']);
+    const pid = Number(textOf((await b.callWith(key, 'shared-pid')).json.result));
+    expect(await a.admin.items('servers/shared/instances')).toContainEqual(
+      expect.objectContaining({ replica: 'b', pid }),
+    );
+
+    const stream = await events(a, 'serverLog=shared&hubLog=true');
+    await until(() => stream.events.length > 0);
+    await a.admin.get('status');
+    await b.callWith(key, 'shared-stderr', { text: 'said on b' });
+    expect(await stream.find(({ text }) => text === 'said on b')).toMatchObject({ replica: 'b', instance: '0' });
+    await stream.find(({ replica, message }) => replica === 'b' && message === 'Called');
+    stream.close();
+
+    expect(await a.admin.items('servers/shared/logs?q=said')).toMatchObject([{ replica: 'b' }]);
+    expect(await a.admin.items('servers/shared/logs?q=said&replica=a')).toEqual([]);
+    const ready = await a.admin.items('logs?q=Embeddings are ready');
+    expect(ready.map(({ replica }) => replica).sort()).toEqual(['a', 'b']);
+  });
+
+  test('stop and start a server on both, or on the one that is named', async () => {
+    const statesAfter = async (order) => {
+      const { status } = await a.admin.post(`servers/shared/${order}`);
+      return {
+        all: status.state,
+        ...Object.fromEntries(status.instances.map(({ replica, state }) => [replica, state])),
+      };
+    };
+    const stream = await events(a, '');
+    expect(await statesAfter('stop?wait=stopped&replica=b')).toEqual({ all: 'ready', a: 'ready', b: 'stopped' });
+    await stream.find(
+      ({ name, status }) => name === 'shared' && status.instances.some(({ state }) => state === 'stopped'),
+    );
+    stream.close();
+    expect(await statesAfter('stop?wait=stopped')).toEqual({ all: 'stopped', a: 'stopped', b: 'stopped' });
+    expect(await statesAfter('start?wait=ready')).toEqual({ all: 'ready', a: 'ready', b: 'ready' });
+    expect((await a.admin.problem('POST', 'servers/shared/stop?replica=z')).detail).toBe('There is no replica "z".');
+  });
+
+  test('a server that is awaited can be called on either at once', async () => {
+    const key = await newKey('eager');
+    await a.admin.post('servers?wait=ready', { name: 'fresh', ...stdio(offering('tool')) });
+    const { status } = await b.admin.get('servers/fresh');
+    expect(status).toMatchObject({ counts: { tools: 1 }, instances: [{ state: 'ready' }, { state: 'ready' }] });
+    expect((await b.callWith(key, 'fresh-tool')).json.error).toBeUndefined();
+  });
+
+  test('list a client of both once, and end it on both', async () => {
+    const { headers } = await openSession(`${a.url}/mcp`, bearer(await newKey('roamer')));
+    const callOn = ({ url }) => post(`${url}/mcp`, toolCall('shared-echo'), headers);
+    await Promise.all([a, b].map(callOn));
+    const clients = await b.admin.items('clients');
+    expect(clients).toMatchObject([{ name: 'wire 1', replicas: ['a', 'b'], calls: 2 }]);
+    expect((await b.admin.get('status')).clients).toBe(1);
+    await b.admin.delete(`clients/${clients[0].id}`);
+    expect((await Promise.all([a, b].map(callOn))).map(({ status }) => status)).toEqual([404, 404]);
+  });
+
+  test('one that hears no notification still follows changes, revokes keys and answers the others', async () => {
+    const listen = jest.spyOn(Database.prototype, 'listen').mockImplementation(() => undefined);
+    const [deaf] = await startReplicas(storage, ['deaf'], options);
+    listen.mockRestore();
+    const key = await newKey('doomed');
+    await until(async () => (await deaf.callWith(key, 'shared-echo')).status === 200);
+    const stream = await (await openSession(`${deaf.url}/mcp`, bearer(key))).listen();
+
+    await a.admin.delete('keys/doomed');
+    await until(() => stream.isClosed);
+    expect((await deaf.callWith(key, 'shared-echo')).status).toBe(401);
+    const { status } = await a.admin.post('servers/shared/stop?wait=stopped&replica=deaf');
+    expect(status.state).toBe('ready');
+    expect((await deaf.admin.get('servers/shared')).status.instances).toContainEqual(
+      expect.objectContaining({ replica: 'deaf', state: 'stopped' }),
+    );
+  });
+});
