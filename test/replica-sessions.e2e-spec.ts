@@ -1,3 +1,4 @@
+import { startDatabaseProxy } from './support/database-proxy.ts';
 import { prepareStorage } from './support/database.ts';
 import { bearer, fixture, stopHubs, textOf } from './support/hub.ts';
 import { describeOnServer } from './support/open-databases.ts';
@@ -26,7 +27,7 @@ const isAnswer = ({ method }) => method === undefined;
 const isUpdate = ({ method }) => method === 'notifications/resources/updated';
 
 describeOnServer('on three replicas', () => {
-  let storage, a, b, c, config;
+  let storage, proxy, a, b, c, config;
 
   /** A session whose every request goes to the replica that the test names. */
   async function sessionFrom(home) {
@@ -61,12 +62,14 @@ describeOnServer('on three replicas', () => {
       bearerKeys: [{ name: 'tests', token: KEY, accessType: 'all' }],
     };
     storage = await prepareStorage();
-    [a, b, c] = await startReplicas(storage, ['a', 'b', 'c'], { config });
+    proxy = await startDatabaseProxy(storage.variables.DATABASE_URL);
+    [a, b, c] = await startReplicas(storage, ['a', 'b', 'c'], { config, variables: { DATABASE_URL: proxy.url } });
     await Promise.all([a, b, c].map((hub) => hub.ready()));
   });
   afterAll(async () => {
     await stopHubs();
     await cleanUp();
+    proxy.close();
     await storage.dispose();
   });
 
@@ -224,6 +227,23 @@ describeOnServer('on three replicas', () => {
     expect((await send(b, message('ping'), token)).status).toBe(404);
     stream.close();
     await until(async () => (await send(b, message('ping'))).status === 404);
+  });
+
+  test('without the database a session still moves, and only a call that needs a hop fails', async () => {
+    const { on, call } = await sessionFrom(a);
+    const pid = await call(a, 'own-pid');
+    proxy.mode = 'down';
+    proxy.cut();
+    expect(await call(b, 'shared-echo', { text: 'still here' })).toBe('still here');
+    expect((await on(b).post(toolCall('own-pid'))).text).toContain('The replica \\"a\\" gave no answer');
+    expect(await call(a, 'own-pid')).toBe(pid);
+
+    proxy.mode = 'up';
+    await until(async () =>
+      (await Promise.all([b, c].map((hub) => on(hub).post(toolCall('own-pid'))))).every(({ text }) =>
+        text.includes(pid),
+      ),
+    );
   });
 
   test('when its home has stopped, a session gets one new copy of an isolated server', async () => {
