@@ -18,6 +18,19 @@ export async function startDatabaseProxy(url, mode = 'up') {
     const upstream = own(connect(Number(target.port || 5432), target.hostname));
     upstream.on('close', () => client.destroy()).write(head);
     client.on('close', () => upstream.destroy());
+    let hasInserted = false;
+    client.on('data', (data) => {
+      if (!proxy.loses) return;
+      hasInserted ||= data.includes('INSERT INTO calls');
+      if (!hasInserted || !data.includes('COMMIT')) return;
+      if (proxy.loses === 'commit') upstream.destroy();
+      else
+        upstream
+          .unpipe()
+          .once('data', () => client.destroy())
+          .resume();
+      proxy.loses = undefined;
+    });
     client.pipe(upstream).pipe(client);
   };
   const server = createServer({ noDelay: true }, (client) => {
@@ -31,6 +44,8 @@ export async function startDatabaseProxy(url, mode = 'up') {
 
   const proxy = {
     mode,
+    /** Cuts the connection of the next batch of calls at its `commit`, or at the `answer` to that. Needs TLS off. */
+    loses: undefined,
     url: Object.assign(new URL(url), { host: `127.0.0.1:${server.address().port}` }).href,
     /** Cuts the connections that are open. */
     cut: () => sockets.forEach((socket) => socket.destroy()),
