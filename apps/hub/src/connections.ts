@@ -5,6 +5,7 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyAdapter } from '@nestjs/platform-fastify';
 import { isStanding } from '@toolway/mcp-transport';
+import { InFlight } from '@toolway/protocol';
 
 const POLL_MS = 10;
 /** A connection that nobody has used for this long is unlikely to be used in the moment in which it is closed. */
@@ -23,7 +24,7 @@ async function until(condition: () => boolean, deadline: number): Promise<void> 
 @Injectable()
 export class Connections implements OnModuleInit {
   private readonly sockets = new Set<Socket>();
-  private readonly responses = new Set<ServerResponse>();
+  private readonly responses = new InFlight<ServerResponse>();
   /** When a connection last opened or came free. */
   private stirredAt = 0;
   private isLeaving = false;
@@ -37,17 +38,16 @@ export class Connections implements OnModuleInit {
   onModuleInit(): void {
     const { responses } = this;
     const stir = (): number => (this.stirredAt = performance.now());
-    // One function for all responses, which costs a call less than a closure.
-    function forget(this: ServerResponse): void {
-      responses.delete(this);
-      stir();
-    }
     this.server.on('connection', (socket: Socket) => {
       stir();
       this.sockets.add(socket.once('close', () => this.sockets.delete(socket)));
     });
     this.server.prependListener('request', (_request: IncomingMessage, response: ServerResponse) => {
-      responses.add(response.on('close', forget));
+      const place = responses.add(response);
+      response.on('close', () => {
+        responses.take(place);
+        stir();
+      });
       if (this.isLeaving) response.setHeader('connection', 'close');
     });
   }
@@ -75,8 +75,8 @@ export class Connections implements OnModuleInit {
 
   /** Resolves when the requests that are open now have their answers. A standing stream counts once it is ended. */
   answered(deadline: number): Promise<void> {
-    const owed = [...this.responses].filter(isOwed);
-    return until(() => !owed.some((response) => this.responses.has(response)), deadline);
+    const owed = new Set([...this.responses].filter(isOwed));
+    return until(() => ![...this.responses].some((response) => owed.has(response)), deadline);
   }
 
   /** The system resets the connections that wait to be accepted, so this waits for a moment in which there is none. */

@@ -5,6 +5,7 @@ import { HeldElsewhere, Methods, type Handler } from '@toolway/dispatch';
 import {
   CancelSignal,
   errorOf,
+  InFlight,
   responseText,
   RpcCode,
   RpcError,
@@ -36,7 +37,7 @@ const tooMany = (whose: string, limit: number): RpcError =>
 /** Takes the messages of every client, whatever transport brought them, and owns the requests until they end. */
 @Injectable()
 export class Inbox {
-  private readonly open = new Set<OpenRequest>();
+  private readonly open = new InFlight<OpenRequest>();
   private readonly openByPrincipal = new Map<string, number>();
   private draining: Waiters | undefined;
 
@@ -93,7 +94,7 @@ export class Inbox {
     const siblings = session && (session.requests ??= new Set());
     const { id } = request.principal;
 
-    this.open.add(request);
+    const place = this.open.add(request);
     this.count(id, 1);
     siblings?.add(request);
     let reply = await this.methods.answer(request, message, handler);
@@ -104,7 +105,7 @@ export class Inbox {
     }
     siblings?.delete(request);
     this.count(id, -1);
-    this.open.delete(request);
+    this.open.take(place);
     this.watch.end(request, message, reply);
     this.draining?.wake();
 

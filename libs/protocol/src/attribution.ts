@@ -1,3 +1,4 @@
+import type { InFlight } from './in-flight.ts';
 import type { Pending } from './pending.ts';
 
 /** How long a call that was given up may still be running, unless the server answers it. */
@@ -26,7 +27,7 @@ export class Attribution {
   private latest: Answered = { client: undefined, at: 0, newestId: 0 };
   private previous: Answered = { client: undefined, at: 0, newestId: 0 };
 
-  constructor(private readonly pending: ReadonlyMap<number, Pending>) {}
+  constructor(private readonly pending: InFlight<Pending>) {}
 
   noteAnswered(call: Pending, newestId: number): void {
     if (this.pending.size === 0 || isNeutral(call)) return;
@@ -67,7 +68,7 @@ export class Attribution {
       return call?.options.caller ? [call] : 'nobody';
     }
     const calls: Pending[] = [];
-    for (const call of this.pending.values()) {
+    for (const call of this.pending) {
       if (isNeutral(call)) continue;
       if (calls[0] && calls[0].options.caller?.client !== call.options.caller?.client) return 'several';
       calls.push(call);

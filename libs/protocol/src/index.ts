@@ -1,4 +1,5 @@
 export { CancelSignal, type Caller } from './caller.ts';
+export { InFlight } from './in-flight.ts';
 export * from './json-text.ts';
 export { LineReader } from './line-reader.ts';
 export * from './messages.ts';

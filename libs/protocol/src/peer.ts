@@ -1,4 +1,5 @@
 import { Attribution, isNeutral } from './attribution.ts';
+import { InFlight } from './in-flight.ts';
 import { membersOf, toJsonText, withMembers, type JsonText } from './json-text.ts';
 import {
   notificationText,
@@ -32,10 +33,9 @@ export interface PeerHandlers {
 export class Peer {
   /** How many messages have come. */
   heard = 0;
-  private readonly pending = new Map<number, Pending>();
+  private readonly pending = new InFlight<Pending>();
   private readonly attribution = new Attribution(this.pending);
   private readonly questions = new ServerQuestions(this.attribution, (text, headers) => this.tell(text, headers));
-  private lastId = 0;
   private closedBy: Error | undefined;
 
   constructor(private readonly handlers: PeerHandlers) {}
@@ -50,12 +50,12 @@ export class Peer {
   }
 
   get awaited(): Pending[] {
-    return [...this.pending.values()];
+    return [...this.pending];
   }
 
   /** The id that the next request will have. */
   get nextId(): number {
-    return this.lastId + 1;
+    return this.pending.lastId + 1;
   }
 
   /** Resolves with the server's reply, be it a result or an error. Rejects when there will be none. */
@@ -65,14 +65,14 @@ export class Peer {
       if (this.closedBy) throw this.closedBy;
       if (caller?.signal.reason !== undefined) throw new RpcError(RpcCode.Cancelled, caller.signal.reason);
 
-      const id = ++this.lastId;
+      const id = this.nextId;
       const onTimeout = (): void => this.expire(id, 'timeout');
       const timer = setTimeout(onTimeout, Math.max(timeoutMs - waitedMs, 1));
       const totalTimer =
         maxTotalMs === undefined
           ? undefined
           : setTimeout(() => this.expire(id, 'total'), Math.max(maxTotalMs - waitedMs, 1));
-      this.pending.set(id, {
+      this.pending.add({
         id,
         method,
         options,
@@ -110,7 +110,7 @@ export class Peer {
 
   /** Whether a request still waits for its reply. */
   awaits(requestId: number): boolean {
-    return this.pending.has(requestId);
+    return this.pending.get(requestId) !== undefined;
   }
 
   /** Rejects one request, if it still waits. */
@@ -143,7 +143,7 @@ export class Peer {
   close(error: Error): void {
     this.closedBy ??= error;
     this.questions.withdrawAll(error.message);
-    for (const id of this.pending.keys()) this.fail(id, error);
+    for (const { id } of this.pending) this.fail(id, error);
   }
 
   private tell(text: JsonText, headers?: CallHeaders): void {
@@ -183,7 +183,7 @@ export class Peer {
       this.attribution.noteLateReply(id);
       return;
     }
-    this.attribution.noteAnswered(pending, this.lastId);
+    this.attribution.noteAnswered(pending, this.pending.lastId);
     if (response.kind === 'error' && pending.options.caller) this.questions.noteError(response, pending.options.caller);
     pending.resolve(response);
   }
@@ -224,9 +224,8 @@ export class Peer {
   }
 
   private take(id: number): Pending | undefined {
-    const pending = this.pending.get(id);
+    const pending = this.pending.take(id);
     if (!pending) return undefined;
-    this.pending.delete(id);
     clearTimeout(pending.timer);
     if (pending.totalTimer) clearTimeout(pending.totalTimer);
     if (pending.questions > 0) this.questions.endCall(pending);

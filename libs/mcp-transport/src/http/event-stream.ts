@@ -30,8 +30,8 @@ export class EventStream implements Waiting {
     // It ends when the hub stops, and a proxy would then send its next call on the connection that has come free.
     if (stands) standing.add(response.setHeader('connection', 'close'));
     response.writeHead(200, { 'content-type': 'text/event-stream', ...UNBUFFERED }).flushHeaders();
-    heartbeat.waiting.add(this);
-    this.onClose(() => heartbeat.waiting.delete(this));
+    const place = heartbeat.waiting.add(this);
+    this.onClose(() => heartbeat.waiting.take(place));
   }
 
   onClose(listener: () => void): void {

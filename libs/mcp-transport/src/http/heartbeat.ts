@@ -1,4 +1,5 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { InFlight } from '@toolway/protocol';
 
 const TICK_MS = 1000;
 
@@ -11,7 +12,7 @@ export interface Waiting {
 /** One timer for all open responses, which costs a call far less than a timer of its own. */
 @Injectable()
 export class Heartbeat implements OnModuleDestroy {
-  readonly waiting = new Set<Waiting>();
+  readonly waiting = new InFlight<Waiting>();
   private readonly timer = setInterval(() => {
     for (const response of this.waiting) response.tick();
   }, TICK_MS).unref();

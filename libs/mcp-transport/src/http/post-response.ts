@@ -14,6 +14,7 @@ const PATIENT_TICKS = 5;
 export class PostResponse implements Outlet, Waiting {
   private feed: Feed | undefined;
   private ticks = 0;
+  private readonly place: number;
 
   constructor(
     private readonly response: ServerResponse,
@@ -23,7 +24,7 @@ export class PostResponse implements Outlet, Waiting {
     private readonly session?: Session,
     private readonly buffer?: ReplayBuffer,
   ) {
-    heartbeat.waiting.add(this);
+    this.place = heartbeat.waiting.add(this);
   }
 
   offer(message: JsonText): void {
@@ -47,7 +48,7 @@ export class PostResponse implements Outlet, Waiting {
   /** There is no answer to a request that the client cancelled. The status counts unless the response has begun. */
   finish(answer: JsonText | undefined, status = 200): void {
     const { response, accepted } = this;
-    this.heartbeat.waiting.delete(this);
+    this.heartbeat.waiting.take(this.place);
     if (this.feed || (status === 200 && !accepted.json) || (answer === undefined && accepted.stream)) {
       const feed = this.streamed();
       if (answer !== undefined) feed.send(answer);
