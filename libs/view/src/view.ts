@@ -137,24 +137,42 @@ export class View {
   }
 }
 
-const caches = new WeakMap<Snapshot, { scopes: LRUCache<string, Scope>; views: LRUCache<string, View> }>();
+class ViewCache {
+  // With `max`, every snapshot would allocate room for all its views at once.
+  private readonly views = new LRUCache<string, View>({
+    maxSize: MAX_VIEWS,
+    sizeCalculation: () => 1,
+    // Or `latest` would keep it beyond the bound.
+    dispose: () => (this.latest = new WeakMap()),
+  });
+  // A view keeps its scope alive, so the views go when a scope does.
+  private readonly scopes = new LRUCache<string, Scope>({ max: MAX_SCOPES, dispose: () => this.views.clear() });
+  /** Each principal's latest, since a call asks several times, and the key of `views` grows with the grants. */
+  private latest = new WeakMap<Principal, { endpointId: string; view: View }>();
+
+  constructor(private readonly snapshot: Snapshot) {}
+
+  of(endpoint: Endpoint, principal: Principal): View {
+    const latest = this.latest.get(principal);
+    if (latest?.endpointId === endpoint.id) return latest.view;
+    const { snapshot, scopes, views } = this;
+    const key = `${principal.grantsKey}${endpoint.id}`;
+    let found = views.get(key);
+    if (!found) {
+      let scope = scopes.get(endpoint.id);
+      if (!scope) scopes.set(endpoint.id, (scope = new Scope(snapshot, endpoint)));
+      views.set(key, (found = new View(snapshot, scope, new Reach(snapshot, principal.grants))));
+    }
+    this.latest.set(principal, { endpointId: endpoint.id, view: found });
+    return found;
+  }
+}
+
+const caches = new WeakMap<Snapshot, ViewCache>();
 
 /** The only answer to what a principal may see and use on an endpoint. Principals with equal grants share a view. */
 export function view(snapshot: Snapshot, endpoint: Endpoint, principal: Principal): View {
   let cache = caches.get(snapshot);
-  if (!cache) {
-    // With `max`, every snapshot would allocate room for all its views at once.
-    const views = new LRUCache<string, View>({ maxSize: MAX_VIEWS, sizeCalculation: () => 1 });
-    // A view keeps its scope alive, so the views go when a scope does.
-    const scopes = new LRUCache<string, Scope>({ max: MAX_SCOPES, dispose: () => views.clear() });
-    caches.set(snapshot, (cache = { scopes, views }));
-  }
-  const key = `${principal.grantsKey}${endpoint.id}`;
-  let found = cache.views.get(key);
-  if (!found) {
-    let scope = cache.scopes.get(endpoint.id);
-    if (!scope) cache.scopes.set(endpoint.id, (scope = new Scope(snapshot, endpoint)));
-    cache.views.set(key, (found = new View(snapshot, scope, new Reach(snapshot, principal.grants))));
-  }
-  return found;
+  if (!cache) caches.set(snapshot, (cache = new ViewCache(snapshot)));
+  return cache.of(endpoint, principal);
 }
