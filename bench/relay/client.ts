@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import type { Gateway } from './gateways.ts';
 
@@ -19,6 +20,7 @@ const MODERN_META = {
 export class Client {
   private readonly socket: Socket;
   private readonly gateway: Address;
+  private stream: Socket | undefined;
   private headers = '';
   private serial = 0;
   private chunks: string[] = [];
@@ -55,7 +57,23 @@ export class Client {
     return result.content[0]?.text;
   }
 
+  /** The answer as it came, since parsing it would cost more than sending it. */
+  async listTools(): Promise<string> {
+    return (await this.post('tools/list', {})).body;
+  }
+
+  /** Holds the session's own stream open on a second connection, as the SDKs' clients do. */
+  async listen(): Promise<this> {
+    const { hostname, port, host } = this.gateway.url;
+    this.stream = connect({ host: hostname, port: Number(port) }).setEncoding('latin1');
+    this.stream.write(`GET /mcp HTTP/1.1\r\nhost: ${host}\r\naccept: text/event-stream\r\n${this.headers}\r\n`);
+    const [head] = (await once(this.stream, 'data')) as [string];
+    if (!head.startsWith('HTTP/1.1 200')) throw new Error(head);
+    return this;
+  }
+
   close(): void {
+    this.stream?.destroy();
     this.socket.destroy();
   }
 

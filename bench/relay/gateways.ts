@@ -13,7 +13,7 @@ export interface Gateway extends Running {
   calls: number;
   /** The bare relay has none of these. */
   readonly storage?: Storage;
-  scrape?(): Promise<void>;
+  scrape?(): Promise<unknown>;
 }
 
 export const numbered = (prefix: string, count: number): string[] =>
@@ -42,11 +42,19 @@ export async function startHubOn(config: object, isReady: RegExp): Promise<Runni
   return { ...hub, stop: () => hub.stop().then(() => storage.dispose()) };
 }
 
-/** A hub with this many tools and as many keys. */
-export async function startHub(database: DatabaseKind, size: number, isModern = false): Promise<Gateway> {
+/** A hub with this many tools and as many keys, and with `more` variables. */
+export async function startHub(
+  database: DatabaseKind,
+  size: number,
+  isModern = false,
+  more: object = {},
+): Promise<Gateway> {
   const keys = numbered('bench-key-', size);
   const storage = await prepareStorage(database);
-  const hub = await launchHub(limitedConfig(['echo'], [ECHO_SERVER, String(size)], keys), storage);
+  const hub = await launchHub(limitedConfig(['echo'], [ECHO_SERVER, String(size)], keys), {
+    ...storage,
+    variables: { ...storage.variables, ...more },
+  });
   await hub.printed(/echo +(ready|still)/);
   return { ...hub, isModern, calls: 0, keys, tools: numbered('echo-tool_', size), storage, scrape: () => scrape(hub) };
 }

@@ -1,14 +1,11 @@
 // What a call and a session cost. docs/performance.md gives the method. Fails if a target is missed or a row is lost.
 import { retire, startFloor, startHub, type Gateway } from './gateways.ts';
-import { bytesPerSession, cpuPerCall, deliveryTime, median, type Cost } from './measures.ts';
+import { bytesPerSession, cpuPerCall, deliveryTime, meanOf, median, type Cost } from './measures.ts';
 import { report } from './report.ts';
 import { databasesAtHand } from './storage.ts';
 
 const SLICES = 21;
 const TARGET = 2.5;
-
-const meanOf = (costs: Cost[], part: keyof Cost): number =>
-  costs.reduce((sum, cost) => sum + cost[part], 0) / costs.length;
 
 function reportCost(name: string, costs: Cost[], base: Cost[], target: number): void {
   const [whole, floor] = [meanOf(costs, 'whole'), meanOf(base, 'whole')];

@@ -7,11 +7,11 @@ const CONCURRENCY = 32;
 const SLICE_CALLS = 6000;
 const WARM_UP_SLICES = 5;
 /** Long enough for the call log to be written. */
-const SETTLE_MS = 1500;
+export const SETTLE_MS = 1500;
 /** A prime, so that a walk through keys or tools visits them all. */
 const STRIDE = 7919;
 
-const pick = (items: readonly string[], serial: number): string => items[(serial * STRIDE) % items.length] ?? '';
+export const pick = (items: readonly string[], serial: number): string => items[(serial * STRIDE) % items.length] ?? '';
 
 export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 
@@ -44,6 +44,9 @@ export interface Cost {
   /** A database server's processes, which are not. */
   readonly server: number;
 }
+
+export const meanOf = (costs: Cost[], part: keyof Cost): number =>
+  costs.reduce((sum, cost) => sum + cost[part], 0) / costs.length;
 
 export async function spentBy(gateway: Pick<Gateway, 'read' | 'storage'>): Promise<Cost> {
   return {

@@ -67,8 +67,9 @@ export async function launchHub(config: object, { folder, variables }: Storage):
 }
 
 /** Reads a hub's metrics, as Prometheus would. */
-export async function scrape({ url }: Pick<Running, 'url'>): Promise<void> {
+export async function scrape({ url }: Pick<Running, 'url'>): Promise<string> {
   const response = await fetch(new URL('/metrics', url), { headers: { authorization: `Bearer ${METRICS_TOKEN}` } });
   const text = await response.text();
   if (!text.includes('toolway_calls_total')) throw new Error(`No metrics: ${text.slice(0, 200)}`);
+  return text;
 }
