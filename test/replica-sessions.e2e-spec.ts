@@ -163,6 +163,17 @@ describeOnServer('on three replicas', () => {
     expect((await ask(b, message('resources/read', { uri: 'made://other' }))).json.error).toBeDefined();
   });
 
+  test('so can one that only the process that made it knows, where the server is not in doubt', async () => {
+    const connection = { type: 'stdio', command: process.execPath, args: ['-e', MAKING] };
+    await a.admin.post('servers?wait=ready', { name: 'maker', connection });
+    const headers = { ...bearer(KEY), ...STATELESS, 'mcp-protocol-version': '2025-11-25' };
+    const ask = async ({ url }, body) => (await post(`${url}/mcp/maker`, body, headers)).json;
+    const [{ uri }] = (await ask(a, toolCall('make'))).result.content;
+    expect(await ask(b, message('resources/read', { uri }))).toMatchObject({ result: { contents: [{ uri }] } });
+    expect((await ask(b, message('resources/read', { uri: 'made://0' }))).error.message).toBe('not mine');
+    await a.admin.delete('servers/maker');
+  });
+
   test("a request's stream is taken up on another, while it runs and after", async () => {
     const { on } = await sessionFrom(a);
     const lost = await on(c).begin(toolCall('shared-ask', QUESTION));
@@ -256,19 +267,37 @@ describeOnServer('on three replicas', () => {
   });
 });
 
-/** A process with one resource, which its tool reports as changed. */
-const UPDATING = `require('readline').createInterface(process.stdin).on('line', (line) => {
-  const { id, method } = JSON.parse(line);
+/** A process that answers with what `reply` gives for a request, beside what any list or handshake needs. */
+const serverThat = (reply) => `require('readline').createInterface(process.stdin).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
   const say = (body) => console.log(JSON.stringify({ jsonrpc: '2.0', ...body }));
+  if (id === undefined) return;
   if (method === 'server/discover') return say({ id, error: { code: -32601, message: 'unknown' } });
-  if (method === 'tools/call') say({ method: 'notifications/resources/updated', params: { uri: 'file:///a' } });
-  if (id !== undefined) say({ id, result: {
+  const { error, ...result } = (${reply})(method, params, say);
+  say(error ? { id, error } : { id, result: {
     protocolVersion: '2025-11-25',
-    serverInfo: { name: 'files', version: '1' },
+    serverInfo: { name: 'inline', version: '1' },
     capabilities: { tools: {}, resources: { subscribe: true } },
-    tools: [{ name: 'touch', inputSchema: { type: 'object' } }],
-    resources: [{ uri: 'file:///a', name: 'a' }],
+    resources: [],
     resourceTemplates: [],
-    content: [{ type: 'text', text: 'touched' }],
+    ...result,
   } });
 })`;
+
+/** Its tool reports its one resource as changed. */
+const UPDATING = serverThat(`(method, params, say) => {
+  if (method === 'tools/call') say({ method: 'notifications/resources/updated', params: { uri: 'file:///a' } });
+  return {
+    tools: [{ name: 'touch', inputSchema: { type: 'object' } }],
+    resources: [{ uri: 'file:///a', name: 'a' }],
+    content: [{ type: 'text', text: 'touched' }],
+  };
+}`);
+
+/** Its tool links to a resource that no other process has. */
+const MAKING = serverThat(`(method, params) => {
+  const uri = 'made://' + process.pid;
+  if (method === 'tools/call') return { content: [{ type: 'resource_link', uri, name: 'made' }] };
+  if (method !== 'resources/read') return { tools: [{ name: 'make', inputSchema: { type: 'object' } }] };
+  return params.uri === uri ? { contents: [{ uri, text: 'mine' }] } : { error: { code: -32002, message: 'not mine' } };
+}`);

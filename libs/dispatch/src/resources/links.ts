@@ -8,6 +8,7 @@ import {
   type JsonText,
   type Reply,
 } from '@toolway/protocol';
+import { Replicas } from '@toolway/replicas';
 import type { Server } from '@toolway/servers';
 import { qualified, type View } from '@toolway/view';
 import { LRUCache } from 'lru-cache';
@@ -39,13 +40,21 @@ const withValueAt = (text: JsonText, [key, ...rest]: readonly string[], value: J
 export const linkKeyOf = ({ principal, endpoint }: Context, uri: string): string =>
   `${principal.id} ${endpoint.id} ${uri}`;
 
+const newMemory = () =>
+  new LRUCache<string, string>({ maxSize: MAX_REMEMBERED_LENGTH, sizeCalculation: (_, key) => key.length + 100 });
+
+/** The copy lets go of the result, which a slice would keep in memory. */
+const keptKeyOf = (context: Context, uri: string): string => Buffer.from(linkKeyOf(context, uri)).toString();
+
 /** Makes sure that each URI in a result leads back to the server that gave it, be it listed or not. */
 @Injectable()
 export class Links {
-  private readonly seen = new LRUCache<string, string>({
-    maxSize: MAX_REMEMBERED_LENGTH,
-    sizeCalculation: (_, key) => key.length + 100,
-  });
+  /** Those that nothing else leads to their server. */
+  private readonly seen = newMemory();
+  /** All that tools and prompts have named, as the caller knows them, for other replicas to ask after. */
+  private readonly relayed = newMemory();
+
+  constructor(private readonly replicas: Replicas) {}
 
   /** The id of the server whose result gave this caller the URI. */
   serverOf(context: Context, uri: string): string | undefined {
@@ -53,11 +62,12 @@ export class Links {
   }
 
   has(key: string): boolean {
-    return this.seen.has(key);
+    return this.seen.has(key) || this.relayed.has(key);
   }
 
   published(context: Context, view: View, server: Server, reply: Reply): Reply {
-    if (reply.kind === 'error' || view.directServer) return reply;
+    const { isAlone } = this.replicas;
+    if (reply.kind === 'error' || (view.directServer && isAlone)) return reply;
     let { text } = reply;
     for (const list of LISTS) {
       const elements = reply.value[list];
@@ -66,7 +76,9 @@ export class Links {
       for (let index = 0; index < elements.length; index++) {
         for (const path of URI_PATHS[list]) {
           const uri = valueAt(elements[index], path);
-          const known = typeof uri === 'string' ? this.publish(context, view, server, uri) : uri;
+          if (typeof uri !== 'string' || uri.length > MAX_URI_LENGTH) continue;
+          const known = view.directServer ? uri : this.publish(context, view, server, uri);
+          if (!isAlone && list !== 'contents') this.relayed.set(keptKeyOf(context, known), server.id);
           if (known === uri) continue;
           texts ??= elementsOf(membersOf(text).get(list) ?? '[]');
           texts[index] = withValueAt(texts[index] ?? '{}', path, toJsonText(known));
@@ -78,7 +90,6 @@ export class Links {
   }
 
   private publish(context: Context, view: View, server: Server, uri: string): string {
-    if (uri.length > MAX_URI_LENGTH) return uri;
     const claimants = view.resources.claimants(uri);
     if (claimants.length === 1 && claimants[0] === server) return uri;
     // A client fetches a web address by itself, so that one must stay as it is.
@@ -87,8 +98,7 @@ export class Links {
     if (!isWeb && (claimants.length > 0 || rival !== server.id)) {
       return view.offerOf(server)?.capabilities.resources ? qualified(uri, server.id) : uri;
     }
-    // The copy lets go of the result, which a slice would keep in memory.
-    this.seen.set(Buffer.from(linkKeyOf(context, uri)).toString(), server.id);
+    this.seen.set(keptKeyOf(context, uri), server.id);
     return uri;
   }
 }

@@ -5,6 +5,7 @@ import { HubResources } from '../browse/hub-resources.ts';
 import type { Context } from '../context.ts';
 import { Dispatch } from '../dispatch.ts';
 import { invalidParams } from '../errors.ts';
+import { Holders } from '../holders.ts';
 import { Router } from '../router.ts';
 import type { Target } from '../target.ts';
 import { MAX_URI_LENGTH } from './links.ts';
@@ -21,14 +22,18 @@ export class ResourcesService {
     private readonly views: ViewsService,
     private readonly router: Router,
     private readonly dispatch: Dispatch,
+    private readonly holders: Holders,
     private readonly hubResources: HubResources,
   ) {}
 
-  read(context: Context, params: Payload): Promise<Reply> {
+  async read(context: Context, params: Payload): Promise<Reply> {
     const uri = uriIn(params);
     const isHubs = uri.startsWith('hub://') && this.views.of(context.endpoint, context.principal).mode === 'browse';
     if (isHubs) return this.hubResources.read(context, uri, params);
-    return this.dispatch.call(context, { kind: 'resources', name: uri }, params);
+    const reply = await this.dispatch.call(context, { kind: 'resources', name: uri }, params);
+    // Only after a failure, so that no read that the server here can answer waits for the database.
+    if (reply.kind === 'error' && context.isMovable) await this.holders.checkLink(context, uri);
+    return reply;
   }
 
   complete(context: Context, params: Payload): Promise<Reply> {
