@@ -1,10 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { gunzipSync } from 'node:zlib';
+import { Replicas } from '@toolway/replicas';
 import { startApiHub } from './support/api.ts';
 import { startCollector } from './support/collector.ts';
+import { prepareStorage } from './support/database.ts';
 import { bearer, call, fixture, startHub, stopHubs, textOf } from './support/hub.ts';
 import { scrape, SCRAPED } from './support/metrics.ts';
+import { describeOnServer } from './support/open-databases.ts';
+import { startReplicas } from './support/replicas.ts';
 import { cleanUp, listen, replyTo, until } from './support/upstreams.ts';
 import { exchange, message, modernRequest, post, STATELESS, toolCall } from './support/wire.ts';
 
@@ -240,4 +244,23 @@ test('a hub that stops sends what is left, as protobuf, and does not wait for a 
   ]);
   expect(gunzipSync(body).toString('hex')).toContain(traceId);
   await until(() => stopping.log.some(({ cause }) => cause === 'The hub has stopped.'));
+});
+
+describeOnServer('on replicas', () => {
+  test('a call that is passed on stays in one trace, though its client has none', async () => {
+    const storage = await prepareStorage();
+    const replicas = await startReplicas(storage, ['first', 'second'], {
+      config: { mcpServers: { own: { ...fixture(), isolation: 'session' } } },
+      variables: { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url, OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json' },
+    });
+    const follower = replicas.find(({ app }) => app.get(Replicas).leader !== app.get(Replicas).self);
+    const { token } = await follower.admin.post('keys', { name: 'all', grant: { all: true } });
+    await post(`${follower.url}/mcp`, toolCall('own-pid'), { ...bearer(token), ...STATELESS });
+    await Promise.all(replicas.map((replica) => replica.stop()));
+    await storage.dispose();
+
+    const spans = collector.spans.filter(({ name, kind }) => name === 'tools/call own-pid' && kind === 'server');
+    const [outer, inner] = spans.sort((a, b) => Number(Boolean(a.parentSpanId)) - Number(Boolean(b.parentSpanId)));
+    expect(inner).toMatchObject({ traceId: outer.traceId, parentSpanId: outer.spanId });
+  });
 });

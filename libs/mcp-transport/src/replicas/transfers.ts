@@ -51,8 +51,10 @@ export class Transfers {
     const cancelled = new AbortController();
     if (signal.reason !== undefined) cancelled.abort(signal.reason);
     signal.onCancel = (reason) => cancelled.abort(reason);
+    const visit = this.visits.pack(request);
     const transfer = {
-      visit: this.visits.pack(request),
+      // The other replica's span then continues this one's trace.
+      visit: { ...visit, headers: { ...visit.headers, ...request.span?.carrier } },
       terms: { revision, capabilities, logLevel },
       sessionId: session?.transport === 'http' ? session.id : undefined,
       message: requestText(id, method, params.text),
