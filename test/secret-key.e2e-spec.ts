@@ -3,12 +3,14 @@ import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CallLog } from '@toolway/activity';
 import { KeyRotation } from '@toolway/backup';
-import { Database, keyFileIn, keyIdOf, readKeyFile, Secrets } from '@toolway/database';
+import { countOthers, Database, keyFileIn, keyIdOf, readKeyFile, Secrets } from '@toolway/database';
 import { startApiHub } from './support/api.ts';
 import { ACTOR, sealersIn } from './support/backups.ts';
+import { startDatabaseProxy } from './support/database-proxy.ts';
 import { prepareBareStorage } from './support/database.ts';
-import { call, fixture, stopHubs } from './support/hub.ts';
+import { call, fixture, startHub, stopHubs } from './support/hub.ts';
 import { describeOnServer, refusalOf, useDatabases } from './support/open-databases.ts';
+import { until } from './support/upstreams.ts';
 
 const config = { mcpServers: { a: { ...fixture(), env: { TOKEN: 'hunter2' } } } };
 const databases = useDatabases((release) => afterAll(() => stopHubs().then(release)));
@@ -113,5 +115,24 @@ describeOnServer('the key of replicas', () => {
 
     expect(await refusalOf(open({ TOOLWAY_SECRET_KEY: old }))).toContain(`not ${keyId}`);
     expect((await open({ TOOLWAY_SECRET_KEY: next })).secrets.keyId).toBe(keyId);
+  });
+
+  test('takes one that lacks the new one, and was cut off meanwhile, out of service', async () => {
+    const own = await databases.storage();
+    const proxy = await startDatabaseProxy(own.variables.DATABASE_URL);
+    const variables = { TOOLWAY_SECRET_KEY: old, DATABASE_URL: proxy.url };
+    const behind = await startHub({ storage: own, variables });
+    const rotating = await startHub({ storage: own, variables: both, isReplica: true });
+    proxy.mode = 'down';
+    proxy.cut();
+    await until(async () => (await countOthers(rotating.app.get(Database).dataSource.manager)) === 0);
+    await rotate(rotating);
+    proxy.mode = 'up';
+
+    await until(async () => (await fetch(`${behind.url}/health/ready`)).status === 503);
+    const { cause } = behind.log.find(({ msg }) => msg.startsWith('Cannot follow the configuration'));
+    expect(cause).toContain(`not ${keyIdOf(Buffer.from(next, 'hex'))}`);
+    await behind.stop();
+    proxy.close();
   });
 });

@@ -76,6 +76,10 @@ export class LifeCycle {
 
   checkReady(): void {
     if (this.state !== 'ready') throw new HubError('not_ready', `The hub is ${this.state}.`);
+    // It would go on admitting keys that have been revoked since.
+    if (this.changes.fault !== undefined) {
+      throw new HubError('not_ready', 'The hub cannot follow the configuration. Its log has the cause.');
+    }
   }
 
   async stop(): Promise<void> {

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { Actor } from '@toolway/access';
 import { Database } from '@toolway/database';
-import { describeError, Logger } from '@toolway/environment';
+import { describeError, Logger, StartupError } from '@toolway/environment';
 import type { EntityManager } from 'typeorm';
 import type { AuditFacts, Change } from './change.ts';
 import { insertAudit } from './insert-audit.ts';
@@ -21,6 +21,8 @@ export interface Tracked<T> {
 @Injectable()
 export class ChangesService implements OnModuleDestroy {
   readonly events = new EventEmitter<{ reloaded: [] }>();
+  /** Why only a restart lets this hub follow the configuration again, as when it has missed a rotation of the key. */
+  fault: string | undefined;
   private readonly loaders: ((manager: EntityManager) => Promise<() => void>)[] = [];
   private revision: number | undefined;
   private lastReload = Promise.resolve();
@@ -101,17 +103,24 @@ export class ChangesService implements OnModuleDestroy {
   private async follow(): Promise<void> {
     try {
       await this.reload();
+      this.fault = undefined;
       if (this.following !== 'failing') return;
       this.following = 'ok';
       this.logger.info('The database answers again');
     } catch (error) {
-      if (this.following !== 'ok') return;
+      if (error instanceof StartupError) this.noteFault(error.message);
+      if (this.following !== 'ok' || this.fault !== undefined) return;
       this.following = 'failing';
       this.logger.warn(
         { cause: describeError(error) },
         'Cannot read the database; the last configuration stays in force',
       );
     }
+  }
+
+  private noteFault(cause: string): void {
+    if (cause !== this.fault) this.logger.error({ cause }, 'Cannot follow the configuration; restart this hub');
+    this.fault = cause;
   }
 
   /** Resolves after a load that began after this call. Callers that come while one runs share the next. */
