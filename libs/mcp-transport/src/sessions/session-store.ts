@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '@toolway/database';
 import { DataSource, LessThan } from 'typeorm';
 import type { SessionFacts } from './session-ids.ts';
 import { SessionEntity, type Wishes } from './session.entity.ts';
@@ -13,21 +12,11 @@ export interface SessionUpdate {
 /** Lets a session outlive the process that opened it. No call on a session that is in memory waits for this. */
 @Injectable()
 export class SessionStore {
-  constructor(
-    private readonly dataSource: DataSource,
-    private readonly database: Database,
-  ) {}
+  constructor(private readonly dataSource: DataSource) {}
 
   /** The expiry is in the past for a session that has been ended. */
   async read({ label, firstExpiry }: SessionFacts): Promise<{ expiry: number; wishes: Wishes | undefined }> {
-    let row: SessionEntity | null;
-    try {
-      row = await this.dataSource.manager.findOneBy(SessionEntity, { id: label });
-    } catch (error) {
-      if (!(await this.database.isAwayFor(error))) throw error;
-      // The seal and the key vouch for it. An expiry this near is stored once the database is back, which finds an end.
-      return { expiry: Date.now() + 1000, wishes: undefined };
-    }
+    const row = await this.dataSource.manager.findOneBy(SessionEntity, { id: label });
     const expiry = row?.state === 'ended' ? 0 : Math.max(firstExpiry, row?.expiresAt.getTime() ?? 0);
     return { expiry, wishes: row?.wishes ?? undefined };
   }
