@@ -1,5 +1,9 @@
 import { jest } from '@jest/globals';
+import { CatalogService } from '@toolway/catalog';
 import { Database } from '@toolway/database';
+import { Rates } from '@toolway/dispatch';
+import { Replicas } from '@toolway/replicas';
+import { CatalogStore } from '../libs/catalog/src/catalog-store.ts';
 import { apiAt, stdio } from './support/api.ts';
 import { prepareStorage } from './support/database.ts';
 import { startEmbeddingService } from './support/embedding-service.ts';
@@ -137,6 +141,57 @@ describeOnServer('two replicas that start together on an empty database', () => 
     const { status } = await b.admin.get('servers/fresh');
     expect(status).toMatchObject({ counts: { tools: 1 }, instances: [{ state: 'ready' }, { state: 'ready' }] });
     expect((await b.callWith(key, 'fresh-tool')).json.error).toBeUndefined();
+  });
+
+  test('one that is still starting follows an order, and is awaited', async () => {
+    let proceed;
+    const load = jest
+      .spyOn(Rates.prototype, 'load')
+      .mockImplementation(() => new Promise((resolve) => (proceed = resolve)));
+    const starting = startReplicas(storage, ['slow'], options);
+    await until(() => proceed);
+    load.mockRestore();
+    const orders = [
+      a.admin.send('POST', 'servers/shared/stop?replica=slow'),
+      a.admin.send('POST', 'servers/many/start?replica=slow&wait=ready'),
+    ];
+    await until(async () =>
+      (await a.admin.items('audit?action=server.start')).some(({ targetName }) => targetName === 'many'),
+    );
+    // Letters keep their order, so these are answered after the orders have come.
+    for (let count = 0; count < 2; count++) await a.admin.get('status');
+    proceed();
+    const [slow] = await starting;
+    const answers = await Promise.all(orders);
+    const { instances } = (await a.admin.get('servers/shared')).status;
+    await slow.stop();
+    expect(answers.map(({ status }) => status)).toEqual([200, 200]);
+    expect(instances.find(({ replica }) => replica === 'slow').state).toMatch(/^stop/);
+  });
+
+  test('store the same offers at once, in whatever order they have read them', async () => {
+    const offers = [...a.app.get(CatalogService).current.offers];
+    for (let round = 0; round < 5; round++) {
+      a.app.get(CatalogStore).save(offers);
+      b.app.get(CatalogStore).save(offers.toReversed());
+      await Promise.all([a, b].map((hub) => hub.app.get(CatalogStore).flush()));
+    }
+    expect([...a.log, ...b.log].filter(({ msg }) => msg.startsWith('Cannot store the catalog'))).toEqual([]);
+  });
+
+  test('take nobody for dead when a crash of the database has emptied their table', async () => {
+    const [ofA, ofB] = [a, b].map((hub) => hub.app.get(Replicas));
+    // With no beats, the second has not yet shown up again when the first looks.
+    const { refresh } = Replicas.prototype;
+    const beats = jest.spyOn(Replicas.prototype, 'refresh').mockResolvedValue();
+    await Promise.all([refresh.call(ofA), refresh.call(ofB)]);
+    await a.app.get(Database).dataSource.query('TRUNCATE replicas');
+    await refresh.call(ofA);
+    const names = ofA.others.map(({ name }) => name);
+    beats.mockRestore();
+    await ofB.refresh();
+    await ofA.refresh();
+    expect(names).toEqual(['b']);
   });
 
   test('list a client of both once, and end it on both', async () => {

@@ -36,13 +36,15 @@ function read(text: string): Offer {
   return { ...stored, instructions: stored.instructions, readFrom: stored.readFrom, lists };
 }
 
+type Yield = Pick<YieldedNameEntity, 'namespace' | 'claim'>;
+
 /** Keeps the catalog across restarts. It writes in the background, so lists never wait for the database. */
 @Injectable()
 export class CatalogStore {
   /** `yielded`: another replica has added to it. */
   readonly events = new EventEmitter<{ yielded: [] }>();
   readonly yielded: Yielded = new Map();
-  private readonly news: Errand<YieldedNameEntity[]>;
+  private readonly news: Errand<Yield[]>;
   private storedYields = 0;
   private readonly unsaved = new Map<string, Offer>();
   private saving = Promise.resolve();
@@ -53,7 +55,7 @@ export class CatalogStore {
     private readonly logger: Logger,
     errands: Errands,
   ) {
-    this.news = errands.define('names.yielded', (yields: YieldedNameEntity[]) => {
+    this.news = errands.define('names.yielded', (yields: Yield[]) => {
       if (this.note(yields) > 0) this.events.emit('yielded');
     });
   }
@@ -82,7 +84,7 @@ export class CatalogStore {
   }
 
   /** Says how many of them were new. */
-  private note(yields: readonly YieldedNameEntity[]): number {
+  private note(yields: readonly Yield[]): number {
     const added = yields.filter(({ namespace, claim }) => !this.yielded.get(namespace)?.has(claim));
     for (const { namespace, claim } of added) {
       this.yielded.set(namespace, (this.yielded.get(namespace) ?? new Set<string>()).add(claim));
@@ -91,7 +93,8 @@ export class CatalogStore {
   }
 
   private async store(): Promise<void> {
-    const offers = [...this.unsaved];
+    // In order, so that two replicas take their locks in the same order.
+    const offers = [...this.unsaved].sort(([a], [b]) => (a < b ? -1 : 1));
     const yields = [...this.yielded].flatMap(([namespace, ids]) => Array.from(ids, (claim) => ({ namespace, claim })));
     if (offers.length === 0 && yields.length === this.storedYields) return;
     await this.dataSource.transaction(async (manager) => {
@@ -105,7 +108,7 @@ export class CatalogStore {
       }
       if (yields.length === this.storedYields) return;
       await manager.query(
-        'INSERT INTO yielded_names SELECT * FROM unnest($1::text[], $2::text[]) ON CONFLICT DO NOTHING',
+        'INSERT INTO yielded_names SELECT * FROM unnest($1::text[], $2::text[]) ORDER BY 1, 2 ON CONFLICT DO NOTHING',
         [yields.map(({ namespace }) => namespace), yields.map(({ claim }) => claim)],
       );
     });

@@ -11,7 +11,8 @@ const LATE_MS = 3000;
 
 const SHOW_UP = `
   INSERT INTO replicas VALUES ($1, $2, $3, $4, now(), $5)
-  ON CONFLICT (id) DO UPDATE SET seen_at = now(), is_leaving = $5`;
+  ON CONFLICT (id) DO UPDATE SET seen_at = now(), is_leaving = $5
+  RETURNING xmax = 0 AS "isNew"`;
 
 const OTHERS = `
   SELECT id, name, version, started_at AS "startedAt", is_leaving AS "isLeaving",
@@ -99,11 +100,19 @@ export class Replicas {
     const { dataSource } = this.database;
     const { id, name, version, startedAt, isLeaving } = this.self;
     // Two statements, so that of two replicas that start together at least one sees the other.
-    await dataSource.query(SHOW_UP, [id, name, version, startedAt, isLeaving]);
+    const [{ isNew }] = await dataSource.query<[{ isNew: boolean }]>(SHOW_UP, [
+      id,
+      name,
+      version,
+      startedAt,
+      isLeaving,
+    ]);
     const found = await dataSource.query<Replica[]>(OTHERS, [id]);
 
     const now = performance.now();
-    if (now - this.refreshedAt > LATE_MS) this.patientUntil = now + LEASE_MS;
+    // A crash of the database empties the table, and may be over in a moment.
+    const wasEmptied = isNew && !this.isAlone;
+    if (wasEmptied || now - this.refreshedAt > LATE_MS) this.patientUntil = now + LEASE_MS;
     this.refreshedAt = now;
     const missing = this.others.filter((other) => !found.some((one) => one.id === other.id));
     if (now < this.patientUntil) found.push(...missing.map((other) => ({ ...other, isLate: true })));

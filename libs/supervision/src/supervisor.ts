@@ -1,4 +1,4 @@
-import { EventEmitter } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { ChangesService } from '@toolway/changes';
 import { Waiters, type CancelSignal, type Notification } from '@toolway/protocol';
@@ -33,6 +33,8 @@ interface SupervisorEvents {
 @Injectable()
 export class Supervisor {
   readonly events = new EventEmitter<SupervisorEvents>();
+  /** Other replicas know of this one, and may ask for its servers, before it has any. */
+  readonly started: Promise<unknown> = once(this.events, 'reconciled');
   private readonly pools = new Map<string, Pool>();
   private isolatedPools: Pool[] = [];
   private readonly waiters = new Waiters();

@@ -29,7 +29,7 @@ export class Readiness {
     supervisor: Supervisor,
     errands: Errands,
   ) {
-    this.elsewhere = errands.define('servers.await', (goal: Goal) => this.here(goal));
+    this.elsewhere = errands.define('servers.await', (goal: Goal) => supervisor.started.then(() => this.here(goal)));
     supervisor.events.on('status', () => this.waiters.wake());
     catalog.events.on('read', () => this.waiters.wake());
   }

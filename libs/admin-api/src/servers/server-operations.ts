@@ -5,7 +5,7 @@ import { AuditTrail } from '@toolway/changes';
 import { parseJson } from '@toolway/protocol';
 import { Errands, Replicas, type Errand } from '@toolway/replicas';
 import { behind, instancesOf, serverSchema, WHOLLY, withKeptSecrets } from '@toolway/servers';
-import { ControlsService, TrialsService, type Order } from '@toolway/supervision';
+import { ControlsService, Supervisor, TrialsService, type Order } from '@toolway/supervision';
 import { listAll } from '@toolway/upstreams';
 import { Edits } from '../editing/edits.ts';
 import { quoted } from '../editing/names.ts';
@@ -35,9 +35,12 @@ export class ServerOperations {
     private readonly trials: TrialsService,
     private readonly trail: AuditTrail,
     private readonly replicas: Replicas,
+    supervisor: Supervisor,
     errands: Errands,
   ) {
-    this.ordered = errands.define('servers.control', ({ verb, order }) => controls[verb](order));
+    this.ordered = errands.define('servers.control', ({ verb, order }) =>
+      supervisor.started.then(() => controls[verb](order)),
+    );
   }
 
   async control(account: Account, verb: Verb, ref: string, query: ControlQuery): Promise<ShownServer> {

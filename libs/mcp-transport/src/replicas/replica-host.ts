@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Subscriptions } from '@toolway/dispatch';
 import { parseMessage, type Request } from '@toolway/protocol';
 import type { Asker } from '@toolway/replicas';
+import { Supervisor } from '@toolway/supervision';
 import { Inbox } from '../inbox.ts';
 import type { Outlet } from '../open-request.ts';
 import { SessionFinder } from '../sessions/session-finder.ts';
@@ -20,10 +21,11 @@ export class ReplicaHost {
     private readonly sessions: SessionsService,
     private readonly finder: SessionFinder,
     private readonly subscriptions: Subscriptions,
+    supervisor: Supervisor,
     transfers: Transfers,
     copies: SessionCopies,
   ) {
-    transfers.errand.serve((transfer, asker) => this.answer(transfer, asker));
+    transfers.errand.serve((transfer, asker) => supervisor.started.then(() => this.answer(transfer, asker)));
     copies.wished.serve(({ id, visit, wish }) => this.grant(id, visit, wish));
   }
 
