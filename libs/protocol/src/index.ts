@@ -1,7 +1,7 @@
 export { CancelSignal, type Caller } from './caller.ts';
 export { InFlight } from './in-flight.ts';
 export * from './json-text.ts';
-export { LineReader } from './line-reader.ts';
+export { LineReader, type LineHandlers } from './line-reader.ts';
 export * from './messages.ts';
 export { Peer, type PeerHandlers } from './peer.ts';
 export { timeoutMessage, type CallHeaders, type RequestOptions } from './pending.ts';

@@ -44,6 +44,13 @@ test('a line past the limit is reported by its first and last bytes, and its nei
   );
 });
 
+test('passing the limit is told once for each line, before that line ends', () => {
+  const heads = [];
+  const reader = new LineReader(4, { onLine: () => undefined, onLimit: (head) => heads.push(head) });
+  for (const chunk of ['abc', 'de', 'fg', 'h\nfits\n123456']) reader.push(Buffer.from(chunk));
+  expect(heads).toEqual(['abcde', '123456']);
+});
+
 test.each([1, 100])('the limit counts bytes and includes its own value, in chunks of %i', (size) => {
   expect(read('éé\nééx\n', [size], 4).seen).toEqual(['éé', { head: 'ééx', tail: 'ééx' }]);
 });

@@ -2,8 +2,10 @@ const NEWLINE = 0x0a;
 
 export interface LineHandlers {
   onLine: (line: string) => void;
-  /** A line passed the limit and was dropped. Its first and last bytes may still tell whose it was. */
-  onOverflow: (head: string, tail: string) => void;
+  /** A line has just passed the limit. Its end may be far off, or never come. */
+  onLimit?: (head: string) => void;
+  /** Such a line has ended, and was dropped. Its first and last bytes may still tell whose it was. */
+  onOverflow?: (head: string, tail: string) => void;
 }
 
 const EXCERPT_BYTES = 256;
@@ -39,7 +41,7 @@ export class LineReader {
     this.parts = [];
     this.size = 0;
     this.dropped = undefined;
-    if (dropped) this.handlers.onOverflow(dropped.head.toString(), dropped.tail.toString());
+    if (dropped) this.handlers.onOverflow?.(dropped.head.toString(), dropped.tail.toString());
     else if (size > 0) this.handlers.onLine(Buffer.concat(parts).toString());
   }
 
@@ -47,6 +49,7 @@ export class LineReader {
     this.size += part.length;
     this.parts.push(part);
     if (this.size <= this.maxBytes) return;
+    const isNews = !this.dropped;
     const { head, tail } = this.dropped ?? { head: NOTHING, tail: NOTHING };
     const ends = this.parts.slice(-EXCERPT_BYTES).map((one) => one.subarray(-EXCERPT_BYTES));
     this.dropped = {
@@ -54,5 +57,6 @@ export class LineReader {
       tail: Buffer.concat([tail, ...ends]).subarray(-EXCERPT_BYTES),
     };
     this.parts = [];
+    if (isNews) this.handlers.onLimit?.(this.dropped.head.toString());
   }
 }

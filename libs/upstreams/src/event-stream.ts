@@ -1,18 +1,17 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import type { OutboundResponse } from '@toolway/environment';
 import { LineReader } from '@toolway/protocol';
-import { tooLarge } from './oversized.ts';
+import { tooLarge, type OversizeHandlers } from './oversized.ts';
 
 export const EVENT_STREAM = 'text/event-stream';
+export const EVENT_PREFIX = /^data:/;
 
 const FIELD_BYTES = 'data: \r'.length;
 const BYTE_ORDER_MARK = /^\uFEFF/;
 
-export interface EventHandlers {
+export interface EventHandlers extends OversizeHandlers {
   onEvent: (event: EventSourceMessage) => void;
   onRetry?: (ms: number) => void;
-  /** A message was too large and was dropped. */
-  onOverflow: (head: string, tail: string) => void;
 }
 
 /** An event with no data only gives an id to resume from. */
@@ -32,7 +31,8 @@ export async function readEvents({ body }: OutboundResponse, maxBytes: number, h
   // The parser can only give up on a stream, while the line reader drops one message and carries on.
   const lines = new LineReader(maxBytes + FIELD_BYTES, {
     onLine: (line) => parser.feed(`${line.replace(BYTE_ORDER_MARK, '')}\n`),
-    onOverflow: (head, tail) => handlers.onOverflow(head.replace(/^data:/, ''), tail),
+    onLimit: handlers.onLimit,
+    onOverflow: handlers.onOverflow,
   });
   for await (const chunk of body as AsyncIterable<Buffer>) lines.push(chunk);
 }

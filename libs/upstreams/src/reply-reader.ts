@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LineReader, parseMessage, RpcError } from '@toolway/protocol';
-import { EVENT_STREAM, holdsMessage, readEvents, type EventHandlers } from './event-stream.ts';
+import { EVENT_PREFIX, EVENT_STREAM, holdsMessage, readEvents, type EventHandlers } from './event-stream.ts';
 import { notMcpError } from './http-failures.ts';
-import { reportOversized, tooLarge } from './oversized.ts';
+import { oversizeHandlers, tooLarge } from './oversized.ts';
 import type { RemoteResponse } from './remote.ts';
 import type { TransportHost } from './transport.ts';
 
@@ -34,7 +34,7 @@ export const eventHandlers = (host: TransportHost, position: StreamPosition, ori
     if (holdsMessage(event)) host.receive(event.data, origin);
   },
   onRetry: (ms) => (position.retryMs = Math.min(Math.max(ms, MIN_RETRY_MS), MAX_TIMER_MS)),
-  onOverflow: (head, tail) => reportOversized(host, head, tail),
+  ...oversizeHandlers(host, EVENT_PREFIX),
 });
 
 /** Reads the response to a POST until the reply, and throws if it holds none. */
@@ -57,15 +57,9 @@ async function readJson(host: TransportHost, { body }: RemoteResponse, id: numbe
       else if ((length += Buffer.byteLength(line)) > host.maxMessageBytes) overflow();
       else if (line) reply.push(line);
     },
-    onOverflow: overflow,
+    onLimit: overflow,
   });
-  let unended = 0;
-  for await (const chunk of body as AsyncIterable<Buffer>) {
-    lines.push(chunk);
-    // The line reader would wait for the end of a line that is too long, which may never come.
-    unended = chunk.includes('\n') ? 0 : unended + chunk.length;
-    if (unended > host.maxMessageBytes) overflow();
-  }
+  for await (const chunk of body as AsyncIterable<Buffer>) lines.push(chunk);
   lines.flush();
   host.receive(reply.join(' ').replace(/^\uFEFF/, ''), id);
 }
@@ -87,7 +81,7 @@ async function followStream(host: TransportHost, response: RemoteResponse, excha
       onEvent(event);
       if (!host.awaits(id)) linger ??= setTimeout(() => controller.abort(), LINGER_MS).unref();
     },
-    onOverflow: () => {
+    onLimit: () => {
       throw tooLarge(host.maxMessageBytes);
     },
   };

@@ -1,9 +1,9 @@
 import { describeError } from '@toolway/environment';
 import type { CallHeaders, JsonText, RequestOptions } from '@toolway/protocol';
-import { EVENT_STREAM, holdsMessage, readEvents } from './event-stream.ts';
+import { EVENT_PREFIX, EVENT_STREAM, holdsMessage, readEvents } from './event-stream.ts';
 import { connectionLost } from './failure.ts';
 import { notMcpError } from './http-failures.ts';
-import { reportOversized } from './oversized.ts';
+import { oversizeHandlers } from './oversized.ts';
 import { discard, expectOk, type Remote, type RemoteResponse } from './remote.ts';
 import { INITIALIZED, type Transport, type TransportHost } from './transport.ts';
 import type { Handshake } from './upstream.ts';
@@ -65,7 +65,7 @@ export class SseTransport implements Transport {
           if (event.event === 'endpoint') onEndpoint(event.data);
           else if (holdsMessage(event)) host.receive(event.data);
         },
-        onOverflow: (head, tail) => reportOversized(host, head, tail),
+        ...oversizeHandlers(host, EVENT_PREFIX),
       });
       host.lose(connectionLost('The server ended its event stream.'));
     } catch (error) {

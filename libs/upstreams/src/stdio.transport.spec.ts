@@ -79,6 +79,11 @@ test('a reply past the limit fails its call when the id comes last, as the SDK w
   await expect((await connect(server, { maxMessageBytes: 1024 })).call('any')).rejects.toThrow('more than 1024 bytes');
 });
 
+test('a reply that never ends fails its call at the limit when the id comes first', async () => {
+  const server = answering(`process.stdout.write('{"id":' + JSON.stringify(id) + ',"result":"' + 'x'.repeat(5000))`);
+  await expect((await connect(server, { maxMessageBytes: 1024 })).call('any')).rejects.toThrow('more than 1024 bytes');
+});
+
 test('calls to a server that has stopped reading are refused once its backlog is full', async () => {
   const { call } = await connect(answering(`lines.pause(); setInterval(() => {}, 1000); console.log(reply(id, {}))`));
   await call('stop reading');

@@ -2,7 +2,7 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { isModern, LineReader, RpcCode, RpcError, type JsonText } from '@toolway/protocol';
 import { afterReading, EXIT_CODE_MS, onEnded, readLog, readPaced } from './child-watch.ts';
 import { exitFailure, launchFailure } from './launch-failure.ts';
-import { reportOversized } from './oversized.ts';
+import { oversizeHandlers } from './oversized.ts';
 import type { Command, Launched, ProcessLauncher } from './process-launcher.ts';
 import { INITIALIZED, type Transport, type TransportHost } from './transport.ts';
 import type { Handshake } from './upstream.ts';
@@ -68,7 +68,7 @@ export class StdioTransport implements Transport {
     const { host } = this;
     const messages = new LineReader(host.maxMessageBytes, {
       onLine: (line) => host.receive(line.replace(LEADING_DEBRIS, '')),
-      onOverflow: (head, tail) => reportOversized(host, head.replace(LEADING_DEBRIS, ''), tail),
+      ...oversizeHandlers(host, LEADING_DEBRIS),
     });
     readPaced(child, child.stdout, (chunk) => {
       const before = host.linesLogged();

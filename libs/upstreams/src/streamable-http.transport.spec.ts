@@ -182,3 +182,16 @@ test('a refused handshake gives the words of the server', async () => {
     'The server refused to initialize: "Closed today". Check "type" and "protocol", or update the server.',
   );
 });
+
+test.each([
+  ['application/json', ''],
+  ['text/event-stream', 'data: '],
+])('a reply in %s that never ends fails its call at the limit', async (type, prefix) => {
+  const { url } = await listen(({ message: { id, method } }, response) => {
+    if (method === 'initialize') response.end(replyTo(id, { protocolVersion: '2025-06-18' }));
+    else if (method !== 'tools/call') response.writeHead(method ? 202 : 405).end();
+    else response.writeHead(200, { 'content-type': type }).write(`${prefix}{"result":"${'x'.repeat(5000)}`);
+  });
+  const { call } = await connect({ ...remote('streamable-http', url), protocol: 'legacy' }, { maxMessageBytes: 1024 });
+  await expect(call('any')).rejects.toThrow('more than 1024 bytes');
+});
