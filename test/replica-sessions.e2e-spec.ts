@@ -255,6 +255,7 @@ describeOnServer('on three replicas', () => {
         text.includes(pid),
       ),
     );
+    await until(async () => (await a.admin.items('calls?server=own&outcome=unavailable')).length > 0);
   });
 
   test('when its home has stopped, a session gets one new copy of an isolated server', async () => {

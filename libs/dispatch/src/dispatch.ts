@@ -50,7 +50,7 @@ export class Dispatch {
     let outcome: Outcome = 'error';
     let response: JsonText | undefined;
     let isAdmitted = false;
-    let isMoved = false;
+    let moved: HeldElsewhere | undefined;
     try {
       // After any wait the view is asked again, since access may have changed meanwhile.
       for (;;) {
@@ -83,13 +83,14 @@ export class Dispatch {
         return this.links.published(context, view, route.server, reply);
       }
     } catch (error) {
-      isMoved = error instanceof HeldElsewhere;
+      if (error instanceof HeldElsewhere) moved = error;
       outcome = outcomeOfError(error);
       throw error;
     } finally {
       lease?.release();
       const what = { kind: useOf(target).noun, server: route?.server, instanceId, name: nameIn(target, route) };
-      if (!isMoved) this.recorder.record(context, what, began, outcome, params.text, response);
+      if (moved) moved.recordFailure = () => this.recorder.record(context, what, began, 'unavailable', params.text);
+      else this.recorder.record(context, what, began, outcome, params.text, response);
     }
   }
 

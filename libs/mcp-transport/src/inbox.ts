@@ -100,8 +100,7 @@ export class Inbox {
     let reply = await this.methods.answer(request, message, handler);
     while (reply instanceof HeldElsewhere) {
       request.isMovable = false;
-      reply =
-        (await this.transfers.pass(request, message, reply.replica)) ?? (await this.methods.answer(request, message));
+      reply = (await this.transfers.pass(request, message, reply)) ?? (await this.methods.answer(request, message));
     }
     siblings?.delete(request);
     this.count(id, -1);

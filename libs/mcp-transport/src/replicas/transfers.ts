@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { HubError } from '@toolway/access';
+import type { HeldElsewhere } from '@toolway/dispatch';
 import { describeError } from '@toolway/environment';
 import {
   errorOf,
@@ -11,7 +12,7 @@ import {
   type Reply,
   type Request,
 } from '@toolway/protocol';
-import { Errands, type Errand, type Replica } from '@toolway/replicas';
+import { Errands, type Errand } from '@toolway/replicas';
 import type { OpenRequest, Terms } from '../open-request.ts';
 import { NO_STREAM, unanswered } from '../sessions/questions.ts';
 import { Visits, type PackedVisit } from '../visits.ts';
@@ -46,7 +47,7 @@ export class Transfers {
   }
 
   /** Never rejects. Resolves with nothing if that replica is stopping, and so has not run the request. */
-  async pass(request: OpenRequest, { id, method, params }: Request, holder: Replica): Promise<Reply | undefined> {
+  async pass(request: OpenRequest, { id, method, params }: Request, held: HeldElsewhere): Promise<Reply | undefined> {
     const { revision, capabilities, logLevel, session, signal } = request;
     const cancelled = new AbortController();
     if (signal.reason !== undefined) cancelled.abort(signal.reason);
@@ -61,10 +62,11 @@ export class Transfers {
     };
     const onEvent = (interim: Interim): void => this.relay(request, interim);
     try {
-      return unpackReply(await this.errand.ask(holder, transfer, { onEvent, signal: cancelled.signal }));
+      return unpackReply(await this.errand.ask(held.replica, transfer, { onEvent, signal: cancelled.signal }));
     } catch (error) {
       if (signal.reason !== undefined) return errorOf(new RpcError(RpcCode.Cancelled, signal.reason));
       if (error instanceof HubError && error.code === 'not_ready') return undefined;
+      held.recordFailure?.();
       const cause = `The call needs what another replica holds, and may have run there. ${describeError(error)}`;
       return errorOf(new RpcError(RpcCode.ServerUnavailable, cause));
     } finally {
