@@ -9,6 +9,6 @@ export { createBookkeeping, FORMAT, readInstallation, recordInstallation, takeSt
 export { keepSpareKey, keyFileIn, readKeyFile, spareKeyFileIn } from './key-files.ts';
 export { Keyring, keysInFiles } from './keyring.ts';
 export { connectToDatabase, openDatabase, type Connection, type DatabaseOptions } from './open-database.ts';
-export { countOthers } from './presence.ts';
+export { countOthers, LEASE_MS, replicasSeenLately } from './presence.ts';
 export { ensureSchema, SCHEMA } from './schema.ts';
 export { checkValueOf, keyIdIn, keyIdOf, Secrets } from './secrets.ts';

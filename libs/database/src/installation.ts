@@ -1,5 +1,6 @@
 import { StartupError, VERSION } from '@toolway/environment';
 import type { EntityManager } from 'typeorm';
+import { replicasSeenLately } from './presence.ts';
 import { SCHEMA } from './schema.ts';
 
 /** Raise it with any migration after which earlier releases can no longer work on the database. */
@@ -32,6 +33,16 @@ export async function readInstallation(manager: EntityManager): Promise<Installa
     );
   }
   return installation;
+}
+
+/** A hub checks the format only as it starts, so one that runs would go on with tables that it cannot work on. */
+export async function refuseToOutdateRunningHubs(manager: EntityManager, { min_format }: Installation): Promise<void> {
+  if (min_format === FORMAT) return;
+  const running = await replicasSeenLately(manager);
+  if (running.length === 0) return;
+  throw new StartupError(
+    `Toolway ${VERSION} changes the database so that the hubs that run on it could not go on: ${running.join(', ')}. Nothing was changed. Stop them all, and then start this release.`,
+  );
 }
 
 /** The tables that are read before any migration may run. */

@@ -75,6 +75,17 @@ describeOnServer('on a server', () => {
     expect(refused).toEqual(Array(3).fill(expect.stringContaining('All replicas must share that key')));
   });
 
+  test('a release that outdates those that run waits for them to stop', async () => {
+    const storage = await databases.storage();
+    const { dataSource } = await databases.open(storage);
+    await dataSource.query(`
+      UPDATE installation SET min_format = min_format - 1;
+      CREATE TABLE replicas AS SELECT 'older' AS name, now() + interval '1 hour' AS seen_at`);
+    expect(await refusalOf(databases.open(storage))).toContain('could not go on: older. Nothing was changed.');
+    await dataSource.query(`UPDATE replicas SET seen_at = now() - interval '1 minute'`);
+    expect(await (await databases.open(storage)).isReachable()).toBe(true);
+  });
+
   test('tables of another program are neither read nor changed', async () => {
     const storage = await databases.storage();
     const url = storage.variables.DATABASE_URL;

@@ -1,6 +1,12 @@
 import type { Environment } from '@toolway/environment';
 import { MigrationExecutor, type DataSource } from 'typeorm';
-import { createBookkeeping, readInstallation, recordInstallation, takeStartupLock } from './installation.ts';
+import {
+  createBookkeeping,
+  readInstallation,
+  recordInstallation,
+  refuseToOutdateRunningHubs,
+  takeStartupLock,
+} from './installation.ts';
 import { Keyring } from './keyring.ts';
 import { ensureSchema } from './schema.ts';
 
@@ -13,6 +19,7 @@ export function prepare(dataSource: DataSource, environment: Environment): Promi
     await takeStartupLock(manager);
     await ensureSchema(manager);
     const installation = await readInstallation(manager);
+    if (installation) await refuseToOutdateRunningHubs(manager, installation);
     const keyring = await Keyring.obtain(environment, installation?.key_check);
 
     await createBookkeeping(manager);

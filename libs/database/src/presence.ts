@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import type { Environment } from '@toolway/environment';
 import type { EntityManager } from 'typeorm';
+import { SCHEMA } from './schema.ts';
 import { keyIdOf } from './secrets.ts';
 
 // Each connection holds shared advisory locks, which exclude nobody and only show in pg_locks: one with a number of
@@ -34,4 +35,19 @@ const OTHERS = `
 export async function countOthers(manager: EntityManager, lacking?: Buffer): Promise<number> {
   const [{ count }] = await manager.query<[{ count: number }]>(OTHERS, [lacking ? numberOf(lacking) : -1]);
   return count;
+}
+
+/** A replica that has not been seen for this long is taken for dead. */
+export const LEASE_MS = 6000;
+
+/** Their names, also of those that have just lost their connections. It needs no migration to have run. */
+export async function replicasSeenLately(manager: EntityManager): Promise<string[]> {
+  const tables = await manager.query<unknown[]>(
+    `SELECT FROM pg_tables WHERE schemaname = '${SCHEMA}' AND tablename = 'replicas'`,
+  );
+  if (tables.length === 0) return [];
+  const seen = await manager.query<{ name: string }[]>(
+    `SELECT name FROM ${SCHEMA}.replicas WHERE seen_at > now() - interval '${LEASE_MS} ms' ORDER BY name`,
+  );
+  return seen.map(({ name }) => name);
 }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '@toolway/database';
-import { LEASE_MS, Replicas } from './replicas.ts';
+import { Database, LEASE_MS } from '@toolway/database';
+import { Replicas } from './replicas.ts';
 
 const TAKE = `
   INSERT INTO replica_claims AS claim SELECT name, $1, now() FROM unnest($2::text[]) AS name ORDER BY name

@@ -1,11 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
-import { Database } from '@toolway/database';
+import { Database, LEASE_MS } from '@toolway/database';
 import { Environment, VERSION } from '@toolway/environment';
 
-/** One that has not been seen for this long is taken for dead. */
-export const LEASE_MS = 6000;
 /** One that has not been seen for this long is not waited for. */
 const LATE_MS = 3000;
 

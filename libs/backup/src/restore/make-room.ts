@@ -1,5 +1,4 @@
-import { countOthers, SCHEMA } from '@toolway/database';
-import { LEASE_MS } from '@toolway/replicas';
+import { countOthers, LEASE_MS, replicasSeenLately, SCHEMA } from '@toolway/database';
 import type { EntityManager } from 'typeorm';
 import { OperationError } from '../errors.ts';
 
@@ -12,14 +11,12 @@ const OBJECTS = `
   WHERE refclassid = 'pg_namespace'::regclass AND refobjid = '${SCHEMA}'::regnamespace AND type = ANY($1)
     AND NOT EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = (own.classid, own.objid, 'e'))`;
 
-const SEEN_LATELY = `SELECT name FROM ${SCHEMA}.replicas WHERE seen_at > now() - interval '${LEASE_MS} ms' ORDER BY name`;
-
 /** A hub shows by its connections, and one that has just lost them by its last sign of life. */
-async function refuseWhileInUse(manager: EntityManager, hasReplicasTable: boolean): Promise<void> {
-  const seen = hasReplicasTable ? await manager.query<{ name: string }[]>(SEEN_LATELY) : [];
+async function refuseWhileInUse(manager: EntityManager): Promise<void> {
+  const seen = await replicasSeenLately(manager);
   if (seen.length > 0) {
     throw new OperationError(
-      `Hubs run on this database: ${seen.map(({ name }) => name).join(', ')}. Stop them all first. One that was killed counts for ${LEASE_MS / 1000} s more.`,
+      `Hubs run on this database: ${seen.join(', ')}. Stop them all first. One that was killed counts for ${LEASE_MS / 1000} s more.`,
     );
   }
   if ((await countOthers(manager)) > 0) {
@@ -32,11 +29,8 @@ async function refuseWhileInUse(manager: EntityManager, hasReplicasTable: boolea
  * it again. Nothing cascades, so a view of somebody else's stops the restore instead of vanishing.
  */
 export async function makeRoom(manager: EntityManager, description: string, mayReplace: boolean): Promise<void> {
+  await refuseWhileInUse(manager);
   const objects = await manager.query<{ kind: string; identity: string }[]>(OBJECTS, [KINDS]);
-  await refuseWhileInUse(
-    manager,
-    objects.some(({ identity }) => identity === `${SCHEMA}.replicas`),
-  );
   if (objects.length > 0 && !mayReplace) {
     throw new OperationError(
       `The database (${description}) holds a hub's data already. To replace all of it, add --replace. To keep a copy, run \`toolway backup\` before that.`,
