@@ -9,7 +9,7 @@ import { print, printJson, tell } from '../output/terminal.ts';
 import { counted } from '../output/words.ts';
 import { writeToStdout, writeWhole, type Write } from './archive-file.ts';
 import { connected, existingDatabaseOf, failTo } from './direct.ts';
-import { environmentFor, runningHub, type DataOptions } from './place.ts';
+import { environmentFor, hubToAsk, type DataOptions } from './place.ts';
 import { summaryOf } from './summary.ts';
 
 export type BackupOptions = DataOptions & { force?: true };
@@ -37,7 +37,7 @@ function copy(archive: AsyncIterable<Buffer>, write: Write): Promise<Contents> {
 }
 
 async function take(environment: Environment, write: Write): Promise<Contents> {
-  const hub = await runningHub(environment);
+  const hub = await hubToAsk(environment);
   if (!hub) return connected(await existingDatabaseOf(environment), (connection) => copy(backUp(connection), write));
   const { body } = await hub.client.open({ path: CONTROL.backup });
   return copy(body, write).catch((error: unknown) => {

@@ -4,12 +4,11 @@ import { openDatabase, readInstallation } from '@toolway/database';
 import type { Environment } from '@toolway/environment';
 import { CONTROL } from '@toolway/local-socket';
 import { CommandError } from '../failure.ts';
-import { launchOf } from '../launch/running-launch.ts';
 import { withProgress } from '../output/progress.ts';
 import { printJson, tell } from '../output/terminal.ts';
 import { counted } from '../output/words.ts';
 import { connected, existingDatabaseOf, failTo, LOCAL_ADMIN } from './direct.ts';
-import { environmentFor, runningHub, type DataOptions } from './place.ts';
+import { environmentFor, hubToAsk, type DataOptions } from './place.ts';
 
 async function rotateDirectly(environment: Environment): Promise<Rotated> {
   const options = await existingDatabaseOf(environment);
@@ -27,12 +26,11 @@ async function rotateDirectly(environment: Environment): Promise<Rotated> {
 }
 
 async function rotateIn(environment: Environment): Promise<Rotated> {
-  const hub = await runningHub(environment);
+  const hub = await hubToAsk(environment);
   if (!hub) return rotateDirectly(environment);
-  const ofHub = (await launchOf(hub))?.variables;
   const { secretKey } = environment;
   // The hub would put another key in force than the one that is meant, and that the next start may be given.
-  if (ofHub && secretKey && ofHub.TOOLWAY_SECRET_KEY?.trim().toLowerCase() !== secretKey.toString('hex')) {
+  if (hub.own && secretKey && !hub.own.secretKey?.equals(secretKey)) {
     throw new CommandError(
       'The running hub does not have the TOOLWAY_SECRET_KEY of this shell. Stop it, and start it with that key and the present one in TOOLWAY_PREVIOUS_SECRET_KEY; then rotate.',
     );
