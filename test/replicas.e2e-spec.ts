@@ -1,5 +1,7 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { jest } from '@jest/globals';
 import { CatalogService } from '@toolway/catalog';
+import { ChangesService } from '@toolway/changes';
 import { Database } from '@toolway/database';
 import { Rates } from '@toolway/dispatch';
 import { Replicas } from '@toolway/replicas';
@@ -192,6 +194,19 @@ describeOnServer('two replicas that start together on an empty database', () => 
     await ofB.refresh();
     await ofA.refresh();
     expect(names).toEqual(['b']);
+  });
+
+  test("one whose changes wait for the other's keeps connections for its signs of life", async () => {
+    const write = (hub, work) => hub.app.get(ChangesService).write({ kind: 'system', name: 'test' }, work);
+    let finish;
+    const slow = write(b, () => new Promise((resolve) => (finish = resolve)));
+    await until(() => finish);
+    const waiting = Array.from({ length: 20 }, () => write(a, async () => undefined));
+    await nextTurn();
+    const isReachable = await a.app.get(Database).isReachable();
+    finish();
+    await Promise.all([slow, ...waiting]);
+    expect(isReachable).toBe(true);
   });
 
   test('list a client of both once, and end it on both', async () => {

@@ -25,6 +25,7 @@ export class ChangesService implements OnModuleDestroy {
   fault: string | undefined;
   private readonly loaders: ((manager: EntityManager) => Promise<() => void>)[] = [];
   private revision: number | undefined;
+  private lastWrite = Promise.resolve();
   private lastReload = Promise.resolve();
   private nextReload: Promise<void> | undefined;
   private poll: NodeJS.Timeout | undefined;
@@ -65,8 +66,7 @@ export class ChangesService implements OnModuleDestroy {
 
   /** Runs `work` in one transaction with its audit entries. The change is in force here when this resolves. */
   async write<T>(actor: Actor, work: (change: Change) => Promise<T>): Promise<T> {
-    const result = await this.database.dataSource.transaction(async (manager) => {
-      const last = await manager.findOneOrFail(RevisionEntity, { where: THE_ROW, lock: { mode: 'pessimistic_write' } });
+    const result = await this.inTurn(async (manager, last) => {
       const audited: AuditFacts[] = [];
       const value = await work({ actor, manager, audit: (facts) => audited.push(facts) });
       if (audited.length === 0) return value;
@@ -86,8 +86,7 @@ export class ChangesService implements OnModuleDestroy {
 
   /** Runs `work` as `write` would, and then undoes it. */
   async rehearse<T>(actor: Actor, work: (change: Change) => Promise<T>): Promise<T> {
-    return this.database.dataSource.transaction(async (manager) => {
-      await manager.findOneOrFail(RevisionEntity, { where: THE_ROW, lock: { mode: 'pessimistic_write' } });
+    return this.inTurn(async (manager) => {
       await manager.query('SAVEPOINT rehearsal');
       const value = await work({ actor, manager, audit: () => undefined });
       await manager.query('ROLLBACK TO SAVEPOINT rehearsal');
@@ -98,6 +97,24 @@ export class ChangesService implements OnModuleDestroy {
   onModuleDestroy(): void {
     this.following = 'stopped';
     clearInterval(this.poll);
+  }
+
+  /**
+   * One at a time waits for the lock. Writes that each held a connection meanwhile would leave none to follow the
+   * configuration, or to show that this replica is alive.
+   */
+  private inTurn<T>(work: (manager: EntityManager, last: RevisionEntity) => Promise<T>): Promise<T> {
+    const lock = { mode: 'pessimistic_write' } as const;
+    const turn = this.lastWrite.then(() =>
+      this.database.dataSource.transaction(async (manager) =>
+        work(manager, await manager.findOneOrFail(RevisionEntity, { where: THE_ROW, lock })),
+      ),
+    );
+    this.lastWrite = turn.then(
+      () => undefined,
+      () => undefined,
+    );
+    return turn;
   }
 
   private async follow(): Promise<void> {
