@@ -1,3 +1,6 @@
+import { jest } from '@jest/globals';
+import { Database } from '@toolway/database';
+import { Mailbox } from '../libs/replicas/src/mailbox.ts';
 import { startDatabaseProxy } from './support/database-proxy.ts';
 import { prepareStorage } from './support/database.ts';
 import { bearer, fixture, stopHubs, textOf } from './support/hub.ts';
@@ -238,6 +241,32 @@ describeOnServer('on three replicas', () => {
     expect((await send(b, message('ping'), token)).status).toBe(404);
     stream.close();
     await until(async () => (await send(b, message('ping'))).status === 404);
+  });
+
+  test('a call that has waited for a replica until its client may have given up is not run', async () => {
+    const { on, call } = await sessionFrom(a);
+    await call(b, 'own-pid');
+    const stream = await openStream(`${a.url}/sse`, { headers: bearer(KEY) });
+    await until(() => stream.events.length > 0);
+    const { dataSource } = a.app.get(Database);
+    const collect = jest.spyOn(a.app.get(Mailbox), 'collect').mockResolvedValue();
+    await until(() => !a.app.get(Mailbox).isCollecting);
+    const sent = jest.spyOn(b.app.get(Mailbox), 'send');
+    const answers = Promise.all([
+      on(b).post(toolCall('own-echo')),
+      post(b.url + stream.events[0].data, message('ping'), bearer(KEY)),
+    ]);
+    await until(() =>
+      ['calls.transfer', 'sessions.post'].every((name) => sent.mock.calls.some(([, letter]) => letter.name === name)),
+    );
+    await b.app.get(Mailbox).flushed();
+    await dataSource.query(`UPDATE replica_messages SET at = at - interval '10 s'`);
+    for (const spy of [collect, sent]) spy.mockRestore();
+
+    const [passed, posted] = await answers;
+    stream.close();
+    expect(JSON.parse(await call(a, 'own-calls')).calls).not.toHaveProperty('echo');
+    expect([passed.text, posted.status]).toEqual([expect.stringContaining('too late'), 503]);
   });
 
   test('without the database a session still moves, and only a call that needs a hop fails', async () => {

@@ -39,7 +39,10 @@ export class SseService {
     private readonly replicas: Replicas,
     errands: Errands,
   ) {
-    this.handedOver = errands.define('sessions.post', (post: Post) => this.takeOver(post));
+    this.handedOver = errands.define('sessions.post', (post: Post, { checkFresh }) => {
+      checkFresh();
+      this.takeOver(post);
+    });
   }
 
   connect(request: McpRequest, reply: FastifyReply): void {

@@ -4,7 +4,7 @@ import { Injectable } from '@nestjs/common';
 import { ChangesService } from '@toolway/changes';
 import { Database } from '@toolway/database';
 import { describeError, Logger } from '@toolway/environment';
-import { Replicas } from './replicas.ts';
+import { LEASE_MS, Replicas } from './replicas.ts';
 
 const MIB = 2 ** 20;
 /** With this much unsent, what can be done without is left out. */
@@ -25,8 +25,13 @@ const COLLECT = `
   WITH taken AS (
     DELETE FROM replica_messages
     WHERE serial IN (SELECT serial FROM replica_messages WHERE recipient = $1 ORDER BY serial LIMIT ${ROWS_AT_ONCE})
-    RETURNING serial, sealed
-  ) SELECT sealed FROM taken ORDER BY serial`;
+    RETURNING serial, at, sealed
+  ) SELECT sealed, at < now() - interval '${LEASE_MS} ms' AS "isStale" FROM taken ORDER BY serial`;
+
+interface Row {
+  readonly sealed: string;
+  readonly isStale: boolean;
+}
 
 /** One row. Replicas of two releases exchange these during an upgrade, so its members only ever grow. */
 interface Envelope {
@@ -39,7 +44,7 @@ interface Envelope {
 /** Carries letters between replicas through the database: sealed, in order, and each once at most. */
 @Injectable()
 export class Mailbox {
-  readonly events = new EventEmitter<{ letter: [from: string, letter: unknown] }>();
+  readonly events = new EventEmitter<{ letter: [from: string, letter: unknown, isStale: boolean] }>();
   private unsent = new Map<string, string[]>();
   private backlog = 0;
   private lastSending = Promise.resolve();
@@ -90,9 +95,9 @@ export class Mailbox {
     try {
       while (this.mayHaveMore) {
         this.mayHaveMore = false;
-        const rows = await this.database.dataSource.query<{ sealed: string }[]>(COLLECT, [this.replicas.self.id]);
+        const rows = await this.database.dataSource.query<Row[]>(COLLECT, [this.replicas.self.id]);
         this.mayHaveMore ||= rows.length === ROWS_AT_ONCE;
-        for (const { sealed } of rows) await this.deliver(sealed);
+        for (const row of rows) await this.deliver(row);
       }
     } catch (error) {
       this.logger.debug({ cause: describeError(error) }, 'Cannot collect what other replicas have sent');
@@ -116,12 +121,12 @@ export class Mailbox {
     }
   }
 
-  private async deliver(sealed: string): Promise<void> {
+  private async deliver({ sealed, isStale }: Row): Promise<void> {
     try {
       const { from, revision, letters } = JSON.parse(this.database.secrets.open(sealed)) as Envelope;
       if (!this.replicas.find(from)) await this.replicas.refresh();
       await this.changes.reach(revision);
-      for (const letter of letters) this.events.emit('letter', from, letter);
+      for (const letter of letters) this.events.emit('letter', from, letter, isStale);
     } catch (error) {
       this.logger.warn({ cause: describeError(error) }, 'Cannot act on what another replica has sent');
     }

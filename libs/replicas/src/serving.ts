@@ -16,6 +16,8 @@ export interface Asker<Event> {
   /** What can be done without should not be emitted now. */
   readonly isBehind: () => boolean;
   readonly emit: (event: Event) => void;
+  /** Throws if the request has waited so long that its client may have been told of a failure, and tried again. */
+  readonly checkFresh: () => void;
 }
 
 export type Handler<Request, Result, Event> = (request: Request, asker: Asker<Event>) => Result | Promise<Result>;
@@ -28,6 +30,10 @@ interface Served {
 
 const UNREACHABLE = 'The replica that holds the client cannot be reached.';
 
+function refuseStale(): never {
+  throw new HubError('replica_unreachable', 'The request reached its replica too late, and was not run.');
+}
+
 /** The errands that this replica does for others. */
 @Injectable()
 export class Serving {
@@ -39,14 +45,14 @@ export class Serving {
     private readonly logger: Logger,
     replicas: Replicas,
   ) {
-    mailbox.events.on('letter', (from, letter) => this.hear(from, letter as Letter));
+    mailbox.events.on('letter', (from, letter, isStale) => this.hear(from, letter as Letter, isStale));
     replicas.events.on('changed', () => {
       for (const served of this.open.values()) if (!replicas.find(served.from)) served.abort(UNREACHABLE);
     });
   }
 
-  private hear(from: string, letter: Letter): void {
-    if (letter.kind === 'open') return void this.serve(from, letter);
+  private hear(from: string, letter: Letter, isStale: boolean): void {
+    if (letter.kind === 'open') return void this.serve(from, letter, isStale);
     const served = this.open.get(`${from} ${letter.id}`);
     if (letter.kind === 'cancel') served?.abort(letter.reason);
     if (letter.kind !== 'probe') return;
@@ -54,7 +60,7 @@ export class Serving {
     else this.mailbox.send([from], failure(letter.id, 'its answer was lost')).catch(() => undefined);
   }
 
-  private async serve(from: string, { id, name, request }: Opening): Promise<void> {
+  private async serve(from: string, { id, name, request }: Opening, isStale: boolean): Promise<void> {
     const key = `${from} ${String(id)}`;
     const controller = new AbortController();
     const { signal } = controller;
@@ -74,7 +80,8 @@ export class Serving {
       this.open.set(key, { from, abort, abandonment: setTimeout(abort, ABANDONED_MS, UNREACHABLE).unref() });
     }
     try {
-      const result = await handler(request, { from, signal, emit, isBehind: () => this.mailbox.isBehind });
+      const checkFresh = isStale ? refuseStale : () => undefined;
+      const result = await handler(request, { from, signal, emit, checkFresh, isBehind: () => this.mailbox.isBehind });
       answer((id) => ({ kind: 'result', id, result }));
     } catch (error) {
       if (error instanceof HubError)

@@ -25,7 +25,6 @@ export class HubLog {
 
   constructor(
     private readonly logger: Logger,
-
     errands: Errands,
   ) {
     this.elsewhere = errands.define('hub.log', (level: Level) => this.here(level));

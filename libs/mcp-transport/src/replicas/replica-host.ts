@@ -29,7 +29,11 @@ export class ReplicaHost {
     copies.wished.serve(({ id, visit, wish }) => this.grant(id, visit, wish));
   }
 
-  private async answer(transfer: Transfer, { emit, isBehind, signal }: Asker<Interim>): Promise<PackedReply> {
+  private async answer(
+    transfer: Transfer,
+    { emit, isBehind, signal, checkFresh }: Asker<Interim>,
+  ): Promise<PackedReply> {
+    checkFresh();
     this.inbox.checkOpen();
     const visit = this.visits.unpack(transfer.visit);
     const session = transfer.sessionId === undefined ? undefined : await this.finder.find(transfer.sessionId, visit);
