@@ -2,9 +2,9 @@ import { EventEmitter } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { ChangesService } from '@toolway/changes';
-import { Database } from '@toolway/database';
+import { Database, LEASE_MS } from '@toolway/database';
 import { describeError, Logger } from '@toolway/environment';
-import { LEASE_MS, Replicas } from './replicas.ts';
+import { Replicas } from './replicas.ts';
 
 const MIB = 2 ** 20;
 /** With this much unsent, what can be done without is left out. */
