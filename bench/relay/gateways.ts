@@ -16,6 +16,10 @@ export interface Gateway extends Running {
   scrape?(): Promise<unknown>;
 }
 
+export interface Hub extends Gateway {
+  readonly storage: Storage;
+}
+
 export const numbered = (prefix: string, count: number): string[] =>
   Array.from({ length: count }, (_, at) => `${prefix}${at}`);
 
@@ -48,7 +52,7 @@ export async function startHub(
   size: number,
   isModern = false,
   more: object = {},
-): Promise<Gateway> {
+): Promise<Hub> {
   const keys = numbered('bench-key-', size);
   const storage = await prepareStorage(database);
   const hub = await launchHub(limitedConfig(['echo'], [ECHO_SERVER, String(size)], keys), {

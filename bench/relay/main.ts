@@ -1,6 +1,6 @@
 // What a call and a session cost. docs/performance.md gives the method. Fails if a target is missed or a row is lost.
 import { retire, startFloor, startHub, type Gateway } from './gateways.ts';
-import { bytesPerSession, cpuPerCall, deliveryTime, meanOf, median, type Cost } from './measures.ts';
+import { bytesPerSession, changeCost, cpuPerCall, deliveryTime, meanOf, median, type Cost } from './measures.ts';
 import { report } from './report.ts';
 import { databasesAtHand } from './storage.ts';
 
@@ -21,7 +21,7 @@ function reportCost(name: string, costs: Cost[], base: Cost[], target: number): 
 const gateways: Gateway[] = [];
 const comparisons: { name: string; hub: Gateway; base: Gateway; target: number }[] = [];
 
-async function started(starting: Promise<Gateway>): Promise<Gateway> {
+async function started<T extends Gateway>(starting: Promise<T>): Promise<T> {
   gateways.push(await starting);
   return starting;
 }
@@ -47,6 +47,9 @@ try {
   report('An idle session, kB', (await bytesPerSession(small, 4000)) / 1000, 10);
   const [long, short] = [await deliveryTime(small, 20), await deliveryTime(small, 2)];
   report('Time per MB of a 20 MB result, × of a 2 MB one', long / short, 2, `(${(long * 20).toFixed(0)} ms in all)`);
+  console.log(
+    `Adding a key to 10,000 takes ${((await changeCost(large)).main / 1000).toFixed(0)} ms of the main thread`,
+  );
 } finally {
   for (const outcome of await Promise.allSettled(gateways.map(retire))) {
     if (outcome.status === 'fulfilled') continue;

@@ -1,11 +1,15 @@
+import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { Client } from './client.ts';
-import type { Gateway } from './gateways.ts';
+import type { Gateway, Hub } from './gateways.ts';
+import { CLI } from './processes.ts';
 
 const CONCURRENCY = 32;
 /** Slices are counted in calls, so that V8 has compiled as much on a slow machine as on a fast one. */
 const SLICE_CALLS = 6000;
 const WARM_UP_SLICES = 5;
+const CHANGES = 3;
 /** Long enough for the call log to be written. */
 export const SETTLE_MS = 1500;
 /** A prime, so that a walk through keys or tools visits them all. */
@@ -92,6 +96,13 @@ export async function cpuPerCall(
   return costs;
 }
 
+/** How many functions of tracing a call runs. */
+export async function tracingPerCall(gateway: Gateway): Promise<number> {
+  await gateway.read('tracingCalls');
+  await drive(gateway);
+  return (await gateway.read('tracingCalls')) / SLICE_CALLS;
+}
+
 /** The heap that a session keeps after one call. */
 export async function bytesPerSession(gateway: Gateway, count: number): Promise<number> {
   const heapAfterOpening = async (): Promise<number> => {
@@ -123,4 +134,14 @@ export async function deliveryTime(gateway: Gateway, megabytes: number): Promise
   client.close();
   gateway.calls += times.length;
   return median(times);
+}
+
+/** Adding a key, which like any change makes the hub reload its configuration. */
+export async function changeCost(hub: Hub): Promise<Cost> {
+  const before = await spentBy(hub);
+  for (let count = 0; count < CHANGES; count++) {
+    const args = [CLI, 'keys', 'add', `added-${count}`, '--all', '--data-dir', hub.storage.folder];
+    await promisify(execFile)(process.execPath, args, { env: {} });
+  }
+  return costPer(CHANGES, before, await spentBy(hub));
 }

@@ -11,6 +11,8 @@ export const LISTENING = /running at (\S+)\n/;
 
 export const pathOf = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
 
+export const CLI = pathOf('../../dist/apps/cli/src/main.js');
+
 /** A process under measurement. */
 export interface Running {
   readonly url: URL;
@@ -58,7 +60,7 @@ export async function launch(script: string, args: string[], variables: object =
 export async function launchHub(config: object, { folder, variables }: Storage): Promise<Running> {
   const path = join(folder, 'mcp_settings.json');
   await writeFile(path, JSON.stringify(config));
-  return launch(pathOf('../../dist/apps/cli/src/main.js'), ['start', '--config', path, '--data-dir', folder], {
+  return launch(CLI, ['start', '--config', path, '--data-dir', folder], {
     ...variables,
     PORT: '0',
     TOOLWAY_EMBEDDINGS: 'off',

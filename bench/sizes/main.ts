@@ -1,6 +1,6 @@
 // Start-up, added latency and memory at two sizes. docs/performance.md gives the method. Fails if a row is lost.
 import { retire } from '../relay/gateways.ts';
-import type { Cost } from '../relay/measures.ts';
+import { changeCost, type Cost } from '../relay/measures.ts';
 import { databasesAtHand, prepareStorage, type DatabaseKind } from '../relay/storage.ts';
 import { crowdCost, listCost, openSessions, pacedCalls, warmUp } from './measures.ts';
 import { startSizedHub, type Size, type SizedHub } from './sized-hub.ts';
@@ -36,9 +36,13 @@ async function showUse(hub: SizedHub, size: Size, withCrowd: boolean): Promise<v
     );
   }
   show(`CPU per call at ${size.sessions} a second`, cpu(cost));
-  show('Memory', `${megabytes(await hub.read('resident'))} resident, ${megabytes(await hub.read('heap'))} live heap`);
+  show(
+    'Memory in use',
+    `${megabytes(await hub.read('resident'))} resident, ${megabytes(await hub.read('heap'))} live heap`,
+  );
   const list = await listCost(hub);
   show('A list of all tools', `${(list.bytes / 1000).toFixed(0)} kB, ${cpu(list.cost)}`);
+  show('Adding a key', cpu(await changeCost(hub)));
   if (withCrowd) {
     const { opening, heap, idle } = await crowdCost(hub, CROWD);
     show('One more client', `${(heap / 1000).toFixed(1)} kB of heap, and to connect ${cpu(opening)}`);
@@ -57,6 +61,7 @@ async function measure(database: DatabaseKind, size: Size, withCrowd: boolean): 
     await hub.stop();
     hub = await startSizedHub(size, storage);
     showStart('A later start', hub);
+    show('Memory after the start', `${megabytes(await hub.read('resident'))} resident`);
     await showUse(hub, size, withCrowd);
   } catch (error) {
     await hub?.stop();

@@ -2,7 +2,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { stripTypeScriptTypes } from 'node:module';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ECHO_SERVER, limitedConfig, numbered, type Gateway } from '../relay/gateways.ts';
+import { ECHO_SERVER, limitedConfig, numbered, type Hub } from '../relay/gateways.ts';
 import { launchHub, scrape } from '../relay/processes.ts';
 import type { Storage } from '../relay/storage.ts';
 
@@ -16,7 +16,7 @@ export interface Size {
   readonly sessions: number;
 }
 
-export interface SizedHub extends Gateway {
+export interface SizedHub extends Hub {
   /** What Node runs for each server. */
   readonly serverArgs: string[];
   /** From the launch, until it serves and until all its servers are up. */
