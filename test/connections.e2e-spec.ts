@@ -67,6 +67,18 @@ describe('a dropped stream', () => {
     expect((await session.listen(headers)).status).toBe(400);
   });
 
+  test('takes no memory once its session has closed', async () => {
+    const { events, ends } = hub.app.get(ReplayBuffer);
+    const kept = () => [...events.keys(), ...ends.keys()];
+    await (await openSession(url, key)).post(sleeping('a', 300));
+    const ofOthers = kept();
+    const session = await openSession(url, key);
+    await session.post(sleeping('a', 300));
+    expect(kept().length).toBeGreaterThan(ofOthers.length);
+    await session.end();
+    expect(kept()).toEqual(ofOthers);
+  });
+
   test("is not made of one that a cancellation ended, though the SDK's client takes it for one", async () => {
     const gets = [];
     const transport = new StreamableHTTPClientTransport(new URL(url), {

@@ -8,6 +8,7 @@ import { SettingsService } from '@toolway/settings';
 import { Supervisor } from '@toolway/supervision';
 import { idsOf } from '@toolway/tracing';
 import { Visits, type Visit } from '../visits.ts';
+import { ReplayBuffer } from './replay-buffer.ts';
 import type { Wishes } from './session.entity.ts';
 import { SessionIds, type SessionFacts, type SessionOwner } from './session-ids.ts';
 import { SessionStore } from './session-store.ts';
@@ -37,6 +38,7 @@ export class SessionsService {
   constructor(
     private readonly ids: SessionIds,
     private readonly store: SessionStore,
+    private readonly replayBuffer: ReplayBuffer,
     private readonly visits: Visits,
     private readonly subscriptions: Subscriptions,
     private readonly supervisor: Supervisor,
@@ -118,6 +120,7 @@ export class SessionsService {
     this.sessions.delete(session.id);
     this.subscriptions.removeAll(session);
     session.close(reason);
+    this.replayBuffer.forget(session.label);
     this.supervisor.release(session.label);
     const { label, searches, calls } = session;
     this.logger.info({ session: label, reason, searches, calls }, 'Session closed');
