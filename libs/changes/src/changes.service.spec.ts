@@ -98,6 +98,13 @@ describeOnServer('another replica', () => {
   const openAnother = (options) => replicas.open(storage, { ...SCHEMA, ...options });
   afterEach(() => jest.restoreAllMocks());
 
+  test('takes turns with this one at writing', async () => {
+    const both = [await startReplica(), await startReplica(await openAnother())];
+    const texts = [...'abcdefghij'];
+    await Promise.all(texts.map((text, index) => both[index % 2].changes.write(ACTOR, addNote(text))));
+    expect((await auditEntries()).map((entry) => entry.revision)).toEqual(texts.map((_, index) => index + 1));
+  });
+
   test('hears of a write by notification alone', async () => {
     const other = await openAnother();
     const writer = await startReplica();

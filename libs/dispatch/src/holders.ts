@@ -5,7 +5,10 @@ import type { Context } from './context.ts';
 import { clientOf } from './placement.ts';
 import { linkKeyOf, Links } from './resources/links.ts';
 
-/** Thrown before a call has counted or run, or for a read that has failed here. The transport passes the whole request on to that replica. */
+/**
+ * Thrown before a call has counted or run, or for a read that has failed here. The transport passes the whole request
+ * on to that replica.
+ */
 export class HeldElsewhere extends Error {
   /** That replica records the call. This is for when it gives no answer. */
   recordFailure?: () => void;
