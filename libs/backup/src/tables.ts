@@ -13,20 +13,21 @@ export interface Table {
   readonly columns: readonly Column[];
 }
 
-/** These concern the processes that run now, and mean nothing to others. */
-const TRANSIENT = `'replica%'`;
+/** Unlogged tables concern the processes that run now, and mean nothing to others. */
+const IS_LASTING = `relpersistence = 'p'`;
 
 const TABLES = `
   SELECT relname AS name,
     json_agg(json_build_object('name', attname, 'type', format_type(atttypid, atttypmod)) ORDER BY attnum) AS columns
   FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid
-  WHERE relnamespace = to_regnamespace('${SCHEMA}') AND relkind = 'r' AND relname NOT LIKE ${TRANSIENT}
+  WHERE relnamespace = to_regnamespace('${SCHEMA}') AND relkind = 'r' AND ${IS_LASTING}
     AND attnum > 0 AND NOT attisdropped AND attgenerated = ''
   GROUP BY relname ORDER BY relname`;
 
 const SEQUENCES = `
-  SELECT sequencename AS name, last_value::text AS value FROM pg_sequences
-  WHERE schemaname = '${SCHEMA}' AND sequencename NOT LIKE ${TRANSIENT} AND last_value IS NOT NULL`;
+  SELECT sequencename AS name, last_value::text AS value
+  FROM pg_sequences JOIN pg_class ON relname = sequencename AND relnamespace = to_regnamespace(schemaname)
+  WHERE schemaname = '${SCHEMA}' AND ${IS_LASTING} AND last_value IS NOT NULL`;
 
 export const quoted = (name: string): string => pg.escapeIdentifier(name);
 export const qualified = (name: string): string => `${SCHEMA}.${quoted(name)}`;
