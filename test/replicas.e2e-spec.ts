@@ -4,7 +4,7 @@ import { CatalogService } from '@toolway/catalog';
 import { ChangesService } from '@toolway/changes';
 import { Database } from '@toolway/database';
 import { Rates } from '@toolway/dispatch';
-import { Replicas } from '@toolway/replicas';
+import { Errands, Replicas } from '@toolway/replicas';
 import { CatalogStore } from '../libs/catalog/src/catalog-store.ts';
 import { apiAt, stdio } from './support/api.ts';
 import { prepareStorage } from './support/database.ts';
@@ -196,17 +196,42 @@ describeOnServer('two replicas that start together on an empty database', () => 
     expect(names).toEqual(['b']);
   });
 
-  test("one whose changes wait for the other's keeps connections for its signs of life", async () => {
+  test("one whose changes wait for the other's keeps connections for reading", async () => {
     const write = (hub, work) => hub.app.get(ChangesService).write({ kind: 'system', name: 'test' }, work);
     let finish;
     const slow = write(b, () => new Promise((resolve) => (finish = resolve)));
     await until(() => finish);
     const waiting = Array.from({ length: 20 }, () => write(a, async () => undefined));
     await nextTurn();
-    const isReachable = await a.app.get(Database).isReachable();
+    const audit = await a.admin.items('audit');
     finish();
     await Promise.all([slow, ...waiting]);
-    expect(isReachable).toBe(true);
+    expect(audit).not.toEqual([]);
+  });
+
+  test('one whose connections are all busy still refuses a revoked key, and answers the other', async () => {
+    const key = await newKey('busy');
+    const { dataSource } = b.app.get(Database);
+    const runners = Array.from({ length: dataSource.options.extra.max }, () => dataSource.createQueryRunner());
+    await Promise.all(runners.map((runner) => runner.connect()));
+    try {
+      await a.admin.delete('keys/busy');
+      await until(async () => (await b.callWith(key, 'shared-echo')).status === 401);
+      expect((await a.admin.get('status')).replicas).toMatchObject([{ state: 'running' }, { state: 'running' }]);
+    } finally {
+      await Promise.all(runners.map((runner) => runner.release()));
+    }
+  });
+
+  test('long messages that pile up are refused, and short ones still arrive', async () => {
+    b.app.get(Errands).define('tests.measure', (text) => text.length);
+    const errand = a.app.get(Errands).define('tests.measure');
+    const send = (length) => errand.ask(a.app.get(Replicas).others[0], 'x'.repeat(length));
+    // To nobody that is there, so that the test does not wait for it to be read.
+    errand.tell('x'.repeat(2 ** 26), [{ id: 'nobody' }]);
+    const [long, short] = await Promise.allSettled([send(100_000), send(100)]);
+    expect(long.reason.message).toContain('Too much waits');
+    expect(short.value).toBe(100);
   });
 
   test('list a client of both once, and end it on both', async () => {

@@ -99,10 +99,7 @@ export class ChangesService implements OnModuleDestroy {
     clearInterval(this.poll);
   }
 
-  /**
-   * One at a time waits for the lock. Writes that each held a connection meanwhile would leave none to follow the
-   * configuration, or to show that this replica is alive.
-   */
+  /** One at a time waits for the lock. Writes that each held a connection meanwhile would leave none for reads. */
   private inTurn<T>(work: (manager: EntityManager, last: RevisionEntity) => Promise<T>): Promise<T> {
     const lock = { mode: 'pessimistic_write' } as const;
     const turn = this.lastWrite.then(() =>
@@ -151,7 +148,7 @@ export class ChangesService implements OnModuleDestroy {
   }
 
   private async load(): Promise<void> {
-    const commits = await this.database.dataSource.transaction('REPEATABLE READ', async (manager) => {
+    const commits = await this.database.reserved.transaction('REPEATABLE READ', async (manager) => {
       const { value } = await manager.findOneByOrFail(RevisionEntity, THE_ROW);
       if (value === this.revision) return undefined;
       const loaded: (() => void)[] = [() => (this.revision = value)];

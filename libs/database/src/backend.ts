@@ -5,6 +5,8 @@ export interface Backend {
   readonly kind: 'embedded' | 'server';
   readonly description: string;
   readonly poolConfig: PoolConfig;
+  /** How many more connections there are for `Database.reserved`. */
+  readonly reservedConnections?: number;
   /** Statements for each new connection of the pool. */
   readonly sessionSetup: readonly string[];
   /** False while a server is known to be away. */

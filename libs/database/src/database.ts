@@ -21,6 +21,8 @@ export class Database {
 
   constructor(
     readonly dataSource: DataSource,
+    /** For what keeps replicas in step, and so must not wait behind slow queries. On the embedded one, the same. */
+    readonly reserved: DataSource,
     readonly keyring: Keyring,
     private readonly backend: Backend,
     private readonly stopMaintenance?: () => void,
@@ -49,7 +51,7 @@ export class Database {
   }
 
   async isReachable(): Promise<boolean> {
-    const pool = poolOf(this.dataSource);
+    const pool = poolOf(this.reserved);
     if (this.closed || !pool) return false;
     // With its own timeout, the query makes the pool drop a connection that has gone silent.
     const probe = { text: 'SELECT 1', query_timeout: PROBE_MS };
@@ -59,21 +61,22 @@ export class Database {
   /** Gives work under way a few seconds to finish, and rolls back the rest. */
   close(): Promise<void> {
     this.stopMaintenance?.();
-    return (this.closed ??= disconnect(this.dataSource, this.backend));
+    return (this.closed ??= disconnect(this.backend, ...new Set([this.dataSource, this.reserved])));
   }
 }
 
 const poolOf = (dataSource: DataSource) => (dataSource.driver as { master?: Pool }).master;
 
-export async function disconnect(dataSource: DataSource, backend: Backend): Promise<void> {
-  const pool = poolOf(dataSource);
-  const isBusy = () => pool !== undefined && (pool.waitingCount > 0 || pool.idleCount < pool.totalCount);
+export async function disconnect(backend: Backend, ...dataSources: DataSource[]): Promise<void> {
+  const pools = dataSources.flatMap((dataSource) => poolOf(dataSource) ?? []);
+  const isBusy = () => pools.some((pool) => pool.waitingCount > 0 || pool.idleCount < pool.totalCount);
   const deadline = performance.now() + DRAIN_MS;
   do await sleep(10);
   while (isBusy() && performance.now() < deadline);
 
   // destroy() returns busy connections to the pool, where a waiting caller could commit another's half-done work.
   if (isBusy()) await backend.close();
-  if (dataSource.isInitialized) await succeedsWithin(GOODBYE_MS, dataSource.destroy());
+  const open = dataSources.filter(({ isInitialized }) => isInitialized);
+  await succeedsWithin(GOODBYE_MS, Promise.all(open.map((dataSource) => dataSource.destroy())));
   await backend.close();
 }

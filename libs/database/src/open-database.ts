@@ -38,7 +38,7 @@ async function connect<Result>(
   try {
     return await finish(await dataSource.initialize(), backend);
   } catch (error) {
-    await disconnect(dataSource, backend);
+    await disconnect(backend, dataSource);
     if (error instanceof StartupError) throw error;
     throw new StartupError(
       `Cannot prepare the database (${backend.description}): ${describeError(error)}. Nothing in it was changed; remove the cause and start again.`,
@@ -54,8 +54,9 @@ export function openDatabase(options: DatabaseOptions): Promise<Database> {
     if (keyring.isRotationDue) {
       logger.warn('The previous secret key is in force. When every replica has both, run `toolway secret-key rotate`');
     }
+    const reserved = await reserve(dataSource, backend);
     const stopMaintenance = backend.kind === 'embedded' ? scheduleMaintenance(dataSource, logger) : undefined;
-    return new Database(dataSource, keyring, backend, stopMaintenance);
+    return new Database(dataSource, reserved, keyring, backend, stopMaintenance);
   });
 }
 
@@ -64,8 +65,15 @@ export const connectToDatabase = (options: DatabaseOptions): Promise<Connection>
     dataSource,
     kind: backend.kind,
     description: backend.description,
-    close: () => disconnect(dataSource, backend),
+    close: () => disconnect(backend, dataSource),
   }));
+
+async function reserve(dataSource: DataSource, { reservedConnections: max }: Backend): Promise<DataSource> {
+  const { options } = dataSource;
+  return max
+    ? new DataSource({ ...options, extra: { ...(options.extra as pg.PoolConfig), max } }).initialize()
+    : dataSource;
+}
 
 function createDataSource(backend: Backend, options: DatabaseOptions): DataSource {
   const { environment, entities, migrations, logger } = options;

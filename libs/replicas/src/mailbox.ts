@@ -9,8 +9,11 @@ import { Replicas } from './replicas.ts';
 const MIB = 2 ** 20;
 /** With this much unsent, what can be done without is left out. */
 const SLOW_BACKLOG = 4 * MIB;
+/** With this much, only short letters are taken, so that one client's long messages stop nobody else's calls. */
+const LONG_BACKLOG = 64 * MIB;
+const SHORT_LETTER = 64 * 1024;
 /** With this much, nothing more is taken. */
-const MAX_BACKLOG = 64 * MIB;
+const MAX_BACKLOG = 128 * MIB;
 const ROWS_AT_ONCE = 100;
 
 /** A notification holds 8,000 bytes at most and can be lost, so it only says that there is a row. */
@@ -70,8 +73,10 @@ export class Mailbox {
   /** Resolves when the database has it. All that is sent in one turn, or during a write, goes in one statement. */
   send(recipients: readonly string[], letter: object): Promise<void> {
     if (recipients.length === 0) return Promise.resolve();
-    if (this.backlog > MAX_BACKLOG) return Promise.reject(new Error('Too much waits to be sent to other replicas'));
     const text = JSON.stringify(letter);
+    if (this.backlog > (text.length > SHORT_LETTER ? LONG_BACKLOG : MAX_BACKLOG)) {
+      return Promise.reject(new Error('Too much waits to be sent to other replicas'));
+    }
     for (const recipient of recipients) {
       const texts = this.unsent.get(recipient);
       if (texts) texts.push(text);
@@ -95,7 +100,7 @@ export class Mailbox {
     try {
       while (this.mayHaveMore) {
         this.mayHaveMore = false;
-        const rows = await this.database.dataSource.query<Row[]>(COLLECT, [this.replicas.self.id]);
+        const rows = await this.database.reserved.query<Row[]>(COLLECT, [this.replicas.self.id]);
         this.mayHaveMore ||= rows.length === ROWS_AT_ONCE;
         for (const row of rows) await this.deliver(row);
       }
@@ -115,7 +120,7 @@ export class Mailbox {
       const sealed = Array.from(unsent.values(), (texts) =>
         database.secrets.seal(`{${head},"letters":[${texts.join()}]}`),
       );
-      await database.dataSource.query(SEND, [[...unsent.keys()], sealed]);
+      await database.reserved.query(SEND, [[...unsent.keys()], sealed]);
     } finally {
       for (const texts of unsent.values()) for (const { length } of texts) this.backlog -= length;
     }

@@ -90,22 +90,16 @@ export class Replicas {
   async leave(): Promise<void> {
     this.hasLeft = true;
     await this.lastRefresh.catch(() => undefined);
-    await this.database.dataSource.query('DELETE FROM replicas WHERE id = $1', [this.self.id]);
+    await this.database.reserved.query('DELETE FROM replicas WHERE id = $1', [this.self.id]);
   }
 
   private async look(): Promise<void> {
     if (this.hasLeft) return;
-    const { dataSource } = this.database;
+    const { reserved } = this.database;
     const { id, name, version, startedAt, isLeaving } = this.self;
     // Two statements, so that of two replicas that start together at least one sees the other.
-    const [{ isNew }] = await dataSource.query<[{ isNew: boolean }]>(SHOW_UP, [
-      id,
-      name,
-      version,
-      startedAt,
-      isLeaving,
-    ]);
-    const found = await dataSource.query<Replica[]>(OTHERS, [id]);
+    const [{ isNew }] = await reserved.query<[{ isNew: boolean }]>(SHOW_UP, [id, name, version, startedAt, isLeaving]);
+    const found = await reserved.query<Replica[]>(OTHERS, [id]);
 
     const now = performance.now();
     // A crash of the database empties the table, and may be over in a moment.

@@ -10,7 +10,8 @@ import { keepWatch } from './watchdog.ts';
 
 export type UrlSource = 'environment' | 'file';
 
-const POOL_SIZE = 10;
+const POOL_SIZE = 7;
+const RESERVED_CONNECTIONS = 3;
 const KEEP_ALIVE_MS = 15_000;
 
 /** The setting that holds the URL, and how to do without a server. */
@@ -76,6 +77,7 @@ export async function openServer(
     kind: 'server',
     description: `PostgreSQL at ${address.label}${ssl ? ' over TLS' : ''}`,
     poolConfig: { ...config, max: POOL_SIZE },
+    reservedConnections: RESERVED_CONNECTIONS,
     // A replica that vanishes during a write would otherwise keep its locks until the server's TCP gives up, for hours.
     sessionSetup: [`SET idle_in_transaction_session_timeout = '1min'`],
     get isAvailable() {
