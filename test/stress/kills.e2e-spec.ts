@@ -49,12 +49,12 @@ async function checkAgainst(admin, { possible }): Promise<void> {
   for (const name of possible.keys()) possible.set(name, [found.get(name)]);
 }
 
-test.concurrent.each([
-  ['the embedded database', prepareEmbeddedStorage],
-  ['a server', prepareStorageOnAnyServer],
-])(
+const DATABASES = { 'the embedded database': prepareEmbeddedStorage, 'a server': prepareStorageOnAnyServer };
+const survivors = new Map();
+
+test.concurrent.each(Object.entries(DATABASES))(
   `after each of ${KILLS} SIGKILLs during writes on %s, the hub starts with every acknowledged write`,
-  async (_, prepare) => {
+  async (database, prepare) => {
     const storage = await databases.storage(prepare());
     const ledger = { possible: new Map(), acknowledged: 0 };
     for (let kills = 0; ; kills++) {
@@ -74,9 +74,16 @@ test.concurrent.each([
       await writers;
       expect(ledger.acknowledged).toBeGreaterThanOrEqual(goal);
     }
+    survivors.set(database, storage);
+  },
+  3_600_000,
+);
 
-    // No write is half there: each has its audit entry, and each revision has a write.
-    const [counts] = await onDatabase(storage, ({ dataSource }) =>
+// Not concurrent: this imports a backend, which Jest refuses once the other test of a pair has ended.
+test.each(Object.keys(DATABASES))(
+  'on %s, each write has its audit entry, and each revision a write',
+  async (database) => {
+    const [counts] = await onDatabase(survivors.get(database), ({ dataSource }) =>
       dataSource.query(`
         SELECT (SELECT count(*) FROM servers) AS servers, (SELECT value FROM revision) AS revision,
           count(*) FILTER (WHERE action = 'server.create') - count(*) FILTER (WHERE action = 'server.delete') AS audited,
@@ -85,5 +92,4 @@ test.concurrent.each([
     );
     expect([counts.servers, counts.revision]).toEqual([counts.audited, counts.revisions]);
   },
-  3_600_000,
 );
