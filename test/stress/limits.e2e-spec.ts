@@ -30,7 +30,7 @@ import {
 const MIB = 2 ** 20;
 const HEAP_MIB = 384;
 /** Of resident memory, with buffers and the embedded database. Beyond it the hub is killed, as in a container. */
-const CAP_MIB = 1536;
+const CAP_MIB = 1280;
 /** More than the hub could hold. */
 const FLOOD_MIB = 2048;
 const AN_HOUR_MS = 3_600_000;

@@ -20,7 +20,8 @@ interface Answered {
 
 /** Works out which calls can have caused a question or a log message. */
 export class Attribution {
-  private readonly abandoned = new Map<number, { client: object | undefined; until: number }>();
+  /** Held weakly, since a client with no session is its request, with the whole body. */
+  private readonly abandoned = new Map<number, { client: WeakRef<object> | undefined; until: number }>();
   /** Until then there may be abandoned calls for which there was no room. */
   private blindUntil = 0;
   /** The latest replies to two different clients, so that one of them is always someone else's. */
@@ -51,7 +52,8 @@ export class Attribution {
       this.abandoned.delete(id);
       this.blindUntil = until;
     }
-    this.abandoned.set(call.id, { client: call.options.caller?.client, until: now + ABANDONED_MS });
+    const client = call.options.caller?.client;
+    this.abandoned.set(call.id, { client: client && new WeakRef(client), until: now + ABANDONED_MS });
   }
 
   noteLateReply(id: number): void {
@@ -80,7 +82,7 @@ export class Attribution {
     const now = performance.now();
     const other = this.latest.client === client ? this.previous : this.latest;
     if (oldest.id <= other.newestId && now < other.at + ANSWERED_MS) return 'several';
-    for (const call of this.abandoned.values()) if (call.client !== client && now < call.until) return 'ended';
+    for (const call of this.abandoned.values()) if (call.client?.deref() !== client && now < call.until) return 'ended';
     return now < this.blindUntil ? 'ended' : calls;
   }
 }

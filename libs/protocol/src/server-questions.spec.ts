@@ -20,10 +20,13 @@ function converse() {
     onNoise: () => undefined,
   });
   const receive = (message, origin) => peer.receive(JSON.stringify({ jsonrpc: '2.0', ...message }), origin);
+  const identities = new Map();
+  const identityOf = (client) => identities.get(client) ?? identities.set(client, {}).get(client);
+
   /** A call of a client, which any value may stand for; or a request of the hub's own. */
   function call(client, options = {}, method = 'tools/call') {
     const caller = client && {
-      client,
+      client: identityOf(client),
       signal: new CancelSignal(),
       notify: (method, params) => told.push({ client, method, ...JSON.parse(params) }),
       ask: (_, params, signal) =>
