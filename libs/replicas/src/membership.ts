@@ -4,7 +4,7 @@ import { Logger } from '@toolway/environment';
 import { Chores } from './chores.ts';
 import { Errands, type Errand } from './errands.ts';
 import { Mailbox } from './mailbox.ts';
-import { Replicas } from './replicas.ts';
+import { Replicas, type Replica } from './replicas.ts';
 
 const BEAT_MS = 1000;
 const GOODBYE_MS = 1000;
@@ -22,6 +22,7 @@ export class Membership {
   private readonly lookAgain: Errand<null>;
   private readonly isShared: boolean;
   private timer: NodeJS.Timeout | undefined;
+  private lastLogged: readonly Replica[] = [];
 
   constructor(
     database: Database,
@@ -29,15 +30,12 @@ export class Membership {
     private readonly mailbox: Mailbox,
     chores: Chores,
     errands: Errands,
-    logger: Logger,
+    private readonly logger: Logger,
   ) {
     this.isShared = database.kind === 'server';
     this.lookAgain = errands.define('replicas.look', () => replicas.refresh());
     if (this.isShared) chores.add('forget dead replicas', SWEEP_MS, () => database.dataSource.query(SWEEP));
-    replicas.events.on('changed', () => {
-      const others = replicas.others.filter(({ isLeaving }) => !isLeaving).map(({ name }) => name);
-      logger.info({ others, leader: replicas.leader.name }, 'The replicas have changed');
-    });
+    replicas.events.on('changed', () => this.logChange());
   }
 
   /** The others know of this one when it resolves. */
@@ -66,6 +64,27 @@ export class Membership {
       await this.mailbox.flushed();
     });
     await succeedsWithin(GOODBYE_MS, gone);
+  }
+
+  private logChange(): void {
+    const { self, others, leader } = this.replicas;
+    const before = this.lastLogged;
+    const staying = (this.lastLogged = others.filter(({ isLeaving }) => !isLeaving));
+    this.logger.info({ others: staying.map(({ name }) => name), leader: leader.name }, 'The replicas have changed');
+
+    for (const { name } of before.filter(({ id }) => !this.replicas.find(id))) {
+      this.logger.warn(
+        { other: name },
+        'A replica is gone without a shutdown: it was killed, or has lost the database',
+      );
+    }
+    // An older one of this name may be this replica's own last run, which was killed a moment ago.
+    const newcomers = staying.filter(
+      ({ id, startedAt }) => startedAt > self.startedAt && !before.some((one) => one.id === id),
+    );
+    if (newcomers.some(({ name }) => name === self.name)) {
+      this.logger.warn('Another replica has the name of this one. Give each its own TOOLWAY_REPLICA_NAME');
+    }
   }
 
   private beat(): void {
