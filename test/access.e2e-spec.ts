@@ -225,6 +225,15 @@ describe('hosts and origins', () => {
   });
 });
 
+test.each([
+  ['passes on', '', '/x/hub/mcp', 'start the hub with BASE_PATH=/x/hub'],
+  ['takes off', '/x/hub', '/mcp', 'If it takes the prefix off, unset that'],
+])('a BASE_PATH at odds with the prefix that a proxy %s is named', async (_, BASE_PATH, path, remedy) => {
+  const { url } = await startHub({ variables: { BASE_PATH, PUBLIC_URL: 'https://mcp.example.com/x/hub' } });
+  const answer = await post(new URL(path, url).href, message('ping'), { 'x-forwarded-for': '192.0.2.7' });
+  expect(answer).toMatchObject({ status: 404, text: expect.stringContaining(remedy) });
+});
+
 test('behind a proxy, routes follow BASE_PATH and the SSE address follows PUBLIC_URL', async () => {
   const variables = { BASE_PATH: '/hub', PUBLIC_URL: 'https://mcp.example.com/x/hub', TRUST_PROXY: 'loopback' };
   const behind = await startHub({ variables });

@@ -44,24 +44,32 @@ export class ProblemFilter implements ExceptionFilter {
 
   async catch(error: unknown, host: ArgumentsHost): Promise<void> {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
-    const refusal = this.refusalOf(error) ?? (await this.failureOf(error, reply.request));
+    const refusal = this.refusalOf(error, reply.request) ?? (await this.failureOf(error, reply.request));
     this.refusals.note(reply.request, refusal);
     if (reply.sent) reply.raw.destroy();
     else sendProblem(reply, refusal);
   }
 
-  private refusalOf(error: unknown): HubError | undefined {
+  private refusalOf(error: unknown, request: FastifyRequest): HubError | undefined {
     if (error instanceof HubError) return error;
     const status = error instanceof HttpException ? error.getStatus() : (error as FastifyError | undefined)?.statusCode;
-    if (status === 404) {
-      const { publicPath } = this.environment;
-      const ways = `MCP clients use ${publicPath}/mcp, and ${publicPath}/api/docs describes the REST API.`;
-      return new HubError('not_found', `There is no such route. ${ways}`);
-    }
+    if (status === 404) return new HubError('not_found', `There is no such route. ${this.wayFrom(request)}`);
     if (status !== undefined && status < 500) {
       return new HubError(status === 415 ? 'unsupported_media_type' : 'invalid_request', (error as Error).message);
     }
     return undefined;
+  }
+
+  private wayFrom({ originalUrl, headers }: FastifyRequest): string {
+    const { basePath, publicPath } = this.environment;
+    const isUnder = (path: string): boolean => originalUrl.startsWith(`${path}/`);
+    if (!basePath && publicPath && isUnder(publicPath)) {
+      return `If a proxy passes ${publicPath} on, start the hub with BASE_PATH=${publicPath}.`;
+    }
+    if (basePath && !isUnder(basePath) && headers['x-forwarded-for']) {
+      return `The proxy sent a path outside BASE_PATH, which is ${basePath}. If it takes the prefix off, unset that.`;
+    }
+    return `MCP clients use ${publicPath}/mcp, and ${publicPath}/api/docs describes the REST API.`;
   }
 
   private async failureOf(error: unknown, request: FastifyRequest): Promise<HubError> {
