@@ -114,6 +114,7 @@ describe.each([
     const { token } = await apiAt(nginx.url).post('auth/login', { username: 'root', password: PASSWORD });
     const remote = { TOOLWAY_URL: nginx.url, TOOLWAY_TOKEN: token, NODE_EXTRA_CA_CERTS: nginx.certFile };
     expect(await cliOn(storage.dataDir, remote).ok('snippet claude-code')).toContain(`${nginx.url}/mcp`);
+    await cliOn(storage.dataDir).fails(`status --url ${nginx.url}`, 3, /NODE_EXTRA_CA_CERTS/);
   });
 
   test('the console opens a deep link, shows snippets and stays live', async () => {

@@ -31,8 +31,10 @@ export function parsedOrNothing(text: string): unknown {
   }
 }
 
-export const noHubAt = (url: string, cause: string): CommandError =>
-  new CommandError(`No hub answers at ${url} (${cause}). Check the address, with its BASE_PATH.`, EXIT.noHub);
+export function noHubAt(url: string, cause: string): CommandError {
+  const also = cause.includes('certificate') ? 'and name a private CA in NODE_EXTRA_CA_CERTS' : 'with its BASE_PATH';
+  return new CommandError(`No hub answers at ${url} (${cause}). Check the address, ${also}.`, EXIT.noHub);
+}
 
 /** Node reports a host whose addresses all refused with no message. */
 export const causeOf = (error: unknown): string =>
