@@ -7,6 +7,7 @@ import { Rates } from '@toolway/dispatch';
 import { Errands, Replicas } from '@toolway/replicas';
 import { CatalogStore } from '../libs/catalog/src/catalog-store.ts';
 import { apiAt, stdio } from './support/api.ts';
+import { cliOn } from './support/cli.ts';
 import { prepareStorage } from './support/database.ts';
 import { startEmbeddingService } from './support/embedding-service.ts';
 import { bearer, fixture, offering, stopHubs, textOf } from './support/hub.ts';
@@ -135,6 +136,38 @@ describeOnServer('two replicas that start together on an empty database', () => 
     expect(await statesAfter('stop?wait=stopped')).toEqual({ all: 'stopped', a: 'stopped', b: 'stopped' });
     expect(await statesAfter('start?wait=ready')).toEqual({ all: 'ready', a: 'ready', b: 'ready' });
     expect((await a.admin.problem('POST', 'servers/shared/stop?replica=z')).detail).toBe('There is no replica "z".');
+  });
+
+  test('the command reports on the replica that it names, and refuses an unknown one', async () => {
+    const cli = cliOn(storage.dataDir, { TOOLWAY_URL: a.url, TOOLWAY_TOKEN: a.admin.token });
+    const { stderr } = await cli.run('servers stop shared --replica b --wait');
+    await a.admin.post('servers/shared/start?wait=ready');
+    expect(stderr).toContain('The server "shared" is stopped on "b".');
+    await cli.fails('logs --replica z', 5, /There is no replica "z". Running: (a, b|b, a)\./);
+  });
+
+  test('warn of one that has the same name, and of one that vanishes but not of one that stops', async () => {
+    const { dataSource } = a.app.get(Database);
+    const { length } = a.log;
+    const warningsAfter = async (sql) => {
+      await dataSource.query(sql);
+      await a.app.get(Replicas).refresh();
+      return a.log.slice(length).filter(({ level, msg }) => level === 'warn' && msg.includes('replica'));
+    };
+    const arrival = (name) => `INSERT INTO replicas VALUES ('00000000', '${name}', '0.1.0', now(), now(), false)`;
+    const departure = `DELETE FROM replicas WHERE id = '00000000'`;
+    await warningsAfter(arrival('orderly'));
+    await warningsAfter(`UPDATE replicas SET is_leaving = true WHERE id = '00000000'`);
+    expect(await warningsAfter(departure)).toEqual([]);
+
+    const namesake = { msg: expect.stringContaining('TOOLWAY_REPLICA_NAME') };
+    expect(await warningsAfter(arrival('a'))).toMatchObject([namesake]);
+    await dataSource.query(departure);
+    await until(() => [a, b].every((hub) => !hub.app.get(Replicas).find('00000000')));
+    expect(await warningsAfter('SELECT')).toMatchObject([
+      namesake,
+      { other: 'a', msg: expect.stringContaining('is gone') },
+    ]);
   });
 
   test('a server that is awaited can be called on either at once', async () => {

@@ -95,7 +95,11 @@ async function show(options: Options, server?: string): Promise<void> {
   const hub = await connect(options).catch((error: unknown) => {
     throw server === undefined ? withLastLines(error, options) : error;
   });
-  const hasReplicas = (await hub.get<HubStatus>('status')).replicas.length > 1;
+  const replicas = (await hub.get<HubStatus>('status')).replicas.map(({ name }) => name);
+  if (options.replica !== undefined && !replicas.includes(options.replica)) {
+    throw new CommandError(`There is no replica "${options.replica}". Running: ${replicas.join(', ')}.`, EXIT.notFound);
+  }
+  const hasReplicas = replicas.length > 1;
   const printLine = (line: Line): void =>
     printRendered(options.json ? printableJson(JSON.stringify(line)) : textOf(line, hasReplicas));
 

@@ -61,6 +61,18 @@ const setEnabled = (enabled: boolean) => async (hub: HubClient, options: Control
   SERVERS.done(options, server, name, enabled ? `is enabled, and ${server.status.state}` : 'is disabled');
 };
 
+/** The server's own state is that of its best instance, which may be one that the order has left alone. */
+function stateWithin({ status }: ShownServer, { instance, replica }: ControlOptions): string {
+  if ((instance ?? replica) === undefined) return status.state;
+  const meant = status.instances.filter(
+    (one) => (instance ?? one.id) === one.id && (replica ?? one.replica) === one.replica,
+  );
+  return [...new Set(meant.map(({ state }) => state))].join(' or ') || 'in an unknown state';
+}
+
+const placeOf = ({ instance, replica }: ControlOptions): string =>
+  (instance === undefined ? '' : ` in instance "${instance}"`) + (replica === undefined ? '' : ` on "${replica}"`);
+
 const control = (verb: string) => async (hub: HubClient, options: ControlOptions, name: string) => {
   const { instance, replica, force } = options;
   const server = await waiting(
@@ -70,7 +82,8 @@ const control = (verb: string) => async (hub: HubClient, options: ControlOptions
       hub.call<ShownServer>('POST', pathOf('servers', name, verb), { query: { ...query, instance, replica, force } }),
     verb === 'stop' ? 'stopped' : 'ready',
   );
-  SERVERS.done(options, server, name, `is ${verb === 'restart' && !options.wait ? 'restarting' : server.status.state}`);
+  const state = verb === 'restart' && !options.wait ? 'restarting' : stateWithin(server, options);
+  SERVERS.done(options, server, name, `is ${state}${placeOf(options)}`);
 };
 
 async function tools(hub: HubClient, { json }: OutputOptions, name: string): Promise<void> {
