@@ -19,13 +19,12 @@ const TONES: Record<Replica['state'], Tone> = { running: 'good', stopping: 'warn
           <div class="grow">
             <p class="strong clamp">{{ replica.name }}</p>
             <p class="muted small">
-              {{ replica.version }} · {{ t.clientCount(replica.clients) }}
+              {{ replica.version }} · <tw-ago [at]="replica.startedAt" /> · {{ t.clientCount(replica.clients) }}
               @if (replica.failingServers) {
                 · {{ t.failingServers(replica.failingServers) }}
               }
             </p>
           </div>
-          <tw-ago class="muted small" [at]="replica.startedAt" />
           <tw-badge [tone]="tones[replica.state]">{{ t.replicaStates[replica.state] }}</tw-badge>
         </li>
       }

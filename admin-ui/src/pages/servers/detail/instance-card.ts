@@ -65,10 +65,6 @@ function usagePlot({ usage }: Instance, label: string, values: number[], show: P
         <dt>{{ t.inFlight }}</dt>
         <dd>{{ one.calls }}</dd>
       </div>
-      <div>
-        <dt>{{ t.replica }}</dt>
-        <dd>{{ one.replica }}</dd>
-      </div>
     </dl>
     @if (one.usage.length) {
       <div class="columns">
