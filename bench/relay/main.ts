@@ -44,7 +44,7 @@ try {
   for (const { name, hub, base, target } of comparisons) {
     reportCost(name, costs.get(hub) ?? [], costs.get(base) ?? [], target);
   }
-  report('An idle session, kB', (await bytesPerSession(small, 4000)) / 1000, 10);
+  report('An idle session, kB', (await bytesPerSession(small, 2000)) / 1000, 10);
   const [long, short] = [await deliveryTime(small, 20), await deliveryTime(small, 2)];
   report('Time per MB of a 20 MB result, × of a 2 MB one', long / short, 2, `(${(long * 20).toFixed(0)} ms in all)`);
   console.log(

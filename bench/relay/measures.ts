@@ -116,9 +116,16 @@ export async function bytesPerSession(gateway: Gateway, count: number): Promise<
     await sleep(SETTLE_MS);
     return gateway.read('heap');
   };
-  // The first round brings the heap to the state in which the second leaves it, but for the sessions.
-  const before = await heapAfterOpening();
-  return ((await heapAfterOpening()) - before) / count;
+  // The first round brings the heap to the state in which the others leave it, but for the sessions.
+  let heap = await heapAfterOpening();
+  // V8 may free megabytes of its own in any one round.
+  const growths: number[] = [];
+  while (growths.length < 3) {
+    const before = heap;
+    heap = await heapAfterOpening();
+    growths.push(heap - before);
+  }
+  return median(growths) / count;
 }
 
 /** Milliseconds per megabyte of a result of this size. */
