@@ -46,7 +46,7 @@ const databases = useDatabases(afterAll);
 let source, key, archive, dump;
 
 const takeBackup = (database) => backUp(database, { sharesConnection: database.kind === 'embedded' });
-const withoutAudit = ({ audit_entries: _, ...tables }) => tables;
+const withoutAudit = (tables) => ({ ...tables, audit_entries: undefined });
 
 beforeAll(async () => {
   source = await databases.open(await databases.storage(), { migrations: LATER });
@@ -77,7 +77,7 @@ test('a backup is of one instant, and holds up no write while its reader waits',
 });
 
 test('a backup that is abandoned leaves no cursor or lock behind', async () => {
-  for await (const _ of takeBackup(source)) break;
+  for await (const chunk of takeBackup(source)) if (chunk.length > 0) break;
   const held = `
     SELECT FROM pg_cursors WHERE is_holdable
     UNION ALL SELECT FROM pg_locks JOIN pg_database ON oid = database

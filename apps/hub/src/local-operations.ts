@@ -26,7 +26,10 @@ export class LocalOperations {
   ) {}
 
   async backUp(response: ServerResponse): Promise<void> {
-    if (this.isBackingUp) return this.fail(response, 'back up', new OperationError('A backup is under way already.'));
+    if (this.isBackingUp) {
+      this.fail(response, 'back up', new OperationError('A backup is under way already.'));
+      return;
+    }
     this.isBackingUp = true;
     try {
       await this.callLog.flush();
