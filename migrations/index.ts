@@ -5,6 +5,7 @@ import { Vectors1798200000003 } from './1798200000003-vectors.ts';
 import { Admin1798200000004 } from './1798200000004-admin.ts';
 import { RevokedTokens1798200000005 } from './1798200000005-revoked-tokens.ts';
 import { Replicas1798200000006 } from './1798200000006-replicas.ts';
+import { Identity1798200000007 } from './1798200000007-identity.ts';
 
 /** In order. A released migration is never edited. */
 export const MIGRATIONS = [
@@ -15,4 +16,5 @@ export const MIGRATIONS = [
   Admin1798200000004,
   RevokedTokens1798200000005,
   Replicas1798200000006,
+  Identity1798200000007,
 ];

@@ -24,9 +24,9 @@ const MAX_PARAM_LENGTH = 2400;
 /** Below /api, where the console does not answer. */
 const NO_ROUTE = '/api/outside-base-path';
 
-/** Routes are declared without BASE_PATH. Health and metrics answer at the root too, where probes and scrapers look. */
+/** Routes are declared without BASE_PATH. Some answer at the root too, where probes, scrapers and OAuth clients look. */
 function routedUrl(url: string, basePath: string): string {
-  if (url === '/health' || url === '/health/ready' || url === '/metrics') return url;
+  if (url === '/health' || url === '/health/ready' || url === '/metrics' || url.startsWith('/.well-known/')) return url;
   if (url.startsWith(`${basePath}/`)) return url.slice(basePath.length);
   return url === basePath || url.startsWith(`${basePath}?`) ? `/${url.slice(basePath.length)}` : NO_ROUTE;
 }

@@ -8,6 +8,7 @@ import {
   TeamEntity,
   UserEntity,
 } from '@toolway/auth';
+import { AuthorizationEntity, OAuthClientEntity } from '@toolway/authorization';
 import { CatalogEntity, YieldedNameEntity } from '@toolway/catalog';
 import { AuditEntryEntity, RevisionEntity } from '@toolway/changes';
 import { AppliedFileEntity } from '@toolway/config-files';
@@ -15,6 +16,7 @@ import { QuotaUseEntity } from '@toolway/dispatch';
 import { VectorEntity } from '@toolway/embeddings';
 import { GroupEntity } from '@toolway/groups';
 import { SessionEntity } from '@toolway/mcp-transport';
+import { CredentialEntity, OAuthRecordEntity } from '@toolway/oauth';
 import { ReplicaClaimEntity, ReplicaEntity, ReplicaMessageEntity } from '@toolway/replicas';
 import { ServerEntity } from '@toolway/servers';
 import { SettingEntity } from '@toolway/settings';
@@ -23,13 +25,17 @@ export const ENTITIES = [
   ApiTokenEntity,
   AppliedFileEntity,
   AuditEntryEntity,
+  AuthorizationEntity,
   CallEntity,
   CallTotalEntity,
   CatalogEntity,
+  CredentialEntity,
   GroupEntity,
   KeyEntity,
   LastUseEntity,
   MissedSearchEntity,
+  OAuthClientEntity,
+  OAuthRecordEntity,
   QuotaUseEntity,
   ReplicaClaimEntity,
   ReplicaEntity,

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CatalogService } from '@toolway/catalog';
 import { ServersService, type Server } from '@toolway/servers';
-import { ReportsService, type InstanceReport } from '@toolway/supervision';
+import { ReportsService, type InstanceReport, type State } from '@toolway/supervision';
 import { NameCheck } from '@toolway/view';
 import type { Hub } from './start-hub.ts';
 
@@ -11,10 +11,12 @@ const MAX_NAME_COLUMN = 32;
 
 const PHASES = { queued: ', behind other servers', downloading: ', perhaps downloading its package' };
 
+const VERDICTS: Partial<Record<State, string>> = { 'needs-value': 'needs a value', 'needs-sign-in': 'needs a sign-in' };
+
 function failureOf({ state, lastFailure }: InstanceReport, label: string): string | undefined {
   if (!lastFailure || state === 'ready') return undefined;
   const { reason, remedy, output } = lastFailure;
-  const verdict = state === 'needs-value' ? 'needs a value' : 'failed';
+  const verdict = VERDICTS[state] ?? 'failed';
   return `${label}${verdict}: ${reason} ${remedy}${output && `\nIts last output:\n${output}`}`;
 }
 

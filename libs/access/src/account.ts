@@ -4,7 +4,7 @@ import type { Principal } from './principal.ts';
 /** Who did something, as the audit names them. */
 export interface Actor {
   /** `system` is the hub itself, `file` a config file, named by its path, and `local` the local socket. */
-  readonly kind: 'system' | 'file' | 'key' | 'user' | 'local' | 'anonymous';
+  readonly kind: 'system' | 'file' | 'key' | 'client' | 'user' | 'local' | 'anonymous';
   readonly name: string;
   /** The name of the API token that a user acted with. */
   readonly token?: string | undefined;

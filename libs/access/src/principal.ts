@@ -23,11 +23,14 @@ export const unionOf = (grants: readonly Grant[]): Grant => ({
 
 /** Who is calling. */
 export interface Principal {
-  readonly kind: 'key' | 'user' | 'local' | 'anonymous';
+  /** A `client` has come with an OAuth access token. */
+  readonly kind: 'key' | 'client' | 'user' | 'local' | 'anonymous';
   readonly id: string;
   readonly name: string;
-  /** Of the token that it came with. While a key is rotated, it has two. */
-  readonly tokenHash?: string;
+  /** Stands for the token that it came with, so that any replica can tell whether that still counts. */
+  readonly proof?: string;
+  /** The only endpoint that its token opens. */
+  readonly endpointId?: string | undefined;
   /** The key, and its user, as far as they have call limits. */
   readonly limited?: readonly (Limited & { readonly kind: 'key' | 'user' })[];
   /** The user on whose behalf it acts. */

@@ -8,6 +8,7 @@ import { DispatchModule } from '@toolway/dispatch';
 import { EmbeddingsModule } from '@toolway/embeddings';
 import { GroupsModule } from '@toolway/groups';
 import { McpTransportModule } from '@toolway/mcp-transport';
+import { OAuthModule } from '@toolway/oauth';
 import { SearchModule } from '@toolway/search';
 import { ServersModule } from '@toolway/servers';
 import { SettingsModule } from '@toolway/settings';
@@ -22,6 +23,11 @@ import { RestCalls } from './catalog/rest-calls.ts';
 import { SystemTools } from './catalog/system-tools.ts';
 import { ClientsController } from './clients/clients.controller.ts';
 import { ClientsService } from './clients/clients.service.ts';
+import { ConnectionsController } from './connections/connections.controller.ts';
+import { ConnectionsService } from './connections/connections.service.ts';
+import { ServerCredentialsController } from './connections/server-credentials.controller.ts';
+import { ServerCredentialsService } from './connections/server-credentials.service.ts';
+import { SignInStates } from './connections/sign-in-states.ts';
 import { ConfigurationService } from './editing/configuration.ts';
 import { Edits } from './editing/edits.ts';
 import { References } from './editing/references.ts';
@@ -57,6 +63,7 @@ import { TokensService } from './tokens/tokens.service.ts';
 import { UserEditor } from './users/user.editor.ts';
 import { UsersController } from './users/users.controller.ts';
 
+const CONNECTIONS = [ConnectionsService, ServerCredentialsService, SignInStates];
 const EDITING = [ConfigurationService, Edits, References, SettingsEditor, TagsService, TokensService];
 const EDITORS = [GroupEditor, KeyEditor, ServerEditor, TeamEditor, UserEditor];
 const RUNNING = [
@@ -84,6 +91,7 @@ const VIEWS = [AccessExplainer, CatalogReader, EndpointsService, GroupEstimator,
     EmbeddingsModule,
     GroupsModule,
     McpTransportModule,
+    OAuthModule,
     SearchModule,
     ServersModule,
     SettingsModule,
@@ -95,6 +103,8 @@ const VIEWS = [AccessExplainer, CatalogReader, EndpointsService, GroupEstimator,
     ClientsController,
     ServersController,
     RunningServersController,
+    ServerCredentialsController,
+    ConnectionsController,
     TagsController,
     GroupsController,
     UsersController,
@@ -107,6 +117,6 @@ const VIEWS = [AccessExplainer, CatalogReader, EndpointsService, GroupEstimator,
     SettingsController,
     SearchIndexController,
   ],
-  providers: [...EDITING, ...EDITORS, ...RUNNING, ...VIEWS],
+  providers: [...CONNECTIONS, ...EDITING, ...EDITORS, ...RUNNING, ...VIEWS],
 })
 export class AdminApiModule {}

@@ -41,7 +41,9 @@ export class AuthGuard implements CanActivate {
     }
     if (permission !== 'mcp') return this.admit(context, permission);
     const request = context.getArgByIndex<AuthenticatedRequest>(0);
-    request.principal = this.principals.authenticate(request);
+    const found = this.principals.authenticate(request);
+    if (found instanceof Promise) return found.then((principal) => Boolean((request.principal = principal)));
+    request.principal = found;
     return true;
   }
 

@@ -21,8 +21,16 @@ import { TeamsService } from './teams.service.ts';
 import { UsersService } from './users.service.ts';
 
 const STORES = [UsersService, TeamsService, KeysService, ApiTokensService, RosterService, LastUses];
-const EXPORTED = [...STORES, PrincipalsService, HostPolicyService, FirstRunService, Passwords, Refusals];
-const SIGN_IN = [AccountsService, Jwts, JwtStrategy, SignInsService, Throttle];
+const EXPORTED = [
+  ...STORES,
+  PrincipalsService,
+  HostPolicyService,
+  FirstRunService,
+  Passwords,
+  Refusals,
+  SignInsService,
+];
+const SIGN_IN = [AccountsService, Jwts, JwtStrategy, Throttle];
 
 @Module({
   imports: [ChangesModule, SettingsModule],

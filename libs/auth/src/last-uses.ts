@@ -11,7 +11,8 @@ const STORE = `
   ORDER BY id ON CONFLICT (id) DO UPDATE SET at = greatest(last_uses.at, excluded.at)`;
 
 const PRUNE = `
-  DELETE FROM last_uses WHERE id NOT IN (SELECT id FROM keys UNION ALL SELECT id FROM api_tokens UNION ALL SELECT id FROM users)`;
+  DELETE FROM last_uses WHERE id NOT IN (
+    SELECT id FROM keys UNION ALL SELECT id FROM api_tokens UNION ALL SELECT id FROM users UNION ALL SELECT id FROM authorizations)`;
 
 /** When each credential was last used. A use is noted in memory, and stored within a minute. */
 @Injectable()

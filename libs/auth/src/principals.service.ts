@@ -26,11 +26,27 @@ const WHY_REFUSED = {
   rotated: 'has been rotated',
 };
 
-/** Says who an MCP request is from, out of memory alone. */
+/** The OAuth access tokens that the hub accepts beside its keys. */
+export interface AccessTokens {
+  /** For a token that has been checked before, and still counts. */
+  recall(token: string): Principal | undefined;
+  /** Whether it claims to be one of them. */
+  claims(token: string): boolean;
+  /** Rejects with a `Refusal` for one that does not count. */
+  check(token: string, request: FastifyRequest): Promise<Principal>;
+  renew(id: string, proof: string | undefined): Principal | undefined;
+}
+
+/** A JWT begins with `{"` in base64. */
+const BEARER_JWT = /^Bearer +ey/i;
+
+/** Says who an MCP request is from, without asking the database. */
 @Injectable()
 export class PrincipalsService implements OnModuleDestroy {
   /** `expired`: a token has stopped counting, with no change of the configuration. */
   readonly events = new EventEmitter<{ expired: [] }>();
+  /** Set by the lib that knows them. */
+  accessTokens: AccessTokens | undefined;
   private held: Keyring | undefined;
   private timer: NodeJS.Timeout | undefined;
 
@@ -48,16 +64,33 @@ export class PrincipalsService implements OnModuleDestroy {
 
   /** The principal as it stands now; nothing once it has been revoked. */
   find(id: string): Principal | undefined {
-    return this.keyring.byId.get(id);
+    return this.keyring.byId.get(id) ?? this.accessTokens?.renew(id, undefined);
   }
 
   /** The same, and nothing either once the token that it came with no longer counts. */
-  renew(id: string, tokenHash: string | undefined): Principal | undefined {
-    const principal = tokenHash === undefined ? this.find(id) : this.keyring.byTokenHash.get(tokenHash);
-    return principal?.id === id ? principal : undefined;
+  renew(id: string, proof: string | undefined): Principal | undefined {
+    const principal = proof === undefined ? this.keyring.byId.get(id) : this.keyring.byTokenHash.get(proof);
+    return principal?.id === id ? principal : this.accessTokens?.renew(id, proof);
   }
 
-  authenticate(request: FastifyRequest): Principal {
+  /** Only the first request with an access token has to wait. */
+  authenticate(request: FastifyRequest): Principal | Promise<Principal> {
+    const { authorization } = request.headers;
+    const { accessTokens } = this;
+    if (!accessTokens || authorization === undefined || !BEARER_JWT.test(authorization)) return this.byKey(request);
+    const token = authorization.slice('Bearer'.length).trimStart();
+    const known = accessTokens.recall(token);
+    if (!known && (this.keyring.holderOf(token) || !accessTokens.claims(token))) return this.byKey(request);
+    // It is meant for the hub, so no server's `passthroughHeaders` may find it.
+    request.headers.authorization = undefined;
+    return known ?? accessTokens.check(token, request);
+  }
+
+  onModuleDestroy(): void {
+    clearTimeout(this.timer);
+  }
+
+  private byKey(request: FastifyRequest): Principal {
     const header = this.settings.current['routing.bearerAuthHeaderName'];
     const credential = request.headers[header.toLowerCase()];
     if (credential) return this.holderOf(String(credential));
@@ -67,7 +100,7 @@ export class PrincipalsService implements OnModuleDestroy {
       return authorization === undefined ? LOCAL_PRINCIPAL : this.holderOf(authorization);
     }
 
-    const anonymous = this.find(ANONYMOUS);
+    const anonymous = this.keyring.byId.get(ANONYMOUS);
     if (anonymous && (this.environment.allowRemoteAnonymous || isLocalRequest(request))) return anonymous;
     const remedy = `Send the header "${header}: Bearer <key>"`;
     throw new Refusal(
@@ -76,10 +109,6 @@ export class PrincipalsService implements OnModuleDestroy {
         ? `Anonymous access covers only clients on the hub's own machine. ${remedy}, or start the hub with TOOLWAY_ALLOW_ANONYMOUS=true.`
         : `A key is required. ${remedy}. ${NEW_KEY}`,
     );
-  }
-
-  onModuleDestroy(): void {
-    clearTimeout(this.timer);
   }
 
   private holderOf(credential: string): Principal {

@@ -18,6 +18,8 @@ export class Refusal extends HubError {
     code: ErrorCode,
     message: string,
     readonly actor?: Actor,
+    /** What the audit says beside the code. One of few texts, so that like refusals make one row. */
+    readonly audited?: string,
   ) {
     const challenge = `Bearer realm="Toolway"${code.endsWith('_required') ? '' : ', error="invalid_token"'}`;
     super(code, message, { 'www-authenticate': challenge });
@@ -45,10 +47,12 @@ export class Refusals {
     const route = `${method} ${routeOptions.url ?? ''}`.trim();
     this.logger.debug({ ...idsOfHttp(request), route, status: error.status, code: error.code }, 'Request refused');
     // Sign-ins audit their own, with the name that was tried.
-    if (!AUDITED_STATUSES.includes(error.status) || error.code === 'sign_in_refused') return;
+    if (!AUDITED_STATUSES.includes(error.status) || error.code === 'sign_in_refused' || error.code === 'sso_refused')
+      return;
     const known = account?.actor ?? (error instanceof Refusal ? error.actor : undefined);
     const actor = known ?? { kind: principal?.kind ?? 'anonymous', name: principal?.name ?? 'anonymous' };
     const facts = { action: 'request.refuse', targetName: route };
-    this.trail.noteRefusal({ ...actor, source: sourceOf(request) }, { ...facts, after: { code: error.code } });
+    const cause = error instanceof Refusal ? error.audited : undefined;
+    this.trail.noteRefusal({ ...actor, source: sourceOf(request) }, { ...facts, after: { code: error.code, cause } });
   }
 }

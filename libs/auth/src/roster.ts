@@ -2,7 +2,7 @@ import { GRANT_ALL, permissionsOf, principalOf, unionOf, type Grant, type Princi
 import type { ApiToken } from './api-token.schema.ts';
 import type { Key } from './key.schema.ts';
 import type { Team } from './team.schema.ts';
-import type { User } from './user.schema.ts';
+import { keyOfIdentity, type Identity, type User } from './user.schema.ts';
 
 export const ANONYMOUS = 'anonymous';
 
@@ -16,6 +16,7 @@ const hasLimits = ({ limits }: Key | User): boolean => Object.keys(limits).lengt
 /** Everyone who has access, at one revision, and the principals that they call as. */
 export class Roster {
   private readonly usersById: ReadonlyMap<string, User>;
+  private usersByIdentity: ReadonlyMap<string, User> | undefined;
   private readonly teamsByUser = new Map<string, Team[]>();
   private readonly grants = new Map<User, Grant>();
 
@@ -40,6 +41,13 @@ export class Roster {
 
   user(id: string | null): User | undefined {
     return id === null ? undefined : this.usersById.get(id);
+  }
+
+  userWith(wanted: Identity): User | undefined {
+    this.usersByIdentity ??= new Map(
+      this.users.flatMap((user) => (user.identity ? [[keyOfIdentity(user.identity), user]] : [])),
+    );
+    return this.usersByIdentity.get(keyOfIdentity(wanted));
   }
 
   teamsOf(userId: string): readonly Team[] {
@@ -68,7 +76,7 @@ export class Roster {
       kind: 'key',
       id: key.id,
       name: key.name,
-      tokenHash,
+      proof: tokenHash,
       user,
       grants: [key.grant, ...grants],
       limited: [...own, ...limited],

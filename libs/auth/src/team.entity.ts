@@ -16,6 +16,9 @@ export class TeamEntity {
   @Column('json', { name: 'member_ids' })
   memberIds!: Team['memberIds'];
 
+  @Column('json', { name: 'provider_groups' })
+  providerGroups!: Team['providerGroups'];
+
   @Column('json')
   grant!: Team['grant'];
 }

@@ -16,6 +16,9 @@ export class UserEntity {
   @Column('text', { name: 'password_hash', nullable: true })
   passwordHash!: string | null;
 
+  @Column('json', { nullable: true })
+  identity!: User['identity'];
+
   @Column('text')
   role!: User['role'];
 

@@ -4,13 +4,14 @@ import { Injectable } from '@nestjs/common';
 import { ChangesService } from '@toolway/changes';
 import { Logger } from '@toolway/environment';
 import { GroupsService } from '@toolway/groups';
-import { isJsonObject } from '@toolway/protocol';
+
 import { ServersService } from '@toolway/servers';
 import { SettingsService } from '@toolway/settings';
 import { HubIdentity, Supervisor } from '@toolway/supervision';
 import type { Handshake, Upstream } from '@toolway/upstreams';
 import { CatalogStore } from './catalog-store.ts';
-import { ALL_KINDS, KINDS, type Kind } from './kinds.ts';
+import { STAND_IN } from './connect-tool.ts';
+import { changeOf, isAnnounced, kindsOf, type Kind } from './kinds.ts';
 import { LaunchPrints } from './launch-prints.ts';
 import { ListReader } from './list-reader.ts';
 import { NameBook } from './name-book.ts';
@@ -54,7 +55,7 @@ export class CatalogService {
     supervisor.events.on('lead', (serverId, upstream, handshake) => this.follow(serverId, upstream, handshake));
     supervisor.events.on('notification', (serverId, { method }) => {
       for (const [kind, reader] of this.readers.get(serverId)?.byKind ?? []) {
-        if (method === `notifications/${KINDS[kind].capability}/list_changed`) reader.refresh();
+        if (method === changeOf(kind)) reader.refresh();
       }
     });
   }
@@ -84,9 +85,7 @@ export class CatalogService {
   }
 
   private follow(serverId: string, upstream: Upstream, { capabilities, serverInfo, instructions }: Handshake): void {
-    // Some small servers declare nothing and still have tools.
-    const declared = Object.keys(capabilities).length > 0 ? capabilities : { tools: {} };
-    const kinds = ALL_KINDS.filter((kind) => declared[KINDS[kind].capability]);
+    const kinds = kindsOf(capabilities);
     const before = this.offers.get(serverId);
     const lists = Object.fromEntries(
       Object.entries(before?.lists ?? {}).filter(([kind]) => kinds.includes(kind as Kind)),
@@ -112,7 +111,7 @@ export class CatalogService {
   /** Keeps a server that runs on demand awake until its offer has been read from its present definition. */
   private review(serverId: string): void {
     const server = this.supervisor.poolOf(serverId)?.server;
-    const print = server?.enabled ? this.prints.of(server) : undefined;
+    const print = server?.enabled && !server.perUser ? this.prints.of(server) : undefined;
     const offer = this.offers.get(serverId);
     const { upstream, byKind } = this.readers.get(serverId) ?? {};
     const isRead =
@@ -128,10 +127,9 @@ export class CatalogService {
   }
 
   private readerOf(serverId: string, upstream: Upstream, kind: Kind): ListReader {
-    const capability = this.offers.get(serverId)?.capabilities[KINDS[kind].capability];
     return new ListReader(upstream, kind, {
       hubId: this.identity.id,
-      isAnnounced: isJsonObject(capability) && capability.listChanged === true,
+      isAnnounced: isAnnounced(this.offers.get(serverId)?.capabilities ?? {}, kind),
       previous: () => this.offers.get(serverId)?.lists[kind],
       onRead: (listing) => {
         this.update(serverId, kind, listing);
@@ -167,6 +165,7 @@ export class CatalogService {
     for (const known of [this.offers, this.unread]) for (const id of known.keys()) if (!ids.has(id)) known.delete(id);
 
     const offers = new Map(this.offers);
+    for (const { id, perUser } of servers) if (perUser) offers.set(id, STAND_IN);
     const { nameSeparator: separator, maxNameLength: maxLength } = this.settings.current;
     const sources = { servers, groups: this.groups.current, offers, rules: { separator, maxLength } };
     this.names = new NameBook(sources, this.names, this.store.yielded);

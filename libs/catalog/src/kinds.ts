@@ -1,4 +1,5 @@
 import { PromptSchema, ResourceSchema, ResourceTemplateSchema, ToolSchema } from '@modelcontextprotocol/sdk/types.js';
+import { isJsonObject, type JsonObject } from '@toolway/protocol';
 import { z } from 'zod';
 
 /** The modern era lets a tool's output be any JSON value. */
@@ -27,6 +28,19 @@ export const KINDS = {
 export type Kind = keyof typeof KINDS;
 
 export const ALL_KINDS = Object.keys(KINDS) as Kind[];
+
+/** Those that a server has. Some small servers declare nothing and still have tools. */
+export const kindsOf = (capabilities: JsonObject): Kind[] =>
+  Object.keys(capabilities).length > 0 ? ALL_KINDS.filter((kind) => capabilities[KINDS[kind].capability]) : ['tools'];
+
+/** Whether a server says when this list changes. */
+export function isAnnounced(capabilities: JsonObject, kind: Kind): boolean {
+  const capability = capabilities[KINDS[kind].capability];
+  return isJsonObject(capability) && capability.listChanged === true;
+}
+
+/** The notification by which it says so. */
+export const changeOf = (kind: Kind): string => `notifications/${KINDS[kind].capability}/list_changed`;
 
 /** The kinds whose items have public names. */
 export const NAMED_KINDS = ['tools', 'prompts'] as const;

@@ -20,7 +20,11 @@ const namespaceOf = (kind: NamedKind, groupId?: string): string => (groupId ? `$
 export class NameBook {
   private readonly namespaces = new Map<string, Names>();
 
-  constructor({ servers, groups, offers, rules }: NameSources, previous: NameBook | undefined, yielded: Yielded) {
+  constructor(
+    { servers, groups, offers, rules }: NameSources,
+    previous: NameBook | undefined,
+    private readonly yielded: Yielded,
+  ) {
     const allocate = (namespace: string, claims: Claim[]): Names => {
       const ids = yielded.get(namespace) ?? new Set();
       const names = allocateNames(claims, rules.maxLength, previous?.namespaces.get(namespace), ids);
@@ -49,6 +53,11 @@ export class NameBook {
         ]);
       }
     }
+  }
+
+  /** With other offers. What must yield there changes nothing here. */
+  extendedTo(sources: NameSources): NameBook {
+    return new NameBook(sources, this, structuredClone(this.yielded));
   }
 
   /** The names in force in a group, or in the hub as a whole. */

@@ -1,6 +1,6 @@
 export { AuditEntryEntity } from './audit-entry.entity.ts';
 export { AuditTrail } from './audit-trail.ts';
-export { MASK, type Change } from './change.ts';
+export { MASK, type AuditFacts, type Change } from './change.ts';
 export { changedFields } from './changed-fields.ts';
 export { ChangesModule } from './changes.module.ts';
 export { ChangesService, type Tracked } from './changes.service.ts';

@@ -58,9 +58,8 @@ export class ConfigController {
     @Query({ schema: exportQuery }) { secrets }: z.output<typeof exportQuery>,
     @Req() request: FastifyRequest,
   ) {
-    const { publicUrl, publicPath } = this.environment;
-    const origin = publicUrl?.origin ?? `${request.protocol}://${request.host}`;
-    return this.exporter.export(actor, { secrets, schemaUrl: `${origin}${publicPath}/${API_ROOT}/config/schema` });
+    const schemaUrl = `${this.environment.addressFor(request)}/${API_ROOT}/config/schema`;
+    return this.exporter.export(actor, { secrets, schemaUrl });
   }
 
   @Get('schema')

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { CatalogService, type Kind } from '@toolway/catalog';
+import { CatalogService, PersonalOffers, type Kind } from '@toolway/catalog';
 import { Waiters } from '@toolway/protocol';
 import type { Server } from '@toolway/servers';
 import { Supervisor } from '@toolway/supervision';
@@ -14,15 +14,17 @@ export class Arrivals {
   constructor(
     private readonly catalog: CatalogService,
     private readonly views: ViewsService,
+    private readonly personal: PersonalOffers,
     supervisor: Supervisor,
   ) {
+    personal.events.on('changed', () => this.waiters.wake());
     catalog.events.on('read', () => this.waiters.wake());
     supervisor.events.on('status', () => this.waiters.wake());
   }
 
-  /** The servers in a view whose list of this kind is on its way. */
-  awaited(view: View, kind: Kind): Server[] {
-    return view.servers.filter(({ id }) => this.catalog.unreadSince(id, kind) !== undefined);
+  /** Those of the servers whose list of this kind is on its way. */
+  awaited(context: Context, servers: readonly Server[], kind: Kind): Server[] {
+    return servers.filter((server) => this.unreadSince(context, server, kind) !== undefined);
   }
 
   /**
@@ -33,15 +35,21 @@ export class Arrivals {
     const viewNow = (): View => this.views.of(context.endpoint, context.principal);
     const view = viewNow();
     const { settings } = view.snapshot;
-    const starts = view.servers.flatMap(({ id }) => this.catalog.unreadSince(id, kind) ?? []);
+    const starts = view.servers.flatMap((server) => this.unreadSince(context, server, kind) ?? []);
     if (starts.length === 0) return view;
     const patienceMs = settings[context.endpoint.serverId ? 'calls.timeoutMs' : 'calls.listWaitMs'];
     const leftMs = Math.max(...starts) + patienceMs - performance.now();
-    if (leftMs > 0) await this.until(() => this.awaited(viewNow(), kind).length === 0, leftMs, context);
+    if (leftMs > 0)
+      await this.until(() => this.awaited(context, viewNow().servers, kind).length === 0, leftMs, context);
     return viewNow();
   }
 
   until(holds: () => boolean, timeoutMs: number, { signal }: Context): Promise<boolean> {
     return this.waiters.until(holds, timeoutMs, signal);
+  }
+
+  private unreadSince({ principal: { user } }: Context, server: Server, kind: Kind): number | undefined {
+    if (!server.perUser) return this.catalog.unreadSince(server.id, kind);
+    return user && this.personal.unreadSince(server, user.id);
   }
 }

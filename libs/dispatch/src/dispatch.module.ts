@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { ActivityModule } from '@toolway/activity';
 import { CatalogModule } from '@toolway/catalog';
 import { ChangesModule } from '@toolway/changes';
+import { OAuthModule } from '@toolway/oauth';
 import { SearchModule } from '@toolway/search';
 import { ServersModule } from '@toolway/servers';
 import { SettingsModule } from '@toolway/settings';
@@ -14,6 +15,7 @@ import { RequestStates } from './bridge/request-states.ts';
 import { BrowseTools } from './browse/browse-tools.ts';
 import { HubResources } from './browse/hub-resources.ts';
 import { ServerDescriber } from './browse/server-describer.ts';
+import { ConnectLinks } from './connect-links.ts';
 import { Dispatch } from './dispatch.ts';
 import { Holders } from './holders.ts';
 import { Limiter } from './limits/limiter.ts';
@@ -34,7 +36,7 @@ import { ListSizes } from './tokens/list-sizes.ts';
 import { Savings } from './tokens/savings.ts';
 import { ToolsService } from './tools.service.ts';
 
-const CALL_PATH = [Arrivals, Router, Holders, Dispatch, Bridge, Parking, RequestStates, Links, Recorder];
+const CALL_PATH = [Arrivals, ConnectLinks, Router, Holders, Dispatch, Bridge, Parking, RequestStates, Links, Recorder];
 const LIMITS = [Limiter, Quotas, Rates];
 const META_TOOLS = [SmartTools, SearchToolsTool, BrowseTools, HubResources, ServerDescriber, ToolFinder, ToolRunner];
 
@@ -43,6 +45,7 @@ const META_TOOLS = [SmartTools, SearchToolsTool, BrowseTools, HubResources, Serv
     ActivityModule,
     CatalogModule,
     ChangesModule,
+    OAuthModule,
     SearchModule,
     ServersModule,
     SettingsModule,

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Outcome } from '@toolway/activity';
+import { CONNECT_TOOL, STAND_IN } from '@toolway/catalog';
 import {
   isModern,
   membersOf,
@@ -14,11 +15,13 @@ import { Supervisor, type Lease } from '@toolway/supervision';
 import { ViewsService, type View } from '@toolway/view';
 import { Bridge } from './bridge/bridge.ts';
 import type { Exchange, Place } from './bridge/exchange.ts';
+import { ConnectLinks } from './connect-links.ts';
 import type { Context } from './context.ts';
 import { clipped, describeTimeout, describeTotalTimeout, invalidParams, timeoutOf } from './errors.ts';
 import { forwardedParams, progressOf } from './forwarded-params.ts';
 import { HeldElsewhere, Holders } from './holders.ts';
 import { Limiter } from './limits/limiter.ts';
+import { textResult } from './meta/meta-tool.ts';
 import { checkMirrors } from './mirrors.ts';
 import { demandOf, noInstance } from './placement.ts';
 import { outcomeOfError, outcomeOfReply, Recorder } from './recorder.ts';
@@ -39,6 +42,7 @@ export class Dispatch {
     private readonly bridge: Bridge,
     private readonly links: Links,
     private readonly recorder: Recorder,
+    private readonly connectLinks: ConnectLinks,
   ) {}
 
   /** Resolves with the server's reply, be it a result or an error. Rejects with an `RpcError` when there is none. */
@@ -61,6 +65,12 @@ export class Dispatch {
           await this.router.awaitName(context, target, view, began);
           continue;
         }
+        if (route.server.perUser && view.offerOf(route.server) === STAND_IN) {
+          await this.router.awaitOwnOffer(context, route.server, view, began);
+          if (route.item !== CONNECT_TOOL) continue;
+          outcome = 'ok';
+          return textResult(`"${route.server.name}" is connected. List or search the tools again.`);
+        }
         const earlier = this.bridge.earlierRoundOf(context, params);
         if (context.isMovable && !isAdmitted) this.holders.check(context, route.server, earlier?.replicaId);
         // A call counts once, however long it waits and however many rounds it takes.
@@ -82,9 +92,13 @@ export class Dispatch {
         response = reply.text;
         return this.links.published(context, view, route.server, reply);
       }
-    } catch (error) {
-      if (error instanceof HeldElsewhere) moved = error;
+    } catch (thrown) {
+      if (thrown instanceof HeldElsewhere) moved = thrown;
+      const error = route?.server.perUser ? this.connectLinks.explained(context, route.server, thrown) : thrown;
       outcome = outcomeOfError(error);
+      // A model sees a result and can pass on the link, where an error may stop at its client.
+      if (target.kind === 'tools' && error instanceof RpcError && error.code === RpcCode.NotConnected)
+        return textResult(error.message, true);
       throw error;
     } finally {
       lease?.release();
@@ -108,6 +122,7 @@ export class Dispatch {
     if (context.signal.reason !== undefined) throw new RpcError(RpcCode.Cancelled, context.signal.reason);
     const found = this.supervisor.lease(route.server.id, demandOf(context, target, view, route, pinnedId));
     if (found === 'coming') return undefined;
+    if (found === 'unconnected') throw this.connectLinks.refusal(context, route.server);
     if (typeof found === 'string') throw noInstance(context, target, view, route, found);
     return found;
   }

@@ -1,7 +1,7 @@
 import { KINDS } from '@toolway/catalog';
 import { isModern, RpcCode, RpcError } from '@toolway/protocol';
 import type { Server } from '@toolway/servers';
-import { isFailing, type State } from '@toolway/supervision';
+import { isFailing, maxCopiesOf, type State } from '@toolway/supervision';
 import { qualified, type Entry, type View } from '@toolway/view';
 import type { Context } from './context.ts';
 import type { Target } from './target.ts';
@@ -48,6 +48,7 @@ export function unknownResource({ revision }: Context, view: View, uri: string):
 
 const WHY_UNAVAILABLE: Partial<Record<State, string>> = {
   'needs-value': 'lacks a value that an admin must supply',
+  'needs-sign-in': 'needs an admin to sign in to it',
   stopped: 'has been stopped',
   disabled: 'has no enabled instance',
 };
@@ -57,6 +58,13 @@ export function unavailable(server: Server, state: State, which = ''): RpcError 
   const why = WHY_UNAVAILABLE[state] ?? 'is not running';
   const more = isFailing(state) ? " The hub's log has the cause." : '';
   return new RpcError(RpcCode.ServerUnavailable, `The server "${server.name}"${which} ${why}.${more}`);
+}
+
+export function noRoom(server: Server): RpcError {
+  const [each, max] = [server.isolation === 'session' ? 'client' : 'user', maxCopiesOf(server)];
+  const limit = max === server.maxIsolated ? " (the server's maxIsolated)" : '';
+  const message = `The server "${server.name}" gives each ${each} a copy of its own, and all ${max} are taken${limit}. Try again later.`;
+  return new RpcError(RpcCode.ServerUnavailable, message);
 }
 
 export const timeoutOf = (view: View, server: Server): number =>

@@ -1,9 +1,9 @@
-import { isModern, RpcCode, RpcError } from '@toolway/protocol';
-import { hasTags } from '@toolway/servers';
+import { isModern, type RpcError } from '@toolway/protocol';
+import { hasTags, type Server } from '@toolway/servers';
 import type { Demand, Shortfall } from '@toolway/supervision';
 import type { View } from '@toolway/view';
 import type { Context } from './context.ts';
-import { invalidParams, unavailable } from './errors.ts';
+import { invalidParams, noRoom, unavailable } from './errors.ts';
 import { describeTags, tagsAskedBy } from './tags.ts';
 import type { Route, Target } from './target.ts';
 
@@ -15,6 +15,11 @@ const sessionOf = ({ session, revision }: Context): string | undefined =>
 /** Whose copy of an isolated server a request uses: its session's, or without one its key's. */
 export const clientOf = (context: Context): string => sessionOf(context) ?? context.principal.id;
 
+/** The same at one server, where all of a user's clients may share a copy. */
+export function copyNameOf(context: Context, { perUser, isolation }: Server): string {
+  return (perUser && isolation === 'shared' ? context.principal.user?.id : undefined) ?? clientOf(context);
+}
+
 /** Which instances may take a call. `pinnedId` names the one on which an earlier round of it ran. */
 export function demandOf(context: Context, target: Target, view: View, route: Route, pinnedId?: string): Demand {
   const allows = view.instanceFilter(route.server, { kind: target.kind, key: route.key });
@@ -25,8 +30,9 @@ export function demandOf(context: Context, target: Target, view: View, route: Ro
     accepts: isFree
       ? undefined
       : ({ id, tags }) => (instanceId ?? id) === id && hasTags(tags, asked) && (allows?.(tags) ?? true),
-    client: clientOf(context),
-    hasSession: sessionOf(context) !== undefined,
+    client: copyNameOf(context, route.server),
+    userId: route.server.perUser && context.principal.user?.id,
+    hasSession: route.server.isolation === 'session' && sessionOf(context) !== undefined,
   };
 }
 
@@ -35,12 +41,9 @@ export function noInstance(
   target: Target,
   view: View,
   { server }: Route,
-  why: Exclude<Shortfall, 'coming'>,
+  why: Exclude<Shortfall, 'coming' | 'unconnected'>,
 ): RpcError {
-  if (why === 'full') {
-    const message = `The server "${server.name}" gives each client a copy of its own, and all ${server.maxIsolated} are taken (the server's maxIsolated). Try again later.`;
-    return new RpcError(RpcCode.ServerUnavailable, message);
-  }
+  if (why === 'full') return noRoom(server);
   const asked = describeTags(tagsAskedBy(context, target.tags));
   if (why !== 'unmatched' && why !== 'ambiguous') return unavailable(server, why, asked && ` with the tags ${asked}`);
 

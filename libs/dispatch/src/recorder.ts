@@ -10,6 +10,7 @@ const OUTCOMES = new Map<number, Outcome>([
   [RpcCode.InvalidParams, 'refused'],
   [RpcCode.ResourceNotFound, 'refused'],
   [RpcCode.HeaderMismatch, 'refused'],
+  [RpcCode.NotConnected, 'refused'],
   [RpcCode.Limited, 'limited'],
   [RpcCode.ServerUnavailable, 'unavailable'],
   [RpcCode.TimedOut, 'timeout'],

@@ -205,4 +205,9 @@ export class Environment {
   get publicPath(): string {
     return this.publicUrl?.pathname.replace(/\/+$/, '') || this.basePath;
   }
+
+  /** The hub's address as the sender of a request knows it, with no slash at its end. */
+  addressFor({ protocol, host }: { protocol: string; host: string }): string {
+    return (this.publicUrl?.origin ?? `${protocol}://${host}`) + this.publicPath;
+  }
 }

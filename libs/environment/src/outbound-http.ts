@@ -1,3 +1,4 @@
+import type { LookupAddress } from 'node:dns';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Agent, ProxyAgent, request, type Dispatcher } from 'undici';
 import { Environment } from './environment.ts';
@@ -9,6 +10,8 @@ export interface OutboundRequest {
   body?: string | Uint8Array;
   /** The only limit on a request once it is connected, since calls may be long and streams idle. */
   signal: AbortSignal;
+  /** What the host was found to be, and checked. The request goes nowhere else, whatever the name says by now. */
+  addresses?: readonly LookupAddress[] | undefined;
 }
 
 export type OutboundResponse = Pick<Dispatcher.ResponseData, 'statusCode' | 'headers' | 'body'>;
@@ -22,16 +25,27 @@ export class OutboundHttp implements OnApplicationShutdown {
   constructor(private readonly environment: Environment) {}
 
   /** The caller must read or `dump` the body, or abort the signal. */
-  async request(url: URL, options: OutboundRequest): Promise<OutboundResponse> {
+  async request(url: URL, { addresses, ...options }: OutboundRequest): Promise<OutboundResponse> {
     const send = (dispatcher: Dispatcher) =>
       request(url, { ...options, dispatcher, headersTimeout: 0, bodyTimeout: 0 });
     const proxy = proxyFor(url, this.environment.variables);
-    if (!proxy) return send(this.direct);
+    if (!proxy && !addresses) return send(this.direct);
+    if (!proxy) {
+      const pinned = new Agent({
+        connect: { autoSelectFamily: true, lookup: (_host, _options, found) => found(null, [...(addresses ?? [])]) },
+      });
+      return send(pinned).finally(() => void pinned.close());
+    }
     try {
       return await send(this.agentFor(proxy.url));
     } catch (error) {
       throw blameProxy(error, proxy, url);
     }
+  }
+
+  /** Whether a proxy, and not this machine, finds and reaches the host. */
+  isProxied(url: URL): boolean {
+    return proxyFor(url, this.environment.variables) !== undefined;
   }
 
   async onApplicationShutdown(): Promise<void> {

@@ -141,7 +141,7 @@ export class Inbox {
 
   /** Gives a request its principal's present grants, and says whether there still is such a principal. */
   private renewAccess(request: OpenRequest): boolean {
-    const principal = this.principals.renew(request.principal.id, request.principal.tokenHash);
+    const principal = this.principals.renew(request.principal.id, request.principal.proof);
     if (principal) request.principal = principal;
     return principal !== undefined;
   }

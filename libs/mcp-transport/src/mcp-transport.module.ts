@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { ActivityModule } from '@toolway/activity';
 import { AuthModule } from '@toolway/auth';
+import { AuthorizationModule } from '@toolway/authorization';
 import { CatalogModule } from '@toolway/catalog';
 import { DispatchModule } from '@toolway/dispatch';
 import { SettingsModule } from '@toolway/settings';
@@ -48,6 +49,7 @@ const ACROSS_REPLICAS = [FollowUps, RemoteStreams, ReplicaHost, SessionCopies, T
   imports: [
     ActivityModule,
     AuthModule,
+    AuthorizationModule,
     CatalogModule,
     DispatchModule,
     SettingsModule,

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { HubError, type Principal } from '@toolway/access';
-import { PrincipalsService } from '@toolway/auth';
+import { PrincipalsService, Refusal } from '@toolway/auth';
 import { VIA_HEADER } from '@toolway/dispatch';
 import { HubIdentity } from '@toolway/supervision';
 import { ViewsService, type Endpoint, type View } from '@toolway/view';
@@ -22,12 +22,12 @@ export type Arrival = Omit<Visit, 'endpoint'>;
 /** A visit on its way to another replica. */
 export interface PackedVisit extends Omit<Arrival, 'principal'> {
   readonly principalId: string;
-  readonly tokenHash: string | undefined;
+  readonly proof: string | undefined;
 }
 
 interface EarlierVisit {
   readonly principalId: string;
-  readonly tokenHash: string | undefined;
+  readonly proof: string | undefined;
   readonly path: string;
   readonly endpointId: string;
 }
@@ -51,26 +51,31 @@ export class Visits {
         'The request has passed through this hub before. Remove the server that leads back to it.',
       );
     }
-    return { principal, path, endpoint: this.views.endpointAt(path), headers, requestId };
+    const endpoint = this.views.endpointAt(path);
+    if ((principal.endpointId ?? endpoint.id) !== endpoint.id) {
+      const message = 'The access token is for another endpoint. Sign in to this one.';
+      throw new Refusal('token_refused', message, undefined, 'is for another endpoint');
+    }
+    return { principal, path, endpoint, headers, requestId };
   }
 
   pack({ principal, path, headers, requestId }: Arrival): PackedVisit {
-    return { principalId: principal.id, tokenHash: principal.tokenHash, path, headers, requestId };
+    return { principalId: principal.id, proof: principal.proof, path, headers, requestId };
   }
 
   unpack(packed: PackedVisit): Visit {
     return this.at({ ...packed, principal: this.principalOf(packed) });
   }
 
-  principalOf({ principalId, tokenHash }: PackedVisit): Principal {
-    const principal = this.principals.renew(principalId, tokenHash);
+  principalOf({ principalId, proof }: PackedVisit): Principal {
+    const principal = this.principals.renew(principalId, proof);
     if (!principal) throw new HubError('key_refused', 'The key was revoked.');
     return principal;
   }
 
   /** What an earlier visitor would see now. Nothing once its key or its endpoint is gone. */
-  viewNow({ principalId, tokenHash, path, endpointId }: EarlierVisit): View | undefined {
-    const principal = this.principals.renew(principalId, tokenHash);
+  viewNow({ principalId, proof, path, endpointId }: EarlierVisit): View | undefined {
+    const principal = this.principals.renew(principalId, proof);
     try {
       const endpoint = this.views.endpointAt(path);
       return principal && endpoint.id === endpointId ? this.views.of(endpoint, principal) : undefined;

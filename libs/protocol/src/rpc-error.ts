@@ -19,6 +19,8 @@ export const RpcCode = {
   Cancelled: -31003,
   Unanswered: -31004,
   Limited: -31005,
+  /** The caller has no credential for a server that is per user. `data.url` is where to give one. */
+  NotConnected: -31006,
 } as const;
 
 /** A failure of the hub's own that a peer is told as a JSON-RPC error. A server's errors are relayed as text. */

@@ -5,6 +5,6 @@ export { cursorOf, listQuery, pageOf, pageSchema, readCursor, type ListQuery, ty
 export { checkConditions, Conditional, Conditions, type Preconditions } from './preconditions.ts';
 export { problemOf, problemSchema } from './problem.ts';
 export { flag, queryText, Ref, wholeNumber } from './query.ts';
-export { readBody } from './read-body.ts';
+export { readBody, readBytes } from './read-body.ts';
 export { BodyText, SignedIn, type RestRequest } from './rest-request.ts';
 export { refuseUnknownFields } from './unknown-fields.ts';

@@ -5,15 +5,20 @@ const JSON_TYPE = /^application\/(merge-patch\+)?json\s*(;|$)/i;
 
 /** Read here, rather than by Fastify, so that the key is checked first and the limit follows its setting. */
 export function readBody(request: IncomingMessage, limit: number, setting = 'limits.requestBytes'): Promise<Buffer> {
+  const { 'content-type': type = '', 'content-encoding': encoding = 'identity' } = request.headers;
+  if (!JSON_TYPE.test(type) || encoding !== 'identity') {
+    throw new HubError('unsupported_media_type', 'Send uncompressed JSON, with "Content-Type: application/json".');
+  }
+  return readBytes(request, limit, setting);
+}
+
+/** A body of any type. */
+export function readBytes(request: IncomingMessage, limit: number, setting = ''): Promise<Buffer> {
   const tooLarge = (): HubError =>
     new HubError(
       'request_too_large',
       `The request is over the limit of ${limit} bytes${setting && ` (setting ${setting})`}.`,
     );
-  const { 'content-type': type = '', 'content-encoding': encoding = 'identity' } = request.headers;
-  if (!JSON_TYPE.test(type) || encoding !== 'identity') {
-    throw new HubError('unsupported_media_type', 'Send uncompressed JSON, with "Content-Type: application/json".');
-  }
   if (Number(request.headers['content-length']) > limit) throw tooLarge();
 
   return new Promise((resolve, reject) => {

@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { GRANT_ALL, principalOf } from '@toolway/access';
+import { PersonalOffers } from '@toolway/catalog';
 import { EmbeddingsService } from '@toolway/embeddings';
 import { mapInSlices } from '@toolway/environment';
-import { view, ViewsService, type Endpoint } from '@toolway/view';
+import { view, ViewsService, withOffers, type Endpoint } from '@toolway/view';
 import { embeddedText } from './dense/embedded-text.ts';
 import { REFERENCE_TEXTS } from './dense/reference-texts.ts';
 import { documentOf } from './documents.ts';
@@ -13,9 +14,12 @@ const INDEXER = principalOf({ kind: 'anonymous', id: '', name: 'indexing', user:
 /** Has every enabled tool embedded ahead of the searches that will need it. */
 @Injectable()
 export class Indexing {
+  private runs = 0;
+
   constructor(
     private readonly views: ViewsService,
     private readonly embeddings: EmbeddingsService,
+    private readonly offers: PersonalOffers,
   ) {}
 
   start(): void {
@@ -32,8 +36,16 @@ export class Indexing {
     const { indexer } = this.embeddings;
     if (!indexer) return;
     const { snapshot } = this.views;
-    const whole = view(snapshot, WHOLE_HUB, INDEXER);
-    const texts = await mapInSlices(whole.list('tools'), (entry) => embeddedText(documentOf(whole, entry)));
-    if (snapshot === this.views.snapshot) indexer.want(new Set(texts.length > 0 ? [...REFERENCE_TEXTS, ...texts] : []));
+    const run = ++this.runs;
+    const personal = await mapInSlices(this.offers.all, (one) => {
+      const servers = new Map([...snapshot.servers].filter(([id]) => id === one.serverId));
+      return withOffers({ ...snapshot, servers, groups: new Map() }, [one]);
+    });
+    const tools = [snapshot, ...personal].flatMap((one) => {
+      const whole = view(one, WHOLE_HUB, INDEXER);
+      return whole.list('tools').map((entry) => [whole, entry] as const);
+    });
+    const texts = await mapInSlices(tools, (tool) => embeddedText(documentOf(...tool)));
+    if (run === this.runs) indexer.want(new Set(texts.length > 0 ? [...REFERENCE_TEXTS, ...texts] : []));
   }
 }

@@ -2,9 +2,9 @@ import { milliseconds } from '@toolway/settings';
 import { z } from 'zod';
 
 const text = z.string().refine((value) => !value.includes('\0'), 'must not contain a NUL character');
-const variableName = z.string().regex(/^[^=\0]+$/, 'is not a variable name');
-const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'is not a header name');
-const headerValue = z.string().regex(/^[^\0\r\n]*$/, 'must be one line');
+export const variableName = z.string().regex(/^[^=\0]+$/, 'is not a variable name');
+export const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'is not a header name');
+export const headerValue = z.string().regex(/^[^\0\r\n]*$/, 'must be one line');
 
 export const argsSchema = z.array(text).default([]);
 export const envSchema = z.record(variableName, text).default({});
@@ -40,6 +40,37 @@ const shared = {
   maxConcurrency: z.int('must be a whole number').min(1, 'must be at least 1').optional(),
 };
 
+const filled = text.min(1, 'must not be empty');
+
+/** What the hub cannot find out by itself about signing in to a server. Most servers need none of it. */
+const oauth = z
+  .object({
+    grant: z.enum(['authorization_code', 'client_credentials']).default('authorization_code'),
+    /** Of a client that has been registered by hand. Without it, the hub registers itself. */
+    clientId: filled.optional(),
+    clientSecret: filled.optional(),
+    /** In PEM, for `private_key_jwt` in place of a secret. */
+    privateKey: filled.optional(),
+    /** By default, those that the server asks for. */
+    scopes: z.array(z.string().regex(/^[!#-[\]-~]+$/, 'is not a scope')).default([]),
+    /** The authorization server, whichever the server names. */
+    issuer: urlSchema.optional(),
+    /** For an authorization server that publishes no metadata. */
+    authorizationEndpoint: urlSchema.optional(),
+    tokenEndpoint: urlSchema.optional(),
+    /** It must lead to the hub's `/oauth/callback`. */
+    redirectUri: urlSchema.optional(),
+    resource: filled.optional(),
+  })
+  .refine(({ clientId, clientSecret, privateKey }) => clientId ?? !(clientSecret ?? privateKey), {
+    path: ['clientId'],
+    error: 'is required with a secret or a key',
+  })
+  .refine(({ grant, clientSecret, privateKey }) => grant !== 'client_credentials' || (clientSecret ?? privateKey), {
+    path: ['clientSecret'],
+    error: 'is required for client credentials, unless there is a "privateKey"',
+  });
+
 const stdioConnection = z.object({ type: z.literal('stdio'), ...program.shape, ...shared });
 
 const remoteConnection = z
@@ -48,6 +79,7 @@ const remoteConnection = z
     type: z.enum(['streamable-http', 'sse', 'auto']),
     url: urlSchema,
     headers: headersSchema,
+    oauth: oauth.optional(),
     /** What the hub starts before it connects. With `readyPatterns`, it also waits for a line that holds one of them. */
     managedProcess: program.extend({ readyPatterns: z.array(text.min(1, 'must not be empty')).default([]) }).optional(),
     /** Headers of a client's request that are copied to the server. The hub's own never are. */
@@ -65,9 +97,26 @@ const remoteConnection = z
 export const connectionSchema = z.discriminatedUnion('type', [stdioConnection, remoteConnection]);
 
 export type Connection = z.output<typeof connectionSchema>;
+export type OAuthOptions = z.output<typeof oauth>;
 export type Program = z.output<typeof program>;
 export type StdioConnection = z.output<typeof stdioConnection>;
 export type RemoteConnection = z.output<typeof remoteConnection>;
+
+/** Its texts that may hold a placeholder, by the kind of secret that they may be. */
+export const OAUTH_TEXTS = {
+  plain: ['clientId', 'issuer', 'authorizationEndpoint', 'tokenEndpoint', 'redirectUri', 'resource'],
+  secret: ['clientSecret', 'privateKey'],
+} as const;
+
+export function mapOAuth(
+  options: OAuthOptions,
+  fields: readonly (typeof OAUTH_TEXTS)[keyof typeof OAUTH_TEXTS][number][],
+  map: (text: string, field: (typeof fields)[number]) => string,
+): OAuthOptions {
+  const mapped = { ...options };
+  for (const field of fields) if (options[field] !== undefined) mapped[field] = map(options[field], field);
+  return mapped;
+}
 
 /** What the hub runs for a connection, if anything. */
 export const programOf = (connection: Connection): Program | undefined =>

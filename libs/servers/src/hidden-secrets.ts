@@ -1,5 +1,5 @@
 import { MASK } from '@toolway/changes';
-import { urlSchema, type Connection, type Program } from './connection.schema.ts';
+import { mapOAuth, OAUTH_TEXTS, urlSchema, type Connection, type Program } from './connection.schema.ts';
 import type { InstanceDefinition } from './instance.schema.ts';
 
 /** The fields of a server or an instance that may hold secrets. */
@@ -83,11 +83,12 @@ const programBehind = <Given extends Program>(veil: Veil, program: Given): Given
 
 function connectionBehind(veil: Veil, connection: Connection): Connection {
   if (connection.type === 'stdio') return programBehind(veil, connection);
-  const { headers, managedProcess } = connection;
+  const { headers, oauth, managedProcess } = connection;
   return {
     ...connection,
     url: veil.url(connection.url),
     headers: valuesOf(headers, veil),
+    ...(oauth && { oauth: mapOAuth(oauth, OAUTH_TEXTS.secret, value) }),
     ...(managedProcess && { managedProcess: programBehind(veil, managedProcess) }),
   };
 }

@@ -3,6 +3,7 @@ export { behind, PARTLY, WHOLLY, type Veil } from './hidden-secrets.ts';
 export { connectionOf, instancesOf, instanceTags, type InstanceDefinition } from './instance.schema.ts';
 export { kept, withKeptSecrets } from './kept-secrets.ts';
 export * from './names.schema.ts';
+export { perUserSchema, type PerUser } from './per-user.schema.ts';
 export { filledIn, mapTexts, resolvePlaceholders } from './placeholders.ts';
 export { ServerEntity } from './server.entity.ts';
 export * from './server.schema.ts';

@@ -1,6 +1,6 @@
 import { invalid } from '@toolway/access';
 import { MASK } from '@toolway/changes';
-import { programOf, type Connection, type Program } from './connection.schema.ts';
+import { mapOAuth, OAUTH_TEXTS, programOf, type Connection, type Program } from './connection.schema.ts';
 import { argsBehind, PARTLY, type Launch } from './hidden-secrets.ts';
 
 const unmatched = (field: string): Error =>
@@ -56,11 +56,14 @@ function keptConnection(given: Connection, stored: Connection | undefined): Conn
   const program = stored && programOf(stored);
   if (given.type === 'stdio') return keptProgram('connection', given, program);
   const remote = stored?.type === 'stdio' ? undefined : stored;
-  const { managedProcess } = given;
+  const { oauth, managedProcess } = given;
+  const keptSecret: Parameters<typeof mapOAuth>[2] = (text, field) =>
+    kept(`connection.oauth.${field}`, text, remote?.oauth?.[field], (one) => PARTLY.value(one));
   return {
     ...given,
     url: keptUrl('connection.url', given.url, remote?.url),
     headers: keptValues('connection.headers', given.headers, remote?.headers),
+    ...(oauth && { oauth: mapOAuth(oauth, OAUTH_TEXTS.secret, keptSecret) }),
     ...(managedProcess && { managedProcess: keptProgram('connection.managedProcess', managedProcess, program) }),
   };
 }

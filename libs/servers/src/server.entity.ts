@@ -42,6 +42,9 @@ export class ServerEntity {
   @Column('integer', { name: 'max_isolated' })
   maxIsolated!: number;
 
+  @Column('json', { name: 'per_user', nullable: true })
+  perUser!: NonNullable<Server['perUser']> | null;
+
   @Column('json')
   limits!: Server['limits'];
 

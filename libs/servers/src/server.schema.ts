@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { connectionSchema } from './connection.schema.ts';
 import { instancesSchema, strayFields } from './instance.schema.ts';
 import { descriptionSchema, nameSchema, tagsSchema } from './names.schema.ts';
+import { misfitOf, perUserSchema } from './per-user.schema.ts';
 
 const overrideSchema = z.object({
   enabled: z.boolean().default(true),
@@ -35,6 +36,8 @@ const fields = z.object({
   /** `session` gives each client a process or connection of its own, and `maxIsolated` caps their number. */
   isolation: z.enum(['shared', 'session'], 'must be shared or session').default('shared'),
   maxIsolated: z.int('must be a whole number').min(1, 'must be at least 1').max(10_000).default(20),
+  /** Each user has a copy of their own, with their own credential. */
+  perUser: perUserSchema.optional(),
   limits: callLimitsSchema,
   options: z
     .object({
@@ -57,7 +60,9 @@ const fields = z.object({
   pinnedTools: z.array(z.string()).default([]),
 });
 
-function checkInstances({ connection, instances }: z.output<typeof fields>, context: z.RefinementCtx): void {
+function checkFit({ connection, instances, perUser }: z.output<typeof fields>, context: z.RefinementCtx): void {
+  const misfit = perUser && misfitOf(perUser, connection);
+  if (misfit) context.addIssue({ code: 'custom', path: ['perUser', misfit[0]], message: misfit[1] });
   const message = `is only for a server that has ${connection.type === 'stdio' ? 'a "url"' : 'a process'}`;
   for (const [index, instance] of instances.entries()) {
     for (const field of strayFields(connection, instance)) {
@@ -67,8 +72,8 @@ function checkInstances({ connection, instances }: z.output<typeof fields>, cont
 }
 
 /** A definition before it has an id. */
-export const serverFieldsSchema = fields.superRefine(checkInstances);
-export const serverSchema = z.object({ id: z.uuid(), ...fields.shape }).superRefine(checkInstances);
+export const serverFieldsSchema = fields.superRefine(checkFit);
+export const serverSchema = z.object({ id: z.uuid(), ...fields.shape }).superRefine(checkFit);
 
 export type Server = z.output<typeof serverSchema>;
 export type ServerInput = z.input<typeof serverSchema>;

@@ -16,13 +16,15 @@ export class ServersService extends DefinitionStore<Server, ServerInput, ServerE
       entity: ServerEntity,
       unique: { field: 'name', noun: 'name' },
       nameOf: (server) => server.name,
-      toRow: ({ connection, instances, ...rest }) =>
+      toRow: ({ connection, instances, perUser = null, ...rest }) =>
         Object.assign(new ServerEntity(), rest, {
+          perUser,
           connection: secrets.seal(JSON.stringify(connection)),
           instances: secrets.seal(JSON.stringify(instances)),
         }),
-      fromRow: ({ connection, instances, ...rest }) => ({
+      fromRow: ({ connection, instances, perUser, ...rest }) => ({
         ...rest,
+        ...(perUser && { perUser }),
         connection: JSON.parse(secrets.open(connection)) as Server['connection'],
         instances: JSON.parse(secrets.open(instances)) as Server['instances'],
       }),

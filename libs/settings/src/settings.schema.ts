@@ -26,6 +26,17 @@ const text = z.string().trim().max(4096);
 const days = z.int().min(1).max(36_500);
 const network = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], 'must be an IP address or a CIDR range');
 const userAgents = z.array(z.string().min(1)).default([]);
+const words = z.array(text.min(1)).max(1000);
+const claim = text.min(1);
+const DAY_MS = 86_400_000;
+const lifetime = z
+  .int()
+  .min(1000)
+  .max(3650 * DAY_MS);
+const issuer = address.refine(
+  (url) => /^(https:|$|http:\/\/(localhost|127(\.\d+){3}|\[::1])(:\d+)?(\/|$))/i.test(url),
+  'must be an https address, unless it is on this machine',
+);
 
 /** Every setting, with its default. docs/configuration.md explains each. */
 export const settingsSchema = z.strictObject({
@@ -87,6 +98,42 @@ export const settingsSchema = z.strictObject({
   'audit.retentionDays': days.default(365),
   'signIn.tokenLifetimeMs': milliseconds.min(1000).default(15 * 60_000),
   'signIn.lifetimeMs': milliseconds.min(1000).default(12 * 3_600_000),
+  'signIn.passwords': z.boolean().default(true),
+  'sso.enabled': z.boolean().default(false),
+  'sso.name': text.max(100).default(''),
+  'sso.issuer': issuer.default(''),
+  'sso.clientId': text.default(''),
+  'sso.clientSecret': text.default(''),
+  'sso.scopes': words.default(['openid', 'profile', 'email']),
+  'sso.prompt': text.default(''),
+  'sso.createUsers': z.boolean().default(false),
+  'sso.subjectClaim': claim.default('sub'),
+  'sso.usernameClaim': claim.default('preferred_username'),
+  'sso.groupsClaim': claim.default('groups'),
+  'sso.allowedGroups': words.default([]),
+  'sso.adminGroups': words.default([]),
+  'sso.operatorGroups': words.default([]),
+  'sso.auditorGroups': words.default([]),
+  'oauthServer.enabled': z.boolean().default(false),
+  'oauthServer.accessTokenLifetimeMs': lifetime.default(3_600_000),
+  'oauthServer.refreshTokenLifetimeMs': lifetime.default(14 * DAY_MS),
+  'oauthServer.authorizationLifetimeMs': lifetime.default(90 * DAY_MS),
+  'oauthServer.dynamicRegistration': z.boolean().default(true),
+  'oauthServer.metadataDocuments': z.boolean().default(true),
+  'oauthServer.maxClients': z.int().min(1).max(1_000_000).default(10_000),
+  'tokenIssuer.enabled': z.boolean().default(false),
+  'tokenIssuer.issuer': issuer.default(''),
+  'tokenIssuer.audiences': words.default([]),
+  'tokenIssuer.scopes': z
+    .array(z.string().regex(/^[!#-[\]-~]{1,200}$/, 'is not a scope'))
+    .max(20)
+    .default([]),
+  'tokenIssuer.subjectClaim': claim.default('sub'),
+  'tokenIssuer.groupsClaim': claim.default('groups'),
+  'oauth.privateNetworks': z.array(network).default([]),
+  'oauth.clientMetadataUrl': z
+    .union([z.literal(''), z.url({ protocol: /^https$/ })], 'must be empty or an https address')
+    .default(''),
   'logging.level': z.enum(['debug', 'info', 'warn', 'error']).default('info'),
   language: z.enum(LANGUAGES).default('en'),
   detectLanguage: z.boolean().default(true),
@@ -105,4 +152,5 @@ export const SECRET_SETTINGS: ReadonlySet<SettingKey> = new Set([
   'smartRouting.openaiApiKey',
   'smartRouting.azureOpenaiEndpoint',
   'smartRouting.azureOpenaiApiKey',
+  'sso.clientSecret',
 ]);

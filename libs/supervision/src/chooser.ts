@@ -2,7 +2,7 @@ import { isManaged, type Server } from '@toolway/servers';
 import { LRUCache } from 'lru-cache';
 import { leaseOf, type Demand, type Lease, type Shortfall } from './demand.ts';
 import type { Instance } from './instance.ts';
-import type { Isolation } from './isolation.ts';
+import { hasCopies, type Isolation } from './isolation.ts';
 import { bestOf } from './states.ts';
 import { CHOOSERS } from './strategies.ts';
 
@@ -23,8 +23,7 @@ export class Chooser {
     if (candidates.length === 0) return accepts ? 'unmatched' : 'disabled';
     // Those that are down count too, or the death of `prod` would send untagged calls to `dev`.
     if (candidates.length > 1 && server.instanceSelectionStrategy === 'tag-match-unique') return 'ambiguous';
-    const chosen =
-      server.isolation === 'session' ? this.isolated(server, candidates, demand) : this.shared(server, candidates);
+    const chosen = hasCopies(server) ? this.isolated(server, candidates, demand) : this.shared(server, candidates);
     return typeof chosen === 'string' ? chosen : leaseOf(chosen);
   }
 
@@ -40,7 +39,7 @@ export class Chooser {
   }
 
   private isolated(server: Server, candidates: readonly Instance[], demand: Demand): Instance | Shortfall {
-    const own = this.isolation.find(demand.client, candidates);
+    const own = this.isolation.find(demand, candidates);
     if (own) return own;
     const mustRun = isManaged(server.connection);
     const sound = candidates.filter(({ ready, isAsleep, isComing }) => ready ?? (!mustRun && (isAsleep || isComing)));

@@ -10,15 +10,17 @@ export interface Demand {
   readonly accepts: ((instance: Pick<Plan, 'id' | 'tags'>) => boolean) | undefined;
   /** Whose copy to use of an isolated server. */
   readonly client: string;
+  /** Whose credential to use at a server that is per user. */
+  readonly userId?: string | undefined;
   /** The client is a session, whose end will be told. */
   readonly hasSession: boolean;
 }
 
 /**
  * Why a call has no instance. `coming`: it should wait. `unmatched`: none has its tags. `ambiguous`: several have, and
- * one must. `full`: other clients have all the isolated copies. Otherwise, the state of those that could have taken it.
+ * one must. `full`: other clients have all the isolated copies. `unconnected`: the user has no credential for it. Otherwise, the state of those that could have taken it.
  */
-export type Shortfall = 'coming' | 'unmatched' | 'ambiguous' | 'full' | State;
+export type Shortfall = 'coming' | 'unmatched' | 'ambiguous' | 'full' | 'unconnected' | State;
 
 /** Keeps a run from being ended under a call. */
 export class Lease {

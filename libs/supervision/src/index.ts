@@ -2,6 +2,7 @@ export { backOffMs } from './back-off.ts';
 export { ControlsService, type Order } from './controls.service.ts';
 export type { Demand, Lease, Shortfall } from './demand.ts';
 export { HubIdentity } from './hub-identity.ts';
+export { maxCopiesOf } from './isolation.ts';
 export { Journal } from './journal.ts';
 export { plansOf, type Plan } from './plan.ts';
 export { ReportsService, type InstanceReport } from './reports.service.ts';

@@ -153,6 +153,8 @@ export class Instance {
     if (this.isRetired) return 'stopped';
     if (!this.plan.enabled) return 'disabled';
     if (this.isStopped) return 'stopped';
+    // It has no credential. Only its users' copies run.
+    if (this.plan.server.perUser && this.client === undefined) return 'idle';
     return this.isAwake || this.plan.idleMs === undefined ? undefined : 'idle';
   }
 
@@ -193,6 +195,7 @@ export class Instance {
   private becomeReady(): void {
     this.hasBeenReady = true;
     this.readyAt = Date.now();
+    if (this.client !== undefined) this.usedAt = performance.now();
     this.failures.noteReady();
     this.enter('ready');
   }
@@ -221,6 +224,7 @@ export class Instance {
     this.failures.note(failure);
     // Variables are read at the hub's start, so another try would end the same way.
     if (failure.code === 'missing_value') this.enter('needs-value');
+    else if (failure.code === 'needs_sign_in') this.enter('needs-sign-in');
     else this.enter(this.failures.isLoop ? 'failed' : 'backing-off', backOffMs(this.failures.count));
   }
 

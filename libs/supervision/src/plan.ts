@@ -1,4 +1,5 @@
 import { connectionOf, instancesOf, instanceTags, type Connection, type Server, type Tags } from '@toolway/servers';
+import { stampOf, type Credential } from '@toolway/oauth';
 
 /** What one instance is to be. */
 export interface Plan {
@@ -9,6 +10,8 @@ export interface Plan {
   /** Its own, over the server's. */
   readonly tags: Tags;
   readonly connection: Connection;
+  /** The hub's own, or that of the user whose copy this is. */
+  readonly credential?: Credential | undefined;
   /** Equal for plans that one run can serve. It holds secrets. */
   readonly launch: string;
   /** Set for one that runs on demand. */
@@ -25,10 +28,13 @@ export const plansOf = (server: Server): Plan[] =>
       enabled: server.enabled && instance.enabled,
       tags: instanceTags(server, instance),
       connection,
-      launch: JSON.stringify(connection),
+      launch: JSON.stringify([connection, server.perUser]),
       idleMs: server.startOnDemand ? server.idleTimeoutMs : undefined,
     };
   });
+
+export const withCredential = (plan: Plan, credential: Credential | undefined): Plan =>
+  credential ? { ...plan, credential, launch: plan.launch + stampOf(credential) } : plan;
 
 /** For one client's own copy. Of a managed process, which has only the one port, that is a connection. */
 export function isolatedPlan(plan: Plan, hasSession: boolean): Plan {

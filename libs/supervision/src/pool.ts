@@ -1,3 +1,4 @@
+import type { Credentials } from '@toolway/oauth';
 import type { Notification } from '@toolway/protocol';
 import type { Server } from '@toolway/servers';
 import type { Upstream } from '@toolway/upstreams';
@@ -5,7 +6,7 @@ import { Chooser } from './chooser.ts';
 import type { Demand, Lease, Shortfall } from './demand.ts';
 import { Instance, type InstanceOwner } from './instance.ts';
 import { Isolation } from './isolation.ts';
-import { plansOf, type Plan } from './plan.ts';
+import { plansOf, withCredential, type Plan } from './plan.ts';
 import type { Run } from './run.ts';
 import type { Runner } from './runner.ts';
 import { bestOf, type State } from './states.ts';
@@ -19,9 +20,9 @@ export class Pool implements InstanceOwner {
   instances: readonly Instance[] = [];
   /** Rises with each change that a waiting call may care about. */
   version = 0;
-  readonly isolation = new Isolation();
+  readonly isolation: Isolation;
   private enabled: readonly Instance[] = [];
-  private readonly chooser = new Chooser(this.isolation);
+  private readonly chooser: Chooser;
   private readonly holders = new Set<object>();
   private announced: Upstream | undefined;
   private isInFlux = false;
@@ -30,7 +31,11 @@ export class Pool implements InstanceOwner {
     public server: Server,
     private readonly runner: Runner,
     private readonly owner: PoolOwner,
-  ) {}
+    private readonly credentials: Credentials,
+  ) {
+    this.isolation = new Isolation(credentials);
+    this.chooser = new Chooser(this.isolation);
+  }
 
   get state(): State {
     return bestOf(this.instances.map(({ state }) => state));
@@ -43,7 +48,8 @@ export class Pool implements InstanceOwner {
 
   define(server: Server): void {
     this.server = server;
-    const plans = plansOf(server);
+    const shared = server.perUser ? undefined : this.credentials.find(server, null);
+    const plans = plansOf(server).map((plan) => withCredential(plan, shared));
     const unused = new Set(this.instances);
     const matched = new Map<Plan, Instance>();
     // One that runs as a plan asks is kept, under whatever id: those that come from places in a list shift.
@@ -83,7 +89,8 @@ export class Pool implements InstanceOwner {
   }
 
   isHeld(instance: Instance): boolean {
-    if (instance.client !== undefined) return false;
+    if (instance.client !== undefined)
+      return this.server.perUser !== undefined && instance.ready?.hasSubscriptions === true;
     if (instance.plan.connection.type !== 'stdio' && this.isolation.copiesOf(instance).length > 0) return true;
     return this.holders.size > 0 && (this.lead ?? instance) === instance;
   }
@@ -99,8 +106,8 @@ export class Pool implements InstanceOwner {
   }
 
   onNotification(instance: Instance, notification: Notification): void {
-    // A list never differs by connection, so what one client's copy says of its own is no news for the others.
-    if (instance.client !== undefined && notification.method.endsWith('/list_changed')) return;
+    // A list differs only by user, so what one client's copy says of its own is no news for the others.
+    if (instance.client !== undefined && !this.server.perUser && notification.method.endsWith('/list_changed')) return;
     this.owner.onNotification(instance, notification);
   }
 

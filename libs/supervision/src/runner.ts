@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Bearers, Credentials, declaredValues } from '@toolway/oauth';
 import { SettingsService } from '@toolway/settings';
 import { Connector, type OpenOptions, type Upstream } from '@toolway/upstreams';
 import { HubIdentity } from './hub-identity.ts';
@@ -18,6 +19,8 @@ export class Runner {
     private readonly settings: SettingsService,
     private readonly connector: Connector,
     private readonly identity: HubIdentity,
+    private readonly credentials: Credentials,
+    private readonly bearers: Bearers,
   ) {}
 
   /** At shutdown the calls have had their time already. */
@@ -25,10 +28,14 @@ export class Runner {
     return this.isShuttingDown ? 0 : this.settings.current['servers.drainTimeoutMs'];
   }
 
-  open({ connection, server }: Plan, hooks: RunHooks): Upstream {
+  open({ connection, server, credential }: Plan, hooks: RunHooks): Upstream {
+    const { id: serverId, perUser } = server;
+    const holder = { serverId, userId: credential?.userId ?? null, grantId: credential?.grantId ?? undefined };
     const settings = () => this.settings.current;
     return this.connector.open(connection, {
       ...hooks,
+      values: perUser && credential && declaredValues(perUser, this.credentials.valuesOf(credential)),
+      bearerFor: perUser?.oauth === false ? undefined : (resolved) => this.bearers.of(resolved, holder),
       hub: { id: this.identity.id, credentialHeader: () => settings()['routing.bearerAuthHeaderName'] },
       startTimeoutMs: server.options.startTimeout,
       maxMessageBytes: settings()['limits.upstreamMessageBytes'],

@@ -8,6 +8,7 @@ export const STATES = [
   'backing-off',
   'failed',
   'needs-value',
+  'needs-sign-in',
   'stopped',
   'disabled',
 ] as const;
@@ -17,7 +18,7 @@ export type State = (typeof STATES)[number];
 const RESTING = ['idle', 'stopped', 'disabled'] as const;
 export type Resting = (typeof RESTING)[number];
 
-const FAILING = ['backing-off', 'failed'] as const;
+const FAILING = ['backing-off', 'failed', 'needs-sign-in'] as const;
 const FROM_REST = ['starting', ...RESTING] as const;
 
 const NEXT: Record<State, readonly State[]> = {
@@ -28,6 +29,7 @@ const NEXT: Record<State, readonly State[]> = {
   'backing-off': FROM_REST,
   failed: FROM_REST,
   'needs-value': FROM_REST,
+  'needs-sign-in': FROM_REST,
   idle: FROM_REST,
   stopped: FROM_REST,
   disabled: FROM_REST,
@@ -38,6 +40,6 @@ export function checkTransition(from: State, to: State): void {
 }
 
 export const isFailing = (state: State): boolean =>
-  state === 'backing-off' || state === 'failed' || state === 'needs-value';
+  state === 'backing-off' || state === 'failed' || state === 'needs-value' || state === 'needs-sign-in';
 
 export const bestOf = (states: readonly State[]): State => STATES.find((state) => states.includes(state)) ?? 'stopped';

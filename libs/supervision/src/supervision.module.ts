@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { ChangesModule } from '@toolway/changes';
+import { OAuthModule } from '@toolway/oauth';
 import { ServersModule } from '@toolway/servers';
 import { SettingsModule } from '@toolway/settings';
 import { UpstreamsModule } from '@toolway/upstreams';
@@ -15,7 +16,7 @@ import { UsageSampler } from './usage-sampler.ts';
 const EXPORTED = [ControlsService, HubIdentity, Journal, ReportsService, Supervisor, TrialsService];
 
 @Module({
-  imports: [ChangesModule, ServersModule, SettingsModule, UpstreamsModule],
+  imports: [ChangesModule, OAuthModule, ServersModule, SettingsModule, UpstreamsModule],
   providers: [...EXPORTED, Runner, UsageSampler],
   exports: [...EXPORTED, UpstreamsModule],
 })

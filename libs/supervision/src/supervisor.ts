@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { ChangesService } from '@toolway/changes';
+import { Credentials, type Credential } from '@toolway/oauth';
 import { Waiters, type CancelSignal, type Notification } from '@toolway/protocol';
 import { ServersService } from '@toolway/servers';
 import type { Handshake, Upstream } from '@toolway/upstreams';
@@ -17,12 +18,14 @@ import { UsageSampler } from './usage-sampler.ts';
 export interface Connected {
   readonly upstream: Upstream;
   readonly client: string | undefined;
+  /** The one that it was opened with. */
+  readonly credential?: Credential | undefined;
 }
 
 interface SupervisorEvents {
   /** The definitions have been taken up. */
   reconciled: [];
-  connected: [serverId: string, connected: Connected];
+  connected: [serverId: string, connected: Connected, handshake: Handshake];
   /** This connection now speaks for the server. */
   lead: [serverId: string, upstream: Upstream, handshake: Handshake];
   notification: [serverId: string, notification: Notification, client: string | undefined];
@@ -53,6 +56,7 @@ export class Supervisor {
     private readonly runner: Runner,
     private readonly sampler: UsageSampler,
     private readonly journal: Journal,
+    private readonly credentials: Credentials,
   ) {}
 
   start(): void {
@@ -106,6 +110,22 @@ export class Supervisor {
     return this.pools.get(serverId)?.lease(demand) ?? 'stopped';
   }
 
+  /** The copy that a user, and no one session of theirs, has of a server. */
+  copyOfUser(serverId: string, userId: string): Instance | undefined {
+    return this.pools
+      .get(serverId)
+      ?.isolation.copiesFor(userId)
+      .find(({ isRetired }) => !isRetired);
+  }
+
+  /** Starts a copy as a call would. */
+  wake(serverId: string, demand: Demand): Shortfall | 'ready' {
+    const lease = this.lease(serverId, demand);
+    if (typeof lease === 'string') return lease;
+    lease.release();
+    return 'ready';
+  }
+
   /** Waits until a lease is worth asking for again. Resolves with whether that came in time. */
   changed(serverId: string, timeoutMs: number, signal: CancelSignal): Promise<boolean> {
     const versionNow = (): number | undefined => this.pools.get(serverId)?.version;
@@ -131,7 +151,7 @@ export class Supervisor {
       pool.retire();
     }
     for (const server of wanted.values()) {
-      const pool = this.pools.get(server.id) ?? new Pool(server, this.runner, this.poolOwner);
+      const pool = this.pools.get(server.id) ?? new Pool(server, this.runner, this.poolOwner, this.credentials);
       this.pools.set(server.id, pool);
       pool.define(server);
     }
@@ -141,10 +161,10 @@ export class Supervisor {
   };
 
   private announce(instance: Instance, from: State): void {
-    const { ready: upstream, client, plan } = instance;
+    const { ready: upstream, client, plan, run } = instance;
     this.journal.noteChange(instance, from);
-    if (upstream && from === 'starting') {
-      this.events.emit('connected', plan.server.id, { upstream, client });
+    if (upstream && run?.handshake && from === 'starting') {
+      this.events.emit('connected', plan.server.id, { upstream, client, credential: plan.credential }, run.handshake);
       // By now it has the children that it needs, and the ledger should know them.
       if (upstream.pid !== undefined) void this.sampler.sample(instance);
     }

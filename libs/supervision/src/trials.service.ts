@@ -1,9 +1,10 @@
 import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { HubError } from '@toolway/access';
+import type { Credential } from '@toolway/oauth';
 import type { Server } from '@toolway/servers';
 import { Failure, failureOf, type Handshake, type Upstream } from '@toolway/upstreams';
 import { InstanceLog } from './instance-log.ts';
-import { plansOf } from './plan.ts';
+import { plansOf, withCredential } from './plan.ts';
 import { Runner } from './runner.ts';
 
 const MAX_AT_ONCE = 4;
@@ -24,6 +25,7 @@ export class TrialsService implements BeforeApplicationShutdown {
   /** Of its first enabled instance. Nothing is left of it when this resolves. */
   async run<Found>(
     server: Server,
+    credential: Credential | undefined,
     examine: (upstream: Upstream, handshake: Handshake) => Promise<Found>,
   ): Promise<Trial<Found>> {
     if (this.open.size >= MAX_AT_ONCE) {
@@ -38,7 +40,12 @@ export class TrialsService implements BeforeApplicationShutdown {
     const output = (): string[] => log.after(0).map(({ text }) => text);
     let upstream: Upstream | undefined;
     try {
-      upstream = this.runner.open(plan, { memory: {}, onHealth: ignore, onNotification: ignore, onOutput });
+      upstream = this.runner.open(withCredential(plan, credential), {
+        memory: {},
+        onHealth: ignore,
+        onNotification: ignore,
+        onOutput,
+      });
       this.open.add(upstream);
       return { found: await examine(upstream, await upstream.ready), output: output() };
     } catch (error) {

@@ -49,6 +49,10 @@ export class ChangeFeed {
 
   constructor(private readonly emit: (notification: Notification) => void) {}
 
+  get hasSubscriptions(): boolean {
+    return this.streams.size + this.inSession.size > 0;
+  }
+
   async start(links: typeof this.links, capabilities: JsonObject): Promise<void> {
     this.links = links;
     this.capabilities = capabilities;

@@ -10,6 +10,7 @@ import {
   type RemoteConnection,
   type StdioConnection,
 } from '@toolway/servers';
+import { Authorizer } from './authorizer.ts';
 import { mayPass } from './call-headers.ts';
 import { childEnvironment } from './child-environment.ts';
 import { ClientRole } from './client-role.ts';
@@ -19,7 +20,7 @@ import { LinkedUpstream, type LinkOpener } from './linked-upstream.ts';
 import { ManagedProcess } from './managed-process.ts';
 import { ProcessLauncher, type Command } from './process-launcher.ts';
 import { Remote } from './remote.ts';
-import { createMask } from './secrets.ts';
+import { createMask, type Mask } from './secrets.ts';
 import { reachProcess } from './stdio-era.ts';
 import { StdioTransport } from './stdio.transport.ts';
 import type { OpenOptions, Upstream } from './upstream.ts';
@@ -36,7 +37,15 @@ export class Connector {
   /** Starts connecting. Throws a `Failure` at once if a value is missing; every other failure arrives through the upstream. */
   open(connection: Connection, options: OpenOptions): Upstream {
     const { resolved, used } = resolveVariables(connection, this.environment.variables);
-    return resolved.type === 'stdio' ? this.launch(resolved, used, options) : this.dial(resolved, used, options);
+    const { env, headers } = options.values ?? {};
+    // Under telling names, so that even a short one is masked.
+    const secrets = {
+      ...used,
+      ...Object.fromEntries(Object.entries({ ...env, ...headers }).map(([name, value]) => [`secret ${name}`, value])),
+    };
+    return resolved.type === 'stdio'
+      ? this.launch({ ...resolved, env: { ...resolved.env, ...env } }, secrets, options)
+      : this.dial({ ...resolved, headers: { ...resolved.headers, ...headers } }, secrets, options);
   }
 
   private launch(connection: StdioConnection, used: Record<string, string>, options: OpenOptions): Upstream {
@@ -57,11 +66,28 @@ export class Connector {
       queueMicrotask(() => options.onOutput(`${name} is not passed through: a client means that header for the hub.`));
     }
     const plan = program && { ...program, command: this.commandOf(program, options), url: new URL(url) };
-    const mask = createMask(connection, { ...used, ...plan?.command.env });
+    const authorizer = this.authorizerFor(connection, options);
+    const maskOfDefinition = createMask(connection, { ...used, ...plan?.command.env });
+    const mask: Mask = (text) => maskOfDefinition(authorizer?.hide(text) ?? text);
     const managed = plan && new ManagedProcess(plan, this.launcher, this.http, options, mask);
     const reach = (links: LinkOpener): Promise<void> =>
-      reachRemote(links, (host) => new Remote(host, this.http, connection, options.hub), connection, options.memory);
+      reachRemote(
+        links,
+        (host) => new Remote(host, this.http, connection, options.hub, authorizer),
+        connection,
+        options.memory,
+      );
     return new LinkedUpstream(reach, connection, options, this.roleFor(connection), mask, managed);
+  }
+
+  /** A definition that sends an Authorization header of its own has chosen against OAuth, unless it asks for it. */
+  private authorizerFor(connection: RemoteConnection, { bearerFor, values }: OpenOptions): Authorizer | undefined {
+    const { url, headers, passthroughHeaders, oauth } = connection;
+    const { username, password } = new URL(url);
+    const hasOwn =
+      username + password !== '' ||
+      [...Object.keys(headers), ...passthroughHeaders].some((name) => /^authorization$/i.test(name));
+    return bearerFor && (oauth ?? values ?? !hasOwn) ? new Authorizer(bearerFor(connection)) : undefined;
   }
 
   private commandOf(program: Program, options: OpenOptions): Command {

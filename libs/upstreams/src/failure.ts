@@ -11,6 +11,8 @@ export const FAILURE_CODES = [
   'unreachable',
   'tls',
   'unauthorized',
+  'needs_sign_in',
+  'token_failed',
   'http_error',
   'connection_lost',
   'protocol',

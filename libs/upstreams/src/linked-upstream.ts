@@ -89,6 +89,10 @@ export class LinkedUpstream implements Upstream {
     return (this.legacy?.peer.calls ?? 0) + (this.modern?.peer.calls ?? 0) + (this.slots?.waiting ?? 0);
   }
 
+  get hasSubscriptions(): boolean {
+    return this.feed.hasSubscriptions;
+  }
+
   get checksHeaders(): boolean {
     return this.modern !== undefined && this.connection.type !== 'stdio';
   }

@@ -1,13 +1,14 @@
 import { unescape } from 'node:querystring';
 import { VERSION, type OutboundHttp, type OutboundRequest, type OutboundResponse } from '@toolway/environment';
-import { RpcError, type CallHeaders, type RequestOptions } from '@toolway/protocol';
+import { membersOf, RpcError, type CallHeaders, type RequestOptions } from '@toolway/protocol';
 import type { RemoteConnection } from '@toolway/servers';
 import { relayedHeaders, VIA_HEADER } from './call-headers.ts';
 import { EVENT_STREAM } from './event-stream.ts';
 import { Failure } from './failure.ts';
 import { brokenError, statusError, unreachable } from './http-failures.ts';
-import { causeOf, TransportError, type TransportHost } from './transport.ts';
+import { causeOf, needsSignIn, TransportError, type TransportHost } from './transport.ts';
 import type { Hub } from './upstream.ts';
+import type { Authorizer } from './authorizer.ts';
 
 export interface RemoteResponse extends OutboundResponse {
   /** Where the request ended up. */
@@ -52,6 +53,10 @@ export async function expectOk(response: RemoteResponse): Promise<void> {
 /** A legacy server is expected to refuse it, and any other failure of it ends the link with its cause. */
 export const isDiscovery = (headers: CallHeaders | undefined): boolean => headers?.['mcp-method'] === 'server/discover';
 
+/** Some servers ask for a sign-in, or for more scope, only when a certain tool is called. The others still work. */
+const isVital = ({ body }: OutboundRequest): boolean =>
+  typeof body === 'string' && /^"(initialize|server\/discover|tools\/list)"$/.test(membersOf(body).get('method') ?? '');
+
 /** The HTTP side of one connection: its address and credentials, and the owner of every request under way. */
 export class Remote {
   readonly url: URL;
@@ -65,6 +70,7 @@ export class Remote {
     private readonly http: OutboundHttp,
     { url, headers, passthroughHeaders }: RemoteConnection,
     private readonly hub: Hub,
+    private readonly authorizer?: Authorizer,
   ) {
     this.passthrough = passthroughHeaders.map((name) => name.toLowerCase());
     this.url = new URL(url);
@@ -84,11 +90,7 @@ export class Remote {
   async fetch(url: URL, request: OutboundRequest): Promise<RemoteResponse> {
     const options = { ...request, headers: { ...this.headers, ...request.headers } };
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-      const response = await this.http.request(url, options).catch((error: unknown) => {
-        const failure = request.signal.aborted ? undefined : unreachable(error, url);
-        if (failure) this.host.lose(failure);
-        throw brokenError(error);
-      });
+      const response = await (this.authorizer ? this.sendWith(this.authorizer, url, options) : this.send(url, options));
       const { statusCode, headers, body } = response;
       if (statusCode === 401) {
         const error = statusError(statusCode, await readRefusal(response));
@@ -165,6 +167,35 @@ export class Remote {
 
   releaseAll(): void {
     for (const controller of [...this.calls.values(), ...this.notices]) controller.abort();
+  }
+
+  private send(url: URL, request: OutboundRequest): Promise<OutboundResponse> {
+    return this.http.request(url, request).catch((error: unknown) => {
+      const failure = request.signal.aborted ? undefined : unreachable(error, url);
+      if (failure) this.host.lose(failure);
+      throw brokenError(error);
+    });
+  }
+
+  /** A request that is refused for its token has not run, so it may be sent again with a better one. */
+  private async sendWith(authorizer: Authorizer, url: URL, request: OutboundRequest): Promise<OutboundResponse> {
+    let response: OutboundResponse | undefined;
+    try {
+      for (let isRepeat = false; ; isRepeat = true) {
+        const token = await authorizer.token();
+        const headers = token ? { ...request.headers, authorization: `Bearer ${token}` } : request.headers;
+        response = await this.send(url, { ...request, headers });
+        const { statusCode: status } = response;
+        if (status !== 401 && status !== 403) return response;
+        if (!(await authorizer.recover({ status, header: headerOf(response, 'www-authenticate'), token, isRepeat })))
+          return response;
+        void response.body.dump();
+      }
+    } catch (error) {
+      void response?.body.dump();
+      if (needsSignIn(error) && isVital(request)) this.host.lose(error.detail);
+      throw error;
+    }
   }
 
   /** A server may quote what a client passed through, which the mask of its definition does not know. */

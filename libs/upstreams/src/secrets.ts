@@ -58,7 +58,11 @@ export function createMask(connection: Connection, variables: Record<string, str
   const program = programOf(connection);
   const remote = connection.type === 'stdio' ? undefined : connection;
   const headers = Object.entries(remote?.headers ?? {});
-  const others = [...(program ? valuesInProgram(program) : []), ...Object.entries(variables)];
+  const { clientSecret = '', privateKey = '' } = remote?.oauth ?? {};
+  const others = [
+    ...(program ? valuesInProgram(program) : []),
+    ...Object.entries({ ...variables, clientSecret, privateKey }),
+  ];
   const tokens = [...headers, ...others.filter(([, value]) => /^(Bearer|Basic|Token) /i.test(value))];
   const named = [...headers, ...others, ...tokens.map(withoutScheme)];
   const texts = [...named.map(([, value]) => value), ...(program?.args ?? []), remote?.url ?? ''];

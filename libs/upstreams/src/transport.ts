@@ -58,6 +58,9 @@ export class TransportError extends RpcError {
   }
 }
 
+export const needsSignIn = (error: unknown): error is TransportError =>
+  error instanceof TransportError && error.detail.code === 'needs_sign_in';
+
 export function causeOf(error: unknown): string {
   if (error instanceof TransportError) return error.detail.message;
   return error instanceof Error ? error.message : String(error);

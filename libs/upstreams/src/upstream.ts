@@ -1,6 +1,8 @@
 import type { Caller, JsonObject, JsonText, Notification, Reply, RequestOptions, Revision } from '@toolway/protocol';
 
 import type { Failure } from './failure.ts';
+import type { Bearer, Values } from '@toolway/oauth';
+import type { RemoteConnection } from '@toolway/servers';
 
 export type Era = 'legacy' | 'modern';
 
@@ -34,6 +36,10 @@ export interface OpenOptions {
   install: { npmRegistry: string; pythonIndexUrl: string };
   /** They are settings, and may change at any time. */
   probeTimes: () => ProbeTimes;
+  /** A user's own. They are sent as they are, over those of the definition. */
+  values?: Values | undefined;
+  /** Without it, the hub never signs in to the server. */
+  bearerFor?: ((resolved: RemoteConnection) => Bearer) | undefined;
   /** Other connections to the same process. Their work excuses its silence too. */
   neighbours?: () => readonly Upstream[];
   /** The result of a probe, changed or not. A server that stays unhealthy is closed. */
@@ -60,6 +66,8 @@ export interface Upstream {
   readonly pid: number | undefined;
   /** Calls that are open or wait their turn. */
   readonly inFlight: number;
+  /** Whether someone follows one of its resources. */
+  readonly hasSubscriptions: boolean;
   /** It is reached over modern HTTP, where a tool's `x-mcp-header` marks must be valid. Known once `ready`. */
   readonly checksHeaders: boolean;
   /** Returns a function that tells whether any of the calls and lists that are open now still is. */

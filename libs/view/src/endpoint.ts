@@ -58,6 +58,13 @@ export function endpointAt({ settings, groups, servers }: Snapshot, path: string
   throw unknown(path);
 }
 
+/** The path that leads to the endpoint with this id now. Nothing once its group or server is gone. */
+export function pathOfEndpoint({ groups, servers }: Snapshot, id: string): string | undefined {
+  const [mode, serverId = '', groupId = ''] = id.split(':');
+  const name = serverId || groupId ? (servers.get(serverId) ?? groups.get(groupId))?.name : '';
+  return name === undefined ? undefined : [mode && `$${mode}`, name].filter(Boolean).join('/');
+}
+
 const unknown = (path: string): HubError =>
   new HubError(
     'unknown_endpoint',

@@ -1,11 +1,11 @@
-export { groupEndpoint, WHOLE_HUB, type Endpoint } from './endpoint.ts';
+export { groupEndpoint, pathOfEndpoint, WHOLE_HUB, type Endpoint } from './endpoint.ts';
 export { Entry } from './entry.ts';
 export { NameCheck } from './name-check.ts';
 export { entriesOf, explain, type Explanation } from './explain.ts';
 export { looseKey, nearEntries } from './near-names.ts';
 export type { Located } from './resource-map.ts';
 export { qualified } from './uris.ts';
-export { snapshotOf, withOnlyGroup, type Snapshot } from './snapshot.ts';
+export { snapshotOf, withOffers, withOnlyGroup, type Snapshot } from './snapshot.ts';
 export { ViewModule } from './view.module.ts';
 export { view, type Unresolved, type View } from './view.ts';
 export { ViewsService } from './views.service.ts';

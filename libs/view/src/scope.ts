@@ -1,4 +1,4 @@
-import type { Kind } from '@toolway/catalog';
+import { CONNECT_TOOL, type Kind } from '@toolway/catalog';
 import type { Member } from '@toolway/groups';
 import type { Server } from '@toolway/servers';
 import type { Mode } from '@toolway/settings';
@@ -70,7 +70,8 @@ export class Scope {
       const ownNames = publicNames?.get(server.id);
       return items.map((item) => {
         const override = overrideOf(item);
-        const isOffered = server.enabled && override?.enabled !== false && (!member || selects(member, kind, item.key));
+        const isChosen = override?.enabled !== false && (!member || selects(member, kind, item.key));
+        const isOffered = server.enabled && (isChosen || item === CONNECT_TOOL);
         return new Entry(kind, ownNames?.get(item.key) ?? item.key, server, item, override, isOffered);
       });
     });

@@ -1,4 +1,4 @@
-import { NameBook, type Catalog } from '@toolway/catalog';
+import { NameBook, type Catalog, type PersonalOffer } from '@toolway/catalog';
 import type { Group } from '@toolway/groups';
 import type { Server } from '@toolway/servers';
 import type { Settings } from '@toolway/settings';
@@ -28,6 +28,15 @@ export function snapshotOf(
     taggedServerIds: new Set(tagged.map(({ serverId }) => serverId)),
     catalog,
   };
+}
+
+/** As a user has it. Names that everyone has stay as they are, so a user's own tools are the ones to yield. */
+export function withOffers(snapshot: Snapshot, personal: readonly PersonalOffer[]): Snapshot {
+  const { settings, servers, groups, catalog } = snapshot;
+  const rules = { separator: settings.nameSeparator, maxLength: settings.maxNameLength };
+  const offers = new Map([...catalog.offers, ...personal.map(({ serverId, offer }) => [serverId, offer] as const)]);
+  const sources = { servers: [...servers.values()], groups: [...groups.values()], offers, rules };
+  return { ...snapshot, catalog: { offers, names: catalog.names.extendedTo(sources) } };
 }
 
 /** As it would be with this group in place of all others. */

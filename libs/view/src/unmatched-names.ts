@@ -18,7 +18,7 @@ const quoted = (name: string): string => JSON.stringify(name.slice(0, MAX_QUOTED
  */
 export function unmatchedNames(snapshot: Snapshot, server: Server): string[] {
   const offer = snapshot.catalog.offers.get(server.id);
-  if (!offer) return [];
+  if (!offer || server.perUser) return [];
   return NAMED_KINDS.flatMap((kind) => {
     const listing = offer.lists[kind];
     const isKnown = listing

@@ -1,5 +1,5 @@
 import type { Principal } from '@toolway/access';
-import { legalName, type Kind, type NamedKind, type Offer } from '@toolway/catalog';
+import { CONNECT_TOOL, legalName, type Kind, type NamedKind, type Offer } from '@toolway/catalog';
 import { hasTags, instancesOf, instanceTags, type Server, type Tags } from '@toolway/servers';
 import type { Mode } from '@toolway/settings';
 import { LRUCache } from 'lru-cache';
@@ -133,7 +133,10 @@ export class View {
   }
 
   private allows({ isOffered, server, kind, item }: Entry): boolean {
-    return isOffered && this.reach.hasItem(server.id, kind, item.key);
+    return (
+      isOffered &&
+      (item === CONNECT_TOOL ? this.reach.hasServer(server.id) : this.reach.hasItem(server.id, kind, item.key))
+    );
   }
 }
 

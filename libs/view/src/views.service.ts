@@ -1,12 +1,13 @@
 import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import type { Principal } from '@toolway/access';
-import { CatalogService } from '@toolway/catalog';
+import { CatalogService, PersonalOffers } from '@toolway/catalog';
 import { GroupsService } from '@toolway/groups';
 import { ServersService } from '@toolway/servers';
 import { SettingsService } from '@toolway/settings';
 import { LRUCache } from 'lru-cache';
 import { endpointAt, type Endpoint } from './endpoint.ts';
+import { PersonalSnapshots } from './personal-snapshots.ts';
 import { snapshotOf, type Snapshot } from './snapshot.ts';
 import { view, type View } from './view.ts';
 
@@ -19,6 +20,7 @@ export class ViewsService {
   /** `changed` follows a change shortly, with the new snapshot built. */
   readonly events = new EventEmitter<{ changed: [Snapshot] }>();
   private current: Snapshot | undefined;
+  private personal: PersonalSnapshots | undefined;
   private announcement: NodeJS.Timeout | undefined;
   private readonly endpoints = new LRUCache<string, Endpoint>({
     max: 1024,
@@ -30,16 +32,20 @@ export class ViewsService {
     private readonly servers: ServersService,
     private readonly groups: GroupsService,
     private readonly settings: SettingsService,
+    private readonly offers: PersonalOffers,
   ) {
     catalog.events.on('changed', () => {
-      this.current = undefined;
+      this.current = this.personal = undefined;
       this.endpoints.clear();
-      this.announcement ??= setTimeout(() => {
-        this.announcement = undefined;
-        this.events.emit('changed', this.snapshot);
-      }, ANNOUNCE_DELAY_MS).unref();
+      this.announce();
+    });
+    offers.events.on('changed', (userId) => {
+      this.personal?.forget(userId);
+      this.announce();
     });
   }
+
+  /** It holds nothing that is any one user's. */
 
   get snapshot(): Snapshot {
     this.current ??= snapshotOf(this.settings.current, this.servers.current, this.groups.current, this.catalog.current);
@@ -52,6 +58,17 @@ export class ViewsService {
   }
 
   of(endpoint: Endpoint, principal: Principal): View {
-    return view(this.snapshot, endpoint, principal);
+    return view(this.snapshotFor(principal), endpoint, principal);
+  }
+
+  snapshotFor({ user }: Principal): Snapshot {
+    return user ? (this.personal ??= new PersonalSnapshots(this.snapshot, this.offers)).of(user.id) : this.snapshot;
+  }
+
+  private announce(): void {
+    this.announcement ??= setTimeout(() => {
+      this.announcement = undefined;
+      this.events.emit('changed', this.snapshot);
+    }, ANNOUNCE_DELAY_MS).unref();
   }
 }

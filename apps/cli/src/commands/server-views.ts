@@ -13,6 +13,7 @@ const STATE_STYLES: Record<State, Style> = {
   'backing-off': 'red',
   failed: 'red',
   'needs-value': 'red',
+  'needs-sign-in': 'red',
   stopped: 'dim',
   disabled: 'dim',
 };

@@ -24,7 +24,7 @@ interface Holder {
 }
 
 /** A call to an instance in one of these fails at once. */
-const DOWN = ['stopped', 'failed', 'needs-value'];
+const DOWN = ['stopped', 'failed', 'needs-value', 'needs-sign-in'];
 
 const check = (name: Check['check'], passed: boolean, ifPassed: string, ifNot: string): Check => ({
   check: name,
@@ -131,7 +131,8 @@ export class AccessExplainer {
 
   view({ key, user, anonymous, ...query }: ViewQuery): Page<object> {
     const { principal, credential } = holderOf(this.edits.current, { key, user, anonymous });
-    return this.catalog.list(credential.passed ? principal : NOBODY, query);
+    // Without its user, whose own tools nobody else may see.
+    return this.catalog.list(credential.passed ? { ...principal, user: undefined } : NOBODY, query);
   }
 
   explain({ endpoint: path, kind, name, ...subject }: ExplainQuery): Explanation {

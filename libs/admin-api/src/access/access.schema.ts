@@ -92,7 +92,7 @@ export const previewSchema = z
         endpoint: z.string().describe('Empty for what they reach at all, or the group that is changed.'),
         principals: z.array(
           z.object({
-            kind: z.enum(['key', 'user', 'local', 'anonymous']),
+            kind: z.enum(['key', 'client', 'user', 'local', 'anonymous']),
             id: z.string(),
             name: z.string(),
             owner: z.string().optional().describe('Of a key that has one.'),

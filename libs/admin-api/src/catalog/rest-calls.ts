@@ -167,7 +167,12 @@ export class RestCalls {
       capabilities: {},
       logLevel: undefined,
       // No other, or `passthroughHeaders` could hand a server the user's token.
-      headers: { [VIA_HEADER]: request.headers[VIA_HEADER], traceparent: request.headers.traceparent },
+      headers: {
+        [VIA_HEADER]: request.headers[VIA_HEADER],
+        traceparent: request.headers.traceparent,
+        host: reply.request.host,
+        'x-forwarded-proto': reply.request.protocol,
+      },
       signal,
       notify,
       ask: () =>

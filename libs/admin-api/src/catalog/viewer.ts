@@ -6,7 +6,8 @@ import { WHOLE_HUB, type Endpoint, type ViewsService } from '@toolway/view';
 export const OBSERVER = principalOf({ kind: 'user', id: '', name: '', user: undefined, grants: [GRANT_ALL] });
 
 /** Those who watch over the hub see its whole catalog. What they may call is another matter. */
-export const viewerOf = (account: Account): Principal => (can(account, 'observe') ? OBSERVER : account.principal);
+export const viewerOf = (account: Account): Principal =>
+  can(account, 'observe') ? { ...OBSERVER, user: account.principal.user } : account.principal;
 
 export const endpointField = queryText
   .optional()

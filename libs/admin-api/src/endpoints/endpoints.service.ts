@@ -71,9 +71,8 @@ export class EndpointsService {
   }
 
   /** Encoded, also since a shell would read "$smart" as a variable. */
-  private urlOf({ protocol, host }: FastifyRequest, path: string): string {
-    const { publicUrl, publicPath } = this.environment;
+  private urlOf(request: FastifyRequest, path: string): string {
     const parts = path.split('/').filter(Boolean).map(encodeURIComponent);
-    return [`${publicUrl?.origin ?? `${protocol}://${host}`}${publicPath}/mcp`, ...parts].join('/');
+    return [`${this.environment.addressFor(request)}/mcp`, ...parts].join('/');
   }
 }

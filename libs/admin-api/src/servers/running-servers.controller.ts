@@ -108,7 +108,7 @@ export class RunningServersController {
     result: entryPageSchema,
     errors: READ_ERRORS,
   })
-  offer(@Ref() ref: string, @Query({ schema: offerQuery }) query: OfferQuery) {
-    return this.status.offer(ref, query);
+  offer(@SignedIn() account: Account, @Ref() ref: string, @Query({ schema: offerQuery }) query: OfferQuery) {
+    return this.status.offer(account, ref, query);
   }
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { HubError, validated, type Account } from '@toolway/access';
 import { AuditTrail } from '@toolway/changes';
+import { Credentials } from '@toolway/oauth';
 import { parseJson } from '@toolway/protocol';
 import { Errands, Replicas, type Errand } from '@toolway/replicas';
 import { behind, instancesOf, serverSchema, WHOLLY, withKeptSecrets } from '@toolway/servers';
@@ -33,6 +34,7 @@ export class ServerOperations {
     private readonly controls: ControlsService,
     private readonly readiness: Readiness,
     private readonly trials: TrialsService,
+    private readonly credentials: Credentials,
     private readonly trail: AuditTrail,
     private readonly replicas: Replicas,
     supervisor: Supervisor,
@@ -66,13 +68,20 @@ export class ServerOperations {
   }
 
   async test(
-    { actor }: Account,
+    { actor, userId }: Account,
     form: Partial<ServerForm>,
     { server: ref, timeoutMs }: TrialQuery,
   ): Promise<ServerTest> {
     const stored = ref === undefined ? undefined : this.edits.current.servers.get(ref);
-    const given = validated(serverSchema, { name: stored?.name ?? 'test', ...form, id: randomUUID() });
+    const given = validated(serverSchema, { name: stored?.name ?? 'test', ...form, id: stored?.id ?? randomUUID() });
     const server = { ...withKeptSecrets(given, stored), options: { ...given.options, startTimeout: timeoutMs } };
+    // Only if it was given for the address that is tried.
+    const credential = server.perUser ? this.credentials.complete(server, userId) : this.credentials.find(server, null);
+    if (server.perUser && !credential)
+      throw new HubError(
+        'wrong_state',
+        'A server that is per user is tested with your own credential. Save it, and connect to it first.',
+      );
     const { connection } = behind(WHOLLY, server);
     await this.trail.note(actor, {
       action: 'server.test',
@@ -82,7 +91,7 @@ export class ServerOperations {
     });
 
     const deadline = performance.now() + timeoutMs;
-    const { found, failure, output } = await this.trials.run(server, async (upstream, handshake) => {
+    const { found, failure, output } = await this.trials.run(server, credential, async (upstream, handshake) => {
       const hasTools = Object.keys(handshake.capabilities).length === 0 || handshake.capabilities.tools;
       const leftMs = Math.max(Math.ceil(deadline - performance.now()), 1000);
       const texts = hasTools ? (await listAll(upstream, 'tools/list', 'tools', leftMs)).items : [];

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { can, timeOrNull, type Account } from '@toolway/access';
-import { CatalogService, type Kind } from '@toolway/catalog';
+import type { Kind } from '@toolway/catalog';
 import { pageOf, type ListQuery, type Page } from '@toolway/rest';
 import type { Server } from '@toolway/servers';
 import { bestOf, type InstanceReport, type State } from '@toolway/supervision';
@@ -35,13 +35,13 @@ export class ServerStatus {
   constructor(
     private readonly edits: Edits,
     private readonly fleet: Fleet,
-    private readonly catalog: CatalogService,
+
     private readonly views: ViewsService,
   ) {}
 
   of(account: Account, server: Server, instances: readonly InstanceReport[]): Status {
     const { id } = server;
-    const { lists = {} } = this.catalog.current.offers.get(id) ?? {};
+    const { lists = {} } = this.views.snapshotFor(account.principal).catalog.offers.get(id) ?? {};
     const count = (kind: Kind): number => lists[kind]?.items.length ?? 0;
     return {
       state: stateOf(instances),
@@ -82,7 +82,10 @@ export class ServerStatus {
     });
   }
 
-  offer(ref: string, { kind, ...query }: OfferQuery): Page<object> {
-    return pageOfEntries(entriesOf(this.views.snapshot, this.edits.current.servers.get(ref).id, kind), query);
+  offer({ principal }: Account, ref: string, { kind, ...query }: OfferQuery): Page<object> {
+    return pageOfEntries(
+      entriesOf(this.views.snapshotFor(principal), this.edits.current.servers.get(ref).id, kind),
+      query,
+    );
   }
 }

@@ -43,11 +43,15 @@ export class TeamEditor extends Editor<Team, TeamForm> {
     return teams;
   }
 
-  protected formOf({ name, description, memberIds, grant }: Team, configuration: Configuration): TeamForm {
+  protected formOf(
+    { name, description, memberIds, providerGroups, grant }: Team,
+    configuration: Configuration,
+  ): TeamForm {
     return {
       name,
       description,
       members: configuration.users.namesOf(memberIds),
+      providerGroups,
       grant: grantFormOf(grant, configuration),
     };
   }

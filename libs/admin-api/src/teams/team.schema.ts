@@ -8,6 +8,7 @@ export const teamFormSchema = teamSchema
   .pick({ name: true, description: true })
   .extend({
     members: z.array(refSchema).default([]).describe('Usernames or ids.'),
+    providerGroups: teamSchema.shape.providerGroups.describe("The identity provider's groups whose users are members."),
     grant: grantFormSchema.prefault({}),
   })
   .meta({ id: 'TeamForm' });

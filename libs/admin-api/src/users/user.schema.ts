@@ -5,13 +5,16 @@ import { z } from 'zod';
 import { grantFormSchema } from '../editing/grant-form.ts';
 import { stampShape } from '../editing/schemas.ts';
 
-const fields = userSchema
-  .pick({ username: true, email: true, role: true, enabled: true, limits: true })
-  .extend({ grant: grantFormSchema.prefault({}) });
+const fields = userSchema.pick({ username: true, email: true, role: true, enabled: true, limits: true }).extend({
+  identity: userSchema.shape.identity.describe('Who they are at the provider of single sign-on.'),
+  grant: grantFormSchema.prefault({}),
+});
 
 export const userFormSchema = fields
   .extend({
-    password: passwordSchema.optional().describe('Left out, it stays as it is. Without one, the user cannot sign in.'),
+    password: passwordSchema
+      .optional()
+      .describe('Left out, it stays as it is. Without one, the user can sign in only by single sign-on.'),
   })
   .meta({ id: 'UserForm' });
 export const userPutSchema = userFormSchema.partial({ username: true }).meta({ id: 'UserPut' });

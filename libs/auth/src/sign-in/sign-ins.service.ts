@@ -17,8 +17,8 @@ import { Throttle } from './throttle.ts';
 
 /** The password may have been changed, or the user disabled, while it was being checked. */
 const OPEN = `
-  INSERT INTO sign_ins SELECT $1, $2, id, $3 FROM users WHERE id = $4 AND password_hash = $5 AND enabled FOR SHARE
-  RETURNING 1`;
+  INSERT INTO sign_ins SELECT $1, $2, id, $3 FROM users
+  WHERE id = $4 AND password_hash IS NOT DISTINCT FROM $5 AND enabled FOR SHARE RETURNING 1`;
 
 const wrongCredentials = (): HubError =>
   new HubError(
@@ -41,12 +41,26 @@ export class SignInsService {
     private readonly settings: SettingsService,
   ) {}
 
+  /** They can be off only while there is another way in. */
+  get takesPasswords(): boolean {
+    return this.settings.current['signIn.passwords'] || !this.settings.current['sso.enabled'];
+  }
+
   async signIn({ username, password }: Credentials, source: string | undefined): Promise<SignIn> {
+    if (!this.takesPasswords) {
+      const remedy = "On the hub's machine, `toolway settings set signIn.passwords true` turns them on.";
+      throw new HubError('route_disabled', `Passwords are turned off. Use single sign-on. ${remedy}`);
+    }
     const user = this.roster.current.users.find((one) => one.username === username);
     if (!(await this.check(username, user, password, source)) || !user) throw wrongCredentials();
+    return this.admit(user, source, 'password');
+  }
+
+  /** Opens a sign-in for a user who has proved who they are. */
+  async admit(user: User, source: string | undefined, method: 'password' | 'sso'): Promise<SignIn> {
     const signIn = await this.open(user);
-    const facts = { action: 'sign-in.open', targetId: user.id, targetName: username };
-    await this.trail.note({ kind: 'user', name: username, source }, facts);
+    const facts = { action: 'sign-in.open', targetId: user.id, targetName: user.username, after: { method } };
+    await this.trail.note({ kind: 'user', name: user.username, source }, facts);
     this.lastUses.note(user.id);
     return signIn;
   }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { HubError } from '@toolway/access';
 import { Errands, type Errand } from '@toolway/replicas';
-import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
+import { RateLimiterMemory } from 'rate-limiter-flexible';
+import { refuseAttempt } from '../source-limit.ts';
 
 /** Bounds guesses at passwords. A name that does not exist is counted like any other. */
 @Injectable()
@@ -30,8 +30,8 @@ export class Throttle {
     const keys = [JSON.stringify([username, source]), source ?? '', username];
     // An address that is shut out must not fill memory with one name after another.
     const used = await this.bySource.get(source ?? '');
-    if (used?.remainingPoints === 0) refuse(used);
-    for (const [at, limiter] of this.limiters.entries()) await limiter.consume(keys[at] ?? '').catch(refuse);
+    if (used?.remainingPoints === 0) refuseAttempt(used);
+    for (const [at, limiter] of this.limiters.entries()) await limiter.consume(keys[at] ?? '').catch(refuseAttempt);
     this.tried.tell(keys);
     if (!(await isRight())) return false;
     await this.forgive(keys);
@@ -44,10 +44,4 @@ export class Throttle {
       await (at === 0 ? limiter.delete(keys[at] ?? '') : limiter.reward(keys[at] ?? ''));
     }
   }
-}
-
-function refuse(outcome: unknown): never {
-  if (!(outcome instanceof RateLimiterRes)) throw outcome;
-  const seconds = String(Math.ceil(outcome.msBeforeNext / 1000));
-  throw new HubError('too_many_requests', `Too many attempts. Try again in ${seconds} s.`, { 'retry-after': seconds });
 }

@@ -15,7 +15,7 @@ import {
 import { Supervisor, type Connected } from '@toolway/supervision';
 import { ViewsService, type View } from '@toolway/view';
 import type { Context } from '../context.ts';
-import { clientOf } from '../placement.ts';
+import { demandOf } from '../placement.ts';
 import { Router } from '../router.ts';
 import { MAX_URI_LENGTH } from './links.ts';
 
@@ -83,7 +83,11 @@ export class Subscriptions {
       if (!isJsonObject(capability) || !capability.subscribe) {
         throw new RpcError(RpcCode.MethodNotFound, `The server "${route.server.name}" offers no subscriptions.`);
       }
-      const reply = await this.join(subscriber, clientOf(context), uri, route.server.id, route.key).accepted;
+      const demand = demandOf(context, target, view, route);
+      const { accepted } = this.join(subscriber, demand.client, uri, route.server.id, route.key);
+      // Such a server has no copy that everyone's subscriptions keep awake.
+      if (route.server.perUser) this.supervisor.wake(route.server.id, demand);
+      const reply = await accepted;
       if (reply.kind === 'error') this.remove(subscriber, uri);
       return reply.kind === 'error' ? reply : resultOf({});
     }

@@ -46,7 +46,7 @@ export class Session implements Tally, SessionOwner, Subscriber, Outlet {
   searches = 0;
   calls = 0;
   /** Of the token that it was last used with. It closes when that no longer counts. */
-  tokenHash: string | undefined;
+  proof: string | undefined;
   clientName = '';
   readonly openedAt = Date.now();
   usedAt = this.openedAt;

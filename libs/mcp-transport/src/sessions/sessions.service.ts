@@ -86,7 +86,7 @@ export class SessionsService {
     const now = Date.now();
     if (this.releaseIfIdle(session, now)) return undefined;
     session.usedAt = now;
-    session.tokenHash = principal.tokenHash;
+    session.proof = principal.proof;
     return session;
   }
 
@@ -152,7 +152,7 @@ export class SessionsService {
       );
     }
     this.sessions.set(session.id, session);
-    session.tokenHash = principal.tokenHash;
+    session.proof = principal.proof;
     const { label, transport } = session;
     this.logger.info(
       { ...idsOf(visit), session: label, transport, endpoint: endpoint.path, principal: principal.name },

@@ -1,0 +1,76 @@
+import { Injectable } from '@nestjs/common';
+import type { Principal } from '@toolway/access';
+import { LastUses, PrincipalsService, type AccessTokens } from '@toolway/auth';
+import { ChangesService } from '@toolway/changes';
+import { Environment } from '@toolway/environment';
+import type { FastifyRequest } from 'fastify';
+import { decodeJwt } from 'jose/jwt/decode';
+import { LRUCache } from 'lru-cache';
+import { HubTokens } from './hub-tokens.ts';
+import { IssuerTokens } from './issuer-tokens.ts';
+import { refusedToken, type TokenKind, type Verified } from './token-kind.ts';
+
+const MAX_REMEMBERED_LENGTH = 32 * 2 ** 20;
+
+interface Remembered extends Verified {
+  readonly kind: TokenKind;
+  /** As of this revision of the configuration. */
+  revision?: number;
+  principal?: Principal | undefined;
+}
+
+/** Checks a token's signature once, and from then on only whether its holder still has access. */
+@Injectable()
+export class AccessTokensService implements AccessTokens {
+  private readonly remembered = new LRUCache<string, Remembered>({
+    maxSize: MAX_REMEMBERED_LENGTH,
+    sizeCalculation: ({ proof = '' }, token) => token.length + proof.length + 500,
+  });
+
+  constructor(
+    private readonly hubTokens: HubTokens,
+    private readonly issuerTokens: IssuerTokens,
+    private readonly changes: ChangesService,
+    private readonly lastUses: LastUses,
+    private readonly environment: Environment,
+    principals: PrincipalsService,
+  ) {
+    principals.accessTokens = this;
+  }
+
+  recall(token: string): Principal | undefined {
+    const known = this.remembered.get(token);
+    if (!known || known.expiresAt <= Date.now()) return undefined;
+    if (known.revision !== this.changes.loadedRevision) {
+      known.revision = this.changes.loadedRevision;
+      known.principal = known.kind.principalOf(known.id, known.proof);
+    }
+    if (known.kind === this.hubTokens && known.principal) this.lastUses.note(known.id);
+    return known.principal;
+  }
+
+  claims(token: string): boolean {
+    return this.kindOf(token) !== undefined;
+  }
+
+  async check(token: string, request: FastifyRequest): Promise<Principal> {
+    const kind = this.kindOf(token);
+    if (kind) this.remembered.set(token, { ...(await kind.verify(token, this.environment.addressFor(request))), kind });
+    const principal = this.recall(token);
+    if (!principal) throw refusedToken('has been revoked, or its user is disabled');
+    return principal;
+  }
+
+  renew(id: string, proof: string | undefined): Principal | undefined {
+    return this.hubTokens.principalOf(id) ?? this.issuerTokens.principalOf(id, proof);
+  }
+
+  private kindOf(token: string): TokenKind | undefined {
+    try {
+      const unverified = decodeJwt(token);
+      return [this.hubTokens, this.issuerTokens].find((kind) => kind.claims(unverified));
+    } catch {
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,142 @@
+import { hash } from 'node:crypto';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { principalOf, unionOf, type Principal } from '@toolway/access';
+import { admits, mayCall, PrincipalsService, RosterService } from '@toolway/auth';
+import { ChangesService } from '@toolway/changes';
+import { BoundedFetch, groupsAt, textAt } from '@toolway/oauth';
+import { labelSchema } from '@toolway/servers';
+import { SettingsService } from '@toolway/settings';
+import { ViewsService } from '@toolway/view';
+import type { JWTPayload, JWTVerifyGetKey } from 'jose';
+import { jwtVerify } from 'jose/jwt/verify';
+import { LRUCache } from 'lru-cache';
+import { endpointPathIn } from '../resource.ts';
+import { keysOf } from './issuer-keys.ts';
+import { refusedToken, refuseInvalid, type TokenKind, type Verified } from './token-kind.ts';
+
+const ID_MARK = 'issuer-';
+const CLOCK_TOLERANCE_S = 30;
+/** Clients renew a token when it is refused, so what is open at its expiry gets this long to go on. */
+const GRACE_MS = 300_000;
+const SWEEP_MS = 60_000;
+const MAX_HOLDERS = 50_000;
+
+/** What a verified token says. As JSON it is the principal's proof. */
+interface Facts {
+  /** The settings under which it was checked. */
+  readonly terms: string;
+  readonly subject: string;
+  readonly name: string;
+  readonly groups: string[];
+  readonly endpointId: string | undefined;
+  readonly expiresAt: number;
+}
+
+/** The access tokens of a company's own issuer. Their groups put the holder in teams, for as long as the token lasts. */
+@Injectable()
+export class IssuerTokens implements TokenKind, OnModuleDestroy {
+  private readonly keys = new LRUCache<string, JWTVerifyGetKey>({
+    max: 1,
+    memoMethod: (issuer) => keysOf(issuer, this.fetches),
+  });
+  /** What each holder's latest token came to. */
+  private readonly holders = new LRUCache<
+    string,
+    { proof: string; expiresAt: number; revision: number; principal: Principal | undefined }
+  >({ maxSize: MAX_HOLDERS, sizeCalculation: () => 1 });
+  private readonly sweep: NodeJS.Timeout;
+
+  constructor(
+    private readonly settings: SettingsService,
+    private readonly roster: RosterService,
+    private readonly changes: ChangesService,
+    private readonly views: ViewsService,
+    private readonly fetches: BoundedFetch,
+    principals: PrincipalsService,
+  ) {
+    this.sweep = setInterval(() => this.holders.size > 0 && principals.events.emit('expired'), SWEEP_MS).unref();
+  }
+
+  private get terms(): string {
+    const settings = Object.entries(this.settings.current).filter(([key]) => key.startsWith('tokenIssuer.'));
+    return hash('sha256', JSON.stringify(settings), 'base64url');
+  }
+
+  /** Any JWT does, so that one of another issuer is refused as that. */
+  claims(): boolean {
+    return this.settings.current['tokenIssuer.enabled'] && this.settings.current['tokenIssuer.issuer'] !== '';
+  }
+
+  async verify(token: string, address: string): Promise<Verified> {
+    const {
+      terms,
+      settings: { current },
+    } = this;
+    const { 'tokenIssuer.issuer': issuer, 'tokenIssuer.audiences': audiences } = current;
+    const checks = {
+      issuer,
+      ...(audiences.length > 0 && { audience: audiences }),
+      requiredClaims: ['exp'],
+      clockTolerance: CLOCK_TOLERANCE_S,
+    };
+    const { payload } = await jwtVerify(token, this.keys.memo(issuer), checks).catch(refuseInvalid);
+    const subject = labelSchema.safeParse(textAt(payload, current['tokenIssuer.subjectClaim'])).data;
+    if (subject === undefined) throw refusedToken('lacks the claim of the setting tokenIssuer.subjectClaim');
+    const facts: Facts = {
+      terms,
+      subject,
+      name: labelSchema.safeParse(payload.preferred_username).data ?? subject,
+      groups: groupsAt(payload, current['tokenIssuer.groupsClaim']),
+      endpointId: audiences.length > 0 ? undefined : this.endpointIdIn(payload, address),
+      expiresAt: ((payload.exp ?? 0) + CLOCK_TOLERANCE_S) * 1000,
+    };
+    // The same for each token of one holder, so that their sessions outlive a token.
+    const id = ID_MARK + hash('sha256', JSON.stringify([issuer, subject]), 'base64url').slice(0, 22);
+    return { id, proof: JSON.stringify(facts), expiresAt: facts.expiresAt };
+  }
+
+  principalOf(id: string, given: string | undefined): Principal | undefined {
+    if (!id.startsWith(ID_MARK)) return undefined;
+    let holder = this.holders.get(id);
+    const proof = given ?? holder?.proof;
+    if (proof === undefined) return undefined;
+    const revision = this.changes.loadedRevision;
+    if (holder?.proof !== proof || holder.revision !== revision) {
+      const facts = JSON.parse(proof) as Facts;
+      holder = { proof, revision, expiresAt: facts.expiresAt, principal: this.build(id, proof, facts) };
+      this.holders.set(id, holder);
+    }
+    return holder.expiresAt + GRACE_MS > Date.now() ? holder.principal : undefined;
+  }
+
+  onModuleDestroy(): void {
+    clearInterval(this.sweep);
+  }
+
+  private endpointIdIn({ aud = [] }: JWTPayload, address: string): string {
+    const [path] = [aud].flat().flatMap((audience) => endpointPathIn(audience, address) ?? []);
+    if (path === undefined) throw refusedToken('has a wrong "aud"');
+    return this.views.endpointAt(path).id;
+  }
+
+  /** A user with that identity adds their own grant, limits and connections. Their role gives nothing. */
+  private build(id: string, proof: string, { terms, subject, name, groups, endpointId }: Facts): Principal | undefined {
+    const roster = this.roster.current;
+    const user = roster.userWith({ issuer: this.settings.current['tokenIssuer.issuer'], subject });
+    if (terms !== this.terms || user?.enabled === false) return undefined;
+    const claimed = new Set(groups);
+    const teams = roster.teams.filter((team) => admits(team, claimed) ?? (user && team.memberIds.includes(user.id)));
+    const holders = user ? (mayCall(user) ? [user, ...teams] : []) : teams;
+    const grants = [unionOf(holders.map(({ grant }) => grant))] as const;
+    return principalOf({
+      user: undefined,
+      ...(user && roster.principalOfUser(user, false)),
+      kind: 'client',
+      id,
+      name,
+      proof,
+      endpointId,
+      grants,
+    });
+  }
+}

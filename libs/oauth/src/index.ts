@@ -1,0 +1,16 @@
+export { groupsAt, textAt } from './claims.ts';
+export { CredentialEntity } from './credentials/credential.entity.ts';
+export { declaredValues, NO_VALUES, stampOf, type Credential, type Values } from './credentials/credential.ts';
+export { Credentials } from './credentials/credentials.ts';
+export { explain } from './explain.ts';
+export { BoundedFetch, type Fetch } from './fetch/bounded-fetch.ts';
+export { Resolver } from './fetch/resolver.ts';
+export { OAuthModule } from './oauth.module.ts';
+export { PAGE_HEADERS, plainPage } from './plain-page.ts';
+export { OAuthRecordEntity } from './record.entity.ts';
+export { Records } from './records.ts';
+export type { Bearer } from './upstream/bearer.ts';
+export { Bearers } from './upstream/bearers.ts';
+export { Challenges } from './upstream/challenges.ts';
+export { CALLBACK_PATH, CodeFlow } from './upstream/code-flow.ts';
+export { SignInNeeded } from './upstream/grant.ts';

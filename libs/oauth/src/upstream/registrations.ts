@@ -1,0 +1,74 @@
+import type { OAuthClientInformationMixed, OAuthClientMetadata } from '@modelcontextprotocol/client';
+import { Injectable } from '@nestjs/common';
+import { VERSION } from '@toolway/environment';
+import { SettingsService } from '@toolway/settings';
+import { BoundedFetch } from '../fetch/bounded-fetch.ts';
+import { Records } from '../records.ts';
+import { sdk, type Authority } from './grant.ts';
+import { trustedBy, type RemoteServer } from './remote-server.ts';
+
+/** Short, because a server that has forgotten a client tells only the browser. */
+const REUSE_MS = 600_000;
+
+export const clientMetadataFor = (redirectUri: string): OAuthClientMetadata => ({
+  client_name: 'Toolway',
+  software_version: VERSION,
+  redirect_uris: [redirectUri],
+  grant_types: ['authorization_code', 'refresh_token'],
+  response_types: ['code'],
+  application_type: redirectUri.startsWith('https:') ? 'web' : 'native',
+});
+
+/** Who the hub is to an authorization server: a preset client, its metadata document, or else a new registration. */
+@Injectable()
+export class Registrations {
+  constructor(
+    private readonly records: Records,
+    private readonly fetches: BoundedFetch,
+    private readonly settings: SettingsService,
+  ) {}
+
+  async clientAt(
+    authority: Authority,
+    server: RemoteServer,
+    redirectUri: string,
+    scope: string | undefined,
+  ): Promise<OAuthClientInformationMixed> {
+    const { issuer, metadata } = authority;
+    if (server.oauth?.clientId) return this.presetAt(authority, server);
+    const documentUrl = this.settings.current['oauth.clientMetadataUrl'];
+    if (documentUrl && metadata.client_id_metadata_document_supported) return { client_id: documentUrl };
+    if (!metadata.registration_endpoint) {
+      throw new Error(
+        `${issuer} lets no client register itself. An admin must register one there, with the redirect address ${redirectUri}, and put it in the server's "oauth"`,
+      );
+    }
+
+    const id = JSON.stringify([server.url, issuer, redirectUri, scope]);
+    const known = await this.records.find('registration', id);
+    if (known) return known.value as OAuthClientInformationMixed;
+    const fetchFn = this.fetches.trusting(...trustedBy(server));
+    const methods = metadata.token_endpoint_auth_methods_supported;
+    const method =
+      methods && ['client_secret_basic', 'client_secret_post', 'none'].find((one) => methods.includes(one));
+    const clientMetadata = { ...clientMetadataFor(redirectUri), token_endpoint_auth_method: method };
+    const client = await (await sdk()).registerClient(issuer, { metadata, clientMetadata, scope, fetchFn });
+    await this.records.put('registration', id, client, { lifetimeMs: REUSE_MS });
+    return client;
+  }
+
+  /** Its secret goes only to the issuer that it first went to, or a server could name one that collects it. */
+  async presetAt({ issuer }: Authority, { url, oauth }: RemoteServer): Promise<OAuthClientInformationMixed> {
+    const client = { client_id: oauth?.clientId ?? '' };
+    if (oauth?.issuer ?? oauth?.tokenEndpoint) return client;
+    const id = JSON.stringify([url, client.client_id]);
+    const first = (await this.records.find('issuer of client', id))?.value as { issuer: string } | undefined;
+    if (!first) await this.records.put('issuer of client', id, { issuer }, {});
+    else if (first.issuer !== issuer) {
+      throw new Error(
+        `the server now names ${issuer}, but its client is one of ${first.issuer}. If that is right, an admin can set "oauth.issuer"`,
+      );
+    }
+    return client;
+  }
+}

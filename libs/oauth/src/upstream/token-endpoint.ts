@@ -1,0 +1,113 @@
+import { createPrivateKey } from 'node:crypto';
+import type { OAuthTokens } from '@modelcontextprotocol/client';
+import { Injectable } from '@nestjs/common';
+import { BoundedFetch } from '../fetch/bounded-fetch.ts';
+import { sdk, SignInNeeded, type Grant } from './grant.ts';
+import { trustedBy, type RemoteServer } from './remote-server.ts';
+
+const ALGORITHMS: Record<string, string> = { prime256v1: 'ES256', secp384r1: 'ES384', secp521r1: 'ES512' };
+/** Trying again would not help. GitHub has a word of its own. */
+const FINAL_ERRORS = ['invalid_grant', 'bad_refresh_token', 'invalid_scope', 'access_denied'];
+const CLIENT_ERRORS = ['invalid_client', 'unauthorized_client'];
+
+export type Terms = Pick<Grant, 'authority' | 'client' | 'scope'>;
+
+function grantOf(tokens: OAuthTokens, { authority, client, scope }: Terms, serial: number): Grant {
+  const { access_token: accessToken, refresh_token: refreshToken, expires_in: seconds } = tokens;
+  if (!/^[!-~]+$/.test(accessToken)) throw new Error('the access token does not fit in a header');
+  const obtainedAt = Date.now();
+  const expiresAt = seconds ? obtainedAt + 1000 * seconds : undefined;
+  return { authority, client, scope: tokens.scope ?? scope, accessToken, refreshToken, obtainedAt, expiresAt, serial };
+}
+
+/** The requests by which the hub gets and gives up tokens. */
+@Injectable()
+export class TokenEndpoint {
+  constructor(private readonly fetches: BoundedFetch) {}
+
+  async exchange(
+    server: RemoteServer,
+    terms: Terms,
+    code: { authorizationCode: string; codeVerifier: string; redirectUri: string; iss: string | undefined },
+  ): Promise<Grant> {
+    const options = { ...(await this.optionsFor(server, terms)), ...code };
+    return grantOf(await (await sdk()).exchangeAuthorization(terms.authority.issuer, options), terms, 0);
+  }
+
+  async refresh(server: RemoteServer, grant: Grant): Promise<Grant> {
+    const { authority, client, refreshToken, serial } = grant;
+    if (!refreshToken) throw new SignInNeeded('the token has run out, and there is none to renew it with');
+    const { refreshAuthorization, OAuthError } = await sdk();
+    try {
+      const tokens = await refreshAuthorization(authority.issuer, {
+        ...(await this.optionsFor(server, grant)),
+        refreshToken,
+      });
+      return grantOf(tokens, grant, serial + 1);
+    } catch (error) {
+      // An admin can mend a preset client, and its users then need do nothing.
+      const final = client.client_id === server.oauth?.clientId ? FINAL_ERRORS : [...FINAL_ERRORS, ...CLIENT_ERRORS];
+      if (error instanceof OAuthError && final.includes(error.code))
+        throw new SignInNeeded(`${authority.issuer} does not renew the token (${error.code})`);
+      throw error;
+    }
+  }
+
+  async forClient(server: RemoteServer, terms: Terms, serial: number): Promise<Grant> {
+    const { clientInformation, addClientAuthentication, ...options } = await this.optionsFor(server, terms);
+    const { fetchToken, ClientCredentialsProvider } = await sdk();
+    const { issuer } = terms.authority;
+    const { client_id: clientId, client_secret: clientSecret = '' } = clientInformation;
+    const provider = Object.assign(new ClientCredentialsProvider({ clientId, clientSecret, expectedIssuer: issuer }), {
+      addClientAuthentication,
+    });
+    return grantOf(await fetchToken(provider, issuer, { ...options, scope: terms.scope }), terms, serial);
+  }
+
+  /** RFC 7009, which the SDK lacks. */
+  async revoke(server: RemoteServer, grant: Grant): Promise<void> {
+    const { metadata, clientInformation, addClientAuthentication, fetchFn } = await this.optionsFor(server, grant);
+    if (!('revocation_endpoint' in metadata) || typeof metadata.revocation_endpoint !== 'string') return;
+    const [{ selectClientAuthMethod }, openid] = await Promise.all([sdk(), import('openid-client')]);
+    const method = selectClientAuthMethod(clientInformation, metadata.token_endpoint_auth_methods_supported ?? []);
+    const ways = {
+      client_secret_basic: openid.ClientSecretBasic,
+      client_secret_post: openid.ClientSecretPost,
+      none: openid.None,
+    };
+    const authenticate = ways[method](clientInformation.client_secret);
+    const { issuer, revocation_endpoint } = metadata;
+    const configuration = new openid.Configuration(
+      { issuer, revocation_endpoint },
+      clientInformation.client_id,
+      undefined,
+      authenticate,
+    );
+    configuration[openid.customFetch] = fetchFn;
+    // eslint-disable-next-line @typescript-eslint/no-deprecated -- Tokens come over http only from this machine.
+    if (metadata.token_endpoint.startsWith('http:')) openid.allowInsecureRequests(configuration);
+    const assertion = new URLSearchParams();
+    await addClientAuthentication?.(new Headers(), assertion, revocation_endpoint, metadata);
+    await openid.tokenRevocation(configuration, grant.refreshToken ?? grant.accessToken, assertion);
+  }
+
+  private async optionsFor(server: RemoteServer, { authority: { metadata, resource }, client }: Terms) {
+    const { client_id: id } = client;
+    const { clientSecret, privateKey } = id === server.oauth?.clientId ? server.oauth : {};
+    const key = privateKey === undefined ? undefined : createPrivateKey(privateKey);
+    return {
+      metadata,
+      resource,
+      clientInformation: { ...client, ...(clientSecret && { client_secret: clientSecret }) },
+      addClientAuthentication:
+        key &&
+        (await sdk()).createPrivateKeyJwtAuth({
+          issuer: id,
+          subject: id,
+          privateKey: key.export({ format: 'jwk' }),
+          alg: ALGORITHMS[key.asymmetricKeyDetails?.namedCurve ?? ''] ?? 'RS256',
+        }),
+      fetchFn: this.fetches.trusting(...trustedBy(server)),
+    };
+  }
+}

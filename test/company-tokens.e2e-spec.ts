@@ -1,0 +1,92 @@
+import { generateKeyPair, UnsecuredJWT } from 'jose';
+import { apiAt, startApiHub } from './support/api.ts';
+import { bearer, call, namesOf, offering, stopHubs } from './support/hub.ts';
+import { causesAudited } from './support/identity/audit.ts';
+import { connectByOAuth, oauthMemory } from './support/identity/oauth-client.ts';
+import { startProvider } from './support/identity/provider.ts';
+import { newSurfer } from './support/identity/surfer.ts';
+import { message, post, STATELESS } from './support/wire.ts';
+
+let hub, provider;
+
+const claimsWith = (more = {}) => ({ sub: 'someone', aud: `${hub.url}/mcp/dev`, groups: ['eng'], ...more });
+const listWith = (token: string, path = '/dev') =>
+  post(`${hub.url}/mcp${path}`, message('tools/list'), { ...bearer(token), ...STATELESS });
+const toolsWith = async (more, path?) =>
+  (await listWith(await provider.sign(claimsWith(more)), path)).json.result.tools.map(({ name }) => name);
+
+beforeAll(async () => {
+  const config = {
+    mcpServers: { a: offering('one'), b: offering('two') },
+    groups: [{ name: 'dev', servers: ['a', 'b'] }],
+  };
+  [hub, provider] = await Promise.all([startApiHub({ config }), startProvider({ engineer: { groups: ['eng'] } })]);
+  await hub.admin.patch('settings', {
+    'tokenIssuer.enabled': true,
+    'tokenIssuer.issuer': provider.url,
+    'tokenIssuer.scopes': ['read'],
+  });
+  await hub.admin.post('teams', { name: 'engineers', providerGroups: ['eng'], grant: { servers: ['a'] } });
+  await hub.ready();
+});
+afterAll(async () => {
+  await stopHubs();
+  await provider.close();
+});
+
+it("sends the SDK's client to the company's issuer, and gives it the grants of its groups", async () => {
+  const browse = (page) => newSurfer().follow(page, /\/back$/, 'engineer');
+  const client = await connectByOAuth(`${hub.url}/mcp/dev`, oauthMemory('http://127.0.0.1:1/back'), browse);
+  expect(await namesOf(client)).toEqual(['a-one']);
+  expect(await call(client, 'a-one')).toBe('fixture:one');
+  await client.close();
+});
+
+it('gives nothing for groups that no team has', async () => {
+  expect(await toolsWith({ groups: ['sales'] })).toEqual([]);
+});
+
+it("adds the grant of the user with that identity, but not an admin's reach, until they are disabled", async () => {
+  const identity = { issuer: provider.url, subject: 'known' };
+  await hub.admin.post('users', { username: 'known', role: 'admin', identity, grant: { servers: ['b'] } });
+  const token = await provider.sign(claimsWith({ sub: 'known', groups: [] }));
+  expect((await listWith(token)).json.result.tools).toMatchObject([{ name: 'b-two' }]);
+  expect((await apiAt(hub.url, token).send('GET', 'servers')).status).toBe(401);
+
+  await hub.admin.patch('users/known', { enabled: false });
+  expect((await listWith(token)).status).toBe(401);
+});
+
+it.each([
+  ['a wrong issuer', () => provider.sign(claimsWith({ iss: 'http://127.0.0.1:1' })), /"iss"/],
+  ['a wrong audience', () => provider.sign(claimsWith({ aud: 'api://other' })), /"aud"/],
+  ['another endpoint', () => provider.sign(claimsWith({ aud: `${hub.url}/mcp/a` })), /another endpoint/],
+  ['its time over', () => provider.sign(claimsWith({ exp: 1000 })), /expired/],
+  ['no end', () => provider.sign(claimsWith({ exp: undefined })), /"exp"/],
+  ['no signature', () => new UnsecuredJWT({ ...claimsWith(), iss: provider.url, exp: 2e9 }).encode(), /sign/],
+  [
+    "a stranger's signature",
+    async () => provider.sign(claimsWith(), (await generateKeyPair('RS256')).privateKey),
+    /sign/,
+  ],
+])('refuses and audits a token with %s', async (_, make, cause) => {
+  const { status, headers } = await listWith(await make());
+  expect([status, headers['www-authenticate']]).toEqual([
+    401,
+    expect.stringMatching(/invalid_token.*resource_metadata/),
+  ]);
+  expect((await causesAudited(hub, 'request.refuse'))[0]).toMatch(cause);
+});
+
+it('opens every endpoint to a fixed audience, and forgets what it accepted before', async () => {
+  const earlier = await provider.sign(claimsWith());
+  expect((await listWith(earlier)).status).toBe(200);
+  await hub.admin.patch('settings', { 'tokenIssuer.audiences': ['api://toolway'] });
+  expect((await listWith(earlier)).status).toBe(401);
+  expect(await toolsWith({ aud: 'api://toolway' }, '')).toEqual(['a-one']);
+});
+
+it('goes on with the keys that it has read while the issuer is down', async () => {
+  provider.isDown = true;
+  expect(await toolsWith({ aud: 'api://toolway', sub: 'newcomer' })).toEqual(['a-one']);
+});
