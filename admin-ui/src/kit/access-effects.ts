@@ -17,6 +17,7 @@ const texts = defineTexts(
     lost: (count: number) => `Loses ${some(count, 'tool')}`,
     on: (endpoints: string) => `On ${endpoints}`,
     keyNamed: (name: string, owner?: string) => `Key ${name}${owner ? ` (${owner})` : ''}`,
+    clientNamed: (name: string) => `Client ${name}`,
     userNamed: (name: string) => `User ${name}`,
     local: "The hub's command line",
   },
@@ -26,6 +27,7 @@ const texts = defineTexts(
     lost: (count) => `失去 ${count} 个工具`,
     on: (endpoints) => `端点：${endpoints}`,
     keyNamed: (name, owner) => `密钥 ${name}${owner ? `（${owner}）` : ''}`,
+    clientNamed: (name) => `客户端 ${name}`,
     userNamed: (name) => `用户 ${name}`,
     local: '网关的命令行',
   },
@@ -37,6 +39,7 @@ const few = (names: string[]): string =>
 function nameOf({ kind, name, owner }: MergedEffect['principals'][number]): string {
   const names = {
     key: texts.keyNamed(name, owner),
+    client: texts.clientNamed(name),
     user: texts.userNamed(name),
     local: texts.local,
     anonymous: texts.anonymous,

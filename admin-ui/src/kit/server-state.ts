@@ -16,6 +16,7 @@ export const stateTexts = defineTexts<{ states: Record<ServerState, string> }>(
       'backing-off': 'Retrying',
       failed: 'Failed',
       'needs-value': 'Needs a value',
+      'needs-sign-in': 'Needs sign-in',
       stopped: 'Stopped',
       disabled: 'Disabled',
     },
@@ -30,6 +31,7 @@ export const stateTexts = defineTexts<{ states: Record<ServerState, string> }>(
       'backing-off': '等待重试',
       failed: '故障',
       'needs-value': '缺少变量',
+      'needs-sign-in': '需要登录',
       stopped: '已停止',
       disabled: '已停用',
     },
@@ -45,6 +47,7 @@ const TONES: Record<ServerState, Tone> = {
   'backing-off': 'warn',
   failed: 'bad',
   'needs-value': 'warn',
+  'needs-sign-in': 'warn',
   stopped: 'neutral',
   disabled: 'neutral',
 };

@@ -2,11 +2,11 @@ import type { Settings } from '../../api';
 
 export type SettingName = Exclude<keyof Settings, 'etag'>;
 
-export const SECTIONS = ['routing', 'sessions', 'search', 'servers', 'retention', 'limits', 'console', 'file'] as const;
+export const SECTIONS = ['routing', 'sessions', 'search', 'servers', 'retention', 'limits', 'sso', 'oauth', 'issuer', 'console', 'file'] as const;
 export type Section = (typeof SECTIONS)[number];
 
 /** How many of the API's units each shown unit has. */
-export const UNITS = { count: 1, ms: 1, seconds: 1000, minutes: 60_000, days: 1, mebibytes: 2 ** 20 };
+export const UNITS = { count: 1, ms: 1, seconds: 1000, minutes: 60_000, days: 1, daysOfMs: 86_400_000, mebibytes: 2 ** 20 };
 
 export interface Setting {
   section: Section;
@@ -72,6 +72,37 @@ export const SETTINGS: Record<SettingName, Setting> = {
   'limits.jsonDepth': { section: 'limits', input: 'count' },
   'limits.requestBytes': { section: 'limits', input: 'mebibytes' },
   'limits.upstreamMessageBytes': { section: 'limits', input: 'mebibytes' },
+  'sso.enabled': { section: 'sso', input: 'toggle' },
+  'sso.issuer': { section: 'sso', input: 'text' },
+  'sso.name': { section: 'sso', input: 'text' },
+  'sso.clientId': { section: 'sso', input: 'text' },
+  'sso.clientSecret': { section: 'sso', input: 'secret' },
+  'sso.scopes': { section: 'sso', input: 'lines' },
+  'sso.prompt': { section: 'sso', input: 'text' },
+  'sso.subjectClaim': { section: 'sso', input: 'text' },
+  'sso.usernameClaim': { section: 'sso', input: 'text' },
+  'sso.groupsClaim': { section: 'sso', input: 'text' },
+  'sso.createUsers': { section: 'sso', input: 'toggle' },
+  'sso.allowedGroups': { section: 'sso', input: 'lines' },
+  'sso.adminGroups': { section: 'sso', input: 'lines' },
+  'sso.operatorGroups': { section: 'sso', input: 'lines' },
+  'sso.auditorGroups': { section: 'sso', input: 'lines' },
+  'signIn.passwords': { section: 'sso', input: 'toggle' },
+  'oauthServer.enabled': { section: 'oauth', input: 'toggle' },
+  'oauthServer.dynamicRegistration': { section: 'oauth', input: 'toggle' },
+  'oauthServer.metadataDocuments': { section: 'oauth', input: 'toggle' },
+  'oauthServer.accessTokenLifetimeMs': { section: 'oauth', input: 'minutes' },
+  'oauthServer.refreshTokenLifetimeMs': { section: 'oauth', input: 'daysOfMs' },
+  'oauthServer.authorizationLifetimeMs': { section: 'oauth', input: 'daysOfMs' },
+  'oauthServer.maxClients': { section: 'oauth', input: 'count' },
+  'oauth.privateNetworks': { section: 'oauth', input: 'lines' },
+  'oauth.clientMetadataUrl': { section: 'oauth', input: 'text' },
+  'tokenIssuer.enabled': { section: 'issuer', input: 'toggle' },
+  'tokenIssuer.issuer': { section: 'issuer', input: 'text' },
+  'tokenIssuer.subjectClaim': { section: 'issuer', input: 'text' },
+  'tokenIssuer.audiences': { section: 'issuer', input: 'lines' },
+  'tokenIssuer.scopes': { section: 'issuer', input: 'lines' },
+  'tokenIssuer.groupsClaim': { section: 'issuer', input: 'text' },
   'signIn.lifetimeMs': { section: 'console', input: 'minutes' },
   'signIn.tokenLifetimeMs': { section: 'console', input: 'minutes' },
   detectLanguage: { section: 'console', input: 'toggle' },
