@@ -51,7 +51,7 @@ export class SignInController {
   @Get('me')
   @Operation({ id: 'getAccount', summary: 'Who am I, and what may I do?', permission: 'self', result: accountSchema })
   me(@SignedIn() account: Account) {
-    return account;
+    return this.signIns.describe(account);
   }
 
   @Post('password')

@@ -1,6 +1,7 @@
 import { PERMISSIONS, ROLES, timeSchema } from '@toolway/access';
 import { z } from 'zod';
 import { passwordSchema } from '../passwords.ts';
+import { identitySchema } from '../user.schema.ts';
 
 const attempt = z.string().max(1000);
 
@@ -25,6 +26,8 @@ export const accountSchema = z
     username: z.string(),
     role: z.enum(ROLES),
     permissions: z.array(z.enum(PERMISSIONS)),
+    hasPassword: z.boolean(),
+    identity: identitySchema.nullable().describe('Who the user is at the provider of single sign-on.'),
   })
   .meta({ id: 'Account' });
 

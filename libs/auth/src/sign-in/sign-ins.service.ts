@@ -65,6 +65,12 @@ export class SignInsService {
     return signIn;
   }
 
+  /** With the ways in which its user can sign in. */
+  describe(account: Account): Account & Pick<User, 'identity'> & { hasPassword: boolean } {
+    const user = this.roster.current.user(account.userId);
+    return { ...account, hasPassword: Boolean(user?.passwordHash), identity: user?.identity ?? null };
+  }
+
   async refresh(refreshToken: string): Promise<SignIn> {
     const [id = ''] = refreshToken.split('.');
     const next = `${id}.${newToken('')}`;
