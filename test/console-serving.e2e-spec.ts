@@ -31,8 +31,8 @@ afterAll(stopHubs);
 
 test('each page has a nonce of its own in a strict policy, and is never stored', async () => {
   const nonces = [];
-  for (const path of ['/', '/index.html']) {
-    const { headers, text } = await get(hub.url + path);
+  for (const path of ['/', '/index.html', '/consent/any']) {
+    const { headers, text } = await get(hub.url + path, AS_BROWSER);
     const [, nonce] = /ngcspnonce="([^"]{22,})"/i.exec(text);
     nonces.push(nonce);
     expect(text).not.toContain('CSP_NONCE');
@@ -78,6 +78,7 @@ test.each([
   ['GET', '/health/more'],
   ['GET', '/metrics/more'],
   ['GET', '/.well-known/oauth-protected-resource'],
+  ['GET', '/oauth/nothing'],
   ['GET', '/chunk-AAAAAAAA.js'],
   ['GET', '/media/gone.woff2'],
   ['GET', '/package.json'],
@@ -141,6 +142,7 @@ test('under BASE_PATH the console is there alone, with or without the slash', as
 test('behind a proxy that strips a path, the page and the start report name the public one', async () => {
   const proxied = await startHub({ variables: { PUBLIC_URL: 'https://hub.example.com/r$&d/' } });
   expect((await get(proxied.url)).text).toContain('<base href="/r$&#38;d/"');
+  expect((await get(proxied.url)).text).toContain('data-public-url="https://hub.example.com/r$&#38;d"');
   expect(startReport(proxied)).toContain('Console   https://hub.example.com/r$&d/\n');
 });
 

@@ -18,14 +18,14 @@ import {
 import { bearer, namesOf, stopHubs } from '../support/hub.ts';
 import { startShowcase } from '../support/showcase/showcase.ts';
 
-const OWN = ['Tools', 'Endpoints', 'Keys', 'API tokens'];
+const OWN = ['Tools', 'Endpoints', 'Keys', 'Authorized clients', 'API tokens'];
 const WATCHING = [...OWN, 'Overview', 'Servers', 'Groups', 'Calls', 'Settings'];
 const AUDITING = ['Users', 'Teams', 'View as', 'Audit'];
 const PAGES = {
-  admin: [...WATCHING, ...AUDITING, 'Hub log'],
-  operator: [...WATCHING, 'Hub log'],
+  admin: [...WATCHING, ...AUDITING, 'My connections', 'Hub log'],
+  operator: [...WATCHING, 'My connections', 'Hub log'],
   auditor: [...WATCHING, ...AUDITING],
-  member: OWN,
+  member: [...OWN, 'My connections'],
 };
 
 let hub;

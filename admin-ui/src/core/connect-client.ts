@@ -5,7 +5,7 @@ import { readSignIn, SIGN_IN_KEY, storeSignIn } from './stored-sign-in';
 
 /** A token is renewed before it runs out, since the audit records each refusal. */
 const EXPIRY_MARGIN_MS = 5000;
-const OPEN_ROUTES = /\/auth\/(login|refresh)$/;
+const OPEN_ROUTES = /\/auth\/(login|refresh|methods|sso\/(start|finish))$/;
 
 let renewal: Promise<void> | undefined;
 

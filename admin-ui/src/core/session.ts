@@ -1,6 +1,6 @@
 import { effect, inject, Injectable, signal, untracked } from '@angular/core';
 import { Router } from '@angular/router';
-import { getAccount, login, logout, type Account, type Credentials } from '../api';
+import { getAccount, logout, type Account, type SignIn } from '../api';
 import { signIn, storeSignIn } from './stored-sign-in';
 
 export type Permission = Account['permissions'][number];
@@ -29,16 +29,16 @@ export class Session {
     this.known.set(await getAccount());
   }
 
-  async signIn(body: Credentials): Promise<void> {
-    storeSignIn(await login({ body }));
+  async enter(given: SignIn): Promise<void> {
+    storeSignIn(given);
     await this.readAccount();
   }
 
   /** The tokens leave this browser even if the hub cannot be told. */
-  async signOut(): Promise<void> {
+  async signOut(returnTo?: string): Promise<void> {
     await logout().catch(() => undefined);
     this.known.set(undefined);
     storeSignIn(null);
-    await this.router.navigate(['/sign-in']);
+    await this.router.navigate(['/sign-in'], { queryParams: { returnTo } });
   }
 }

@@ -3,6 +3,7 @@ import type { Endpoint } from '../api';
 import { defineTexts } from '../core/texts';
 import { Code } from './code';
 import { optionsOf } from './forms/select';
+import { OAuthHint } from './oauth-hint';
 import { Segments } from './segments';
 import { Snippets } from './snippets';
 
@@ -11,7 +12,7 @@ const texts = defineTexts({ address: 'Address' }, { address: '地址' });
 /** An endpoint's address and its snippets: as it is set up, or behind a search. */
 @Component({
   selector: 'tw-connect-guide',
-  imports: [Code, Segments, Snippets],
+  imports: [Code, OAuthHint, Segments, Snippets],
   template: `
     @if (endpoint().mode !== 'smart') {
       <div class="stack tight">
@@ -22,6 +23,9 @@ const texts = defineTexts({ address: 'Address' }, { address: '地址' });
     <div>
       <span class="label">{{ t.address }}</span>
       <tw-code [label]="t.address" [text]="isSmart() ? endpoint().smartUrl : endpoint().url" />
+      @if (!token()) {
+        <tw-oauth-hint />
+      }
     </div>
     <tw-snippets [endpoint]="path()" [token]="token()" />
   `,

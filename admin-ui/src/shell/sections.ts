@@ -16,12 +16,14 @@ export const sections = (): Section[] => [
       { path: '/groups', label: texts.groups, icon: 'group', needs: 'observe' },
       { path: '/tools', label: texts.tools, icon: 'tool', needs: 'self' },
       { path: '/endpoints', label: texts.endpoints, icon: 'endpoint', needs: 'self' },
+      { path: '/connections', label: texts.myConnections, icon: 'connection', needs: 'use' },
     ],
   },
   {
     heading: texts.access,
     links: [
       { path: '/keys', label: texts.keys, icon: 'key', needs: 'self' },
+      { path: '/authorizations', label: texts.authorizedClients, icon: 'authorization', needs: 'self' },
       { path: '/users', label: texts.users, icon: 'user', needs: 'audit' },
       { path: '/teams', label: texts.teams, icon: 'team', needs: 'audit' },
       { path: '/tokens', label: texts.apiTokens, icon: 'token', needs: 'self' },

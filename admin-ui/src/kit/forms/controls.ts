@@ -24,6 +24,8 @@ export const validJson: ValidatorFn = ({ value }) => {
 
 export const linesOf = (text: string): string[] => text.split('\n').filter((line) => line.trim() !== '');
 
+export const trimmedLinesOf = (text: string): string[] => linesOf(text).map((line) => line.trim());
+
 const scales = new WeakMap<AbstractControl, number>();
 
 /** A number in a larger unit than the API's. `scale` is how many of the API's units the shown one has. */

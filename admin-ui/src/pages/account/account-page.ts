@@ -2,7 +2,8 @@ import { Component, inject } from '@angular/core';
 import { FormGroup, Validators, type ValidatorFn } from '@angular/forms';
 import { takeUntilDestroyed } from '@angular/core/rxjs-interop';
 import { MatButton } from '@angular/material/button';
-import { changePassword } from '../../api';
+import { changePassword, getSignInMethods } from '../../api';
+import { load } from '../../core/load';
 import { Session } from '../../core/session';
 import { storeSignIn } from '../../core/stored-sign-in';
 import { defineTexts } from '../../core/texts';
@@ -10,8 +11,10 @@ import { FailureNote } from '../../kit/failure-note';
 import { control, MIN_PASSWORD_LENGTH, required } from '../../kit/forms/controls';
 import { Field } from '../../kit/forms/field';
 import { Submission } from '../../kit/forms/submission';
+import { LoadState } from '../../kit/load-state';
 import { Notices } from '../../kit/notices';
 import { PageHeader } from '../../kit/page-header';
+import { IdentityCard } from './identity-card';
 
 const texts = defineTexts(
   {
@@ -41,7 +44,7 @@ const sameAsNew: ValidatorFn = ({ value, parent }) =>
 
 @Component({
   selector: 'tw-account-page',
-  imports: [FailureNote, Field, MatButton, PageHeader],
+  imports: [FailureNote, Field, IdentityCard, LoadState, MatButton, PageHeader],
   template: `
     <tw-page-header [heading]="t.heading" />
     @if (session.account(); as account) {
@@ -54,27 +57,33 @@ const sameAsNew: ValidatorFn = ({ value, parent }) =>
           <p class="muted small">{{ t.roleHints[account.role] }}</p>
         </dd>
       </dl>
+      @if (methods.value()?.sso) {
+        <tw-identity-card [identity]="account.identity" />
+      }
     }
-    <form class="card stack" novalidate (submit)="$event.preventDefault(); change()">
-      <header>
-        <h2>{{ t.change }}</h2>
-        <p class="muted">{{ t.effect }}</p>
-      </header>
-      <tw-field
-        type="password"
-        autocomplete="current-password"
-        [label]="t.current"
-        [control]="form.controls.currentPassword"
-      />
-      <tw-field type="password" autocomplete="new-password" [label]="t.next" [control]="form.controls.newPassword" />
-      <tw-field type="password" autocomplete="new-password" [label]="t.again" [control]="form.controls.again" />
-      <tw-failure [failure]="submission.failure()" />
-      <div>
-        <button matButton="filled" type="submit" disabledInteractive [disabled]="submission.isBusy()">
-          {{ t.change }}
-        </button>
-      </div>
-    </form>
+    <tw-load-state [of]="methods" />
+    @if (session.account()?.hasPassword && methods.value()?.passwords) {
+      <form class="card stack" novalidate (submit)="$event.preventDefault(); change()">
+        <header>
+          <h2>{{ t.change }}</h2>
+          <p class="muted">{{ t.effect }}</p>
+        </header>
+        <tw-field
+          type="password"
+          autocomplete="current-password"
+          [label]="t.current"
+          [control]="form.controls.currentPassword"
+        />
+        <tw-field type="password" autocomplete="new-password" [label]="t.next" [control]="form.controls.newPassword" />
+        <tw-field type="password" autocomplete="new-password" [label]="t.again" [control]="form.controls.again" />
+        <tw-failure [failure]="submission.failure()" />
+        <div>
+          <button matButton="filled" type="submit" disabledInteractive [disabled]="submission.isBusy()">
+            {{ t.change }}
+          </button>
+        </div>
+      </form>
+    }
   `,
   host: { class: 'stack' },
   styles: ':host { max-width: 560px }',
@@ -83,6 +92,7 @@ export default class AccountPage {
   private readonly notices = inject(Notices);
   protected readonly t = texts;
   protected readonly session = inject(Session);
+  protected readonly methods = load((signal) => getSignInMethods({ signal }));
   protected readonly submission = new Submission();
   protected readonly form = new FormGroup({
     currentPassword: control('', required),

@@ -49,7 +49,12 @@ export const actionTexts = defineTexts<ActionTexts>(
       expire: 'expired',
       register: 'registered',
     },
-    whole: { 'sign-in.open': 'Signed in', 'sign-in.close': 'Signed out', 'user.set-password': 'Password set', 'connection.sign-in': 'Signed in to a server' },
+    whole: {
+      'sign-in.open': 'Signed in',
+      'sign-in.close': 'Signed out',
+      'user.set-password': 'Password set',
+      'connection.sign-in': 'Signed in to a server',
+    },
     join: (noun, verb) => `${noun} ${verb}`,
   },
   {
@@ -92,7 +97,14 @@ export const actionTexts = defineTexts<ActionTexts>(
       expire: '过期',
       register: '注册',
     },
-    whole: { 'sign-in.open': '登录', 'sign-in.close': '退出登录', 'user.set-password': '设置密码', 'connection.sign-in': '登录服务器', 'connection.expire': '连接已过期', 'authorization.expire': '客户端授权已过期' },
+    whole: {
+      'sign-in.open': '登录',
+      'sign-in.close': '退出登录',
+      'user.set-password': '设置密码',
+      'connection.sign-in': '登录服务器',
+      'connection.expire': '连接已过期',
+      'authorization.expire': '客户端授权已过期',
+    },
     join: (noun, verb) => `${verb}${noun}`,
   },
 );

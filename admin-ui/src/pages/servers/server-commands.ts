@@ -1,6 +1,14 @@
 import { inject, Injectable } from '@angular/core';
 import { Router } from '@angular/router';
-import { deleteServer, listGroups, restartServer, startServer, stopServer, updateServer } from '../../api';
+import {
+  deleteServer,
+  listGroups,
+  restartServer,
+  startServer,
+  startServerSignIn,
+  stopServer,
+  updateServer,
+} from '../../api';
 import type { Instance, Server } from '../../api';
 import { format } from '../../core/format';
 import { Live } from '../../core/live';
@@ -31,14 +39,15 @@ export class ServerCommands {
     const { state } = instance ?? server.status;
     if (!this.session.can('operate') || state === 'disabled') return [];
     const request = { path: { ref: server.id }, query: { instance: instance?.id, replica: this.replicaOf(instance) } };
-    const [start, restart, stop] = hasProcess(server)
-      ? [texts.start, texts.restart, texts.stop]
-      : [texts.connect, texts.reconnect, texts.disconnect];
+    const [start, restart, stop] =
+      hasProcess(server) || server.perUser
+        ? [texts.start, texts.restart, texts.stop]
+        : [texts.connect, texts.reconnect, texts.disconnect];
     const commands: Command[] = [
       {
         label: start,
         icon: 'play',
-        isOffered: state === 'stopped' || state === 'idle',
+        isOffered: state === 'stopped' || (state === 'idle' && !server.perUser),
         run: () => this.notices.attempt(() => startServer(request)),
       },
       {
@@ -56,6 +65,19 @@ export class ServerCommands {
       },
     ];
     return commands.filter(({ isOffered }) => isOffered);
+  }
+
+  /** For a server that waits for it. */
+  signingIn(server: Server): Command[] {
+    const isOffered = this.session.can('manage') && server.status.state === 'needs-sign-in';
+    return [{ label: texts.connect, icon: 'signIn', isOffered, run: () => this.signIn(server) }];
+  }
+
+  /** Leaves for the server's authorization server. The browser comes back to the server's page. */
+  signIn({ id: ref }: Server): Promise<boolean> {
+    return this.notices.attempt(async () =>
+      location.assign((await startServerSignIn({ path: { ref }, body: { returnToConsole: true } })).url),
+    );
   }
 
   editing(server: Server): Command[] {

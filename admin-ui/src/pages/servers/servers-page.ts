@@ -87,11 +87,12 @@ export default class ServersPage {
 
   protected causeOf({ status }: Server): string | undefined {
     const code = failingInstance(status)?.lastFailure?.code;
-    return code && serverFailureTexts[code][0];
+    return code && status.state !== 'needs-sign-in' ? serverFailureTexts[code][0] : undefined;
   }
 
-  protected readiness({ enabled, status: { instances } }: Server): string {
+  protected readiness({ enabled, perUser, status: { instances } }: Server): string {
     if (!enabled) return '–';
+    if (perUser) return texts.perUser;
     return texts.readyOf(instances.filter(({ state }) => state === 'ready').length, instances.length);
   }
 }

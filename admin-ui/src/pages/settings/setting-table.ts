@@ -2,11 +2,31 @@ import type { Settings } from '../../api';
 
 export type SettingName = Exclude<keyof Settings, 'etag'>;
 
-export const SECTIONS = ['routing', 'sessions', 'search', 'servers', 'retention', 'limits', 'sso', 'oauth', 'issuer', 'console', 'file'] as const;
+export const SECTIONS = [
+  'routing',
+  'sessions',
+  'search',
+  'servers',
+  'retention',
+  'limits',
+  'sso',
+  'oauth',
+  'issuer',
+  'console',
+  'file',
+] as const;
 export type Section = (typeof SECTIONS)[number];
 
 /** How many of the API's units each shown unit has. */
-export const UNITS = { count: 1, ms: 1, seconds: 1000, minutes: 60_000, days: 1, daysOfMs: 86_400_000, mebibytes: 2 ** 20 };
+export const UNITS = {
+  count: 1,
+  ms: 1,
+  seconds: 1000,
+  minutes: 60_000,
+  days: 1,
+  daysOfMs: 86_400_000,
+  mebibytes: 2 ** 20,
+};
 
 export interface Setting {
   section: Section;

@@ -1,6 +1,6 @@
 import { FormRecord, type AbstractControl } from '@angular/forms';
 import type { Settings } from '../../api';
-import { control, linesOf, required, scaledControl } from '../../kit/forms/controls';
+import { control, required, scaledControl, trimmedLinesOf } from '../../kit/forms/controls';
 import { grantForm, grantOf, type Grant, type GrantForm } from '../../kit/forms/grant-form';
 import { SETTING_NAMES, SETTINGS, unitOf, UNITS, type SettingName } from './setting-table';
 
@@ -16,7 +16,7 @@ function controlOf(name: SettingName, value: unknown): AbstractControl {
 function valueOf(name: SettingName, held: AbstractControl): unknown {
   const [{ input }, unit] = [SETTINGS[name], unitOf(SETTINGS[name])];
   if (input === 'grant') return grantOf(held as GrantForm);
-  if (input === 'lines') return linesOf(held.value as string).map((line) => line.trim());
+  if (input === 'lines') return trimmedLinesOf(held.value as string);
   return unit ? Math.round((held.value as number) * UNITS[unit]) : held.value;
 }
 

@@ -12,6 +12,7 @@ import { Submission } from '../../kit/forms/submission';
 import { LoadState } from '../../kit/load-state';
 import { Notices } from '../../kit/notices';
 import { PageHeader } from '../../kit/page-header';
+import { RedirectAddress } from '../../kit/redirect-address';
 import { guardChanges, type Editor } from '../../kit/unsaved-changes';
 import { consequencesOf } from './consequences';
 import { FilePanel } from './file-panel';
@@ -23,7 +24,7 @@ import { texts } from './settings.texts';
 
 @Component({
   selector: 'tw-settings-page',
-  imports: [FailureNote, FilePanel, IndexPanel, LoadState, MatButton, PageHeader, SettingField],
+  imports: [FailureNote, FilePanel, IndexPanel, LoadState, MatButton, PageHeader, RedirectAddress, SettingField],
   templateUrl: 'settings-page.html',
   styleUrl: 'settings-page.scss',
   host: { class: 'stack' },

@@ -49,6 +49,17 @@ export const texts = defineTexts(
     movesKey: 'Clients that send their key in the old header will be refused.',
     renamesTools: 'Tools get new names. Clients that remember the old ones must list them again.',
     narrowsNetworks: 'Anyone outside these networks will be refused, in this console too.',
+    redirectHint: 'Register the hub at your provider as a web application, with this address.',
+    closesPasswords:
+      'Nobody can sign in with a password any more. Make sure that an admin can by single sign-on. On the hub’s machine, “toolway settings set signIn.passwords true” is the way back.',
+    closesSso: 'Users who have no password can no longer sign in.',
+    losesIdentities:
+      'Users are known by issuer and subject, so those who have signed in before may no longer be recognized.',
+    admitsAll: 'Anyone who has an account at the provider will get a user here.',
+    mapsRoles:
+      'At each user’s next single sign-on, their groups set their role. Whoever is in none of them becomes a member, even an admin.',
+    closesOAuth: 'Clients that have signed in by OAuth will be refused.',
+    closesIssuer: 'Clients that come with the company’s tokens will be refused.',
     dropsRecords: (label: string, days: number) =>
       `“${label}” is shortened: records older than ${some(days, 'day')} will be deleted for good.`,
     index: 'Search index',
@@ -114,6 +125,15 @@ export const texts = defineTexts(
     movesKey: '仍用原请求头发送密钥的客户端将被拒绝。',
     renamesTools: '工具名称将会改变。记住旧名称的客户端需要重新获取列表。',
     narrowsNetworks: '这些网络之外的任何人都将被拒绝，包括访问此控制台。',
+    redirectHint: '请在身份提供方将网关注册为 Web 应用，并填写此地址。',
+    closesPasswords:
+      '所有人都将无法使用密码登录。请确认有管理员可以通过单点登录进入。如需恢复，请在网关所在的机器上运行“toolway settings set signIn.passwords true”。',
+    closesSso: '没有密码的用户将无法登录。',
+    losesIdentities: '用户由颁发者和主体标识确定，因此此前登录过的用户可能不再被识别。',
+    admitsAll: '任何在身份提供方拥有账户的人都将在此获得一个用户。',
+    mapsRoles: '每个用户下次单点登录时，其角色将由用户组决定。不属于其中任何一组的人都会变为成员，管理员也不例外。',
+    closesOAuth: '已通过 OAuth 登录的客户端将被拒绝。',
+    closesIssuer: '使用企业令牌的客户端将被拒绝。',
     dropsRecords: (label, days) => `“${label}”被缩短：早于 ${days} 天的记录将被永久删除。`,
     index: '搜索索引',
     test: '测试提供方',

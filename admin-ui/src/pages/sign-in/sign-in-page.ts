@@ -1,70 +1,85 @@
-import { afterNextRender, booleanAttribute, Component, effect, ElementRef, inject, input } from '@angular/core';
+import { afterRenderEffect, booleanAttribute, Component, ElementRef, inject, input } from '@angular/core';
 import { FormGroup } from '@angular/forms';
 import { MatButton } from '@angular/material/button';
 import { Router } from '@angular/router';
+import { getSignInMethods, login } from '../../api';
+import { load } from '../../core/load';
 import { Session } from '../../core/session';
-import { defineTexts } from '../../core/texts';
-import { Titles } from '../../core/titles';
+import { beginSso } from '../../core/sso';
 import { Callout } from '../../kit/callout';
 import { FailureNote } from '../../kit/failure-note';
 import { control, required } from '../../kit/forms/controls';
 import { Field } from '../../kit/forms/field';
 import { Submission } from '../../kit/forms/submission';
-import { Preferences } from '../../kit/preferences';
-
-const texts = defineTexts(
-  {
-    heading: 'Sign in to Toolway',
-    signIn: 'Sign in',
-    username: 'Username',
-    password: 'Password',
-    ended: 'Your sign-in has ended. Sign in again to go on where you were.',
-    lost: 'No password?',
-    help: 'The first start printed the one for “admin”. An admin can set a new one, and so can this command on the hub’s machine:',
-  },
-  {
-    heading: '登录 Toolway',
-    signIn: '登录',
-    username: '用户名',
-    password: '密码',
-    ended: '登录已失效。重新登录后将回到原来的页面。',
-    lost: '没有密码？',
-    help: '首次启动时已打印“admin”的密码。管理员可以设置新密码，也可以在网关所在的机器上运行：',
-  },
-);
+import { LoadState } from '../../kit/load-state';
+import { LonePage } from '../../kit/lone-page';
+import { texts } from './sign-in.texts';
 
 @Component({
   selector: 'tw-sign-in-page',
-  imports: [Callout, FailureNote, Field, MatButton, Preferences],
+  imports: [Callout, FailureNote, Field, LoadState, LonePage, MatButton],
   template: `
-    <main class="centered stack">
-      <img src="logo.svg" alt="" width="44" height="44" />
-      <h1>{{ t.heading }}</h1>
-      <form class="card stack" novalidate (submit)="$event.preventDefault(); signIn()">
-        @if (ended()) {
-          <tw-callout>{{ t.ended }}</tw-callout>
+    <tw-lone-page [heading]="t.heading" [shortHeading]="t.signIn">
+      @if (ended()) {
+        <tw-callout>{{ t.ended }}</tw-callout>
+      }
+      <tw-load-state [of]="methods" />
+      @if (methods.value(); as offered) {
+        @if (offered.sso; as sso) {
+          <button matButton="filled" type="button" disabledInteractive [disabled]="leaving.isBusy()" (click)="leave()">
+            {{ t.signInWith(sso.name) }}
+          </button>
+          <tw-failure [failure]="leaving.failure()" />
         }
-        <tw-field autocomplete="username" [label]="t.username" [control]="form.controls.username" />
-        <tw-field
-          type="password"
-          autocomplete="current-password"
-          [label]="t.password"
-          [control]="form.controls.password"
-        />
-        <tw-failure [failure]="submission.failure()" />
-        <button matButton="filled" type="submit" disabledInteractive [disabled]="submission.isBusy()">
-          {{ t.signIn }}
-        </button>
+        @if (offered.passwords) {
+          @if (offered.sso) {
+            <p class="or muted small">{{ t.or }}</p>
+          }
+          <form class="stack" novalidate (submit)="$event.preventDefault(); signIn()">
+            <tw-field autocomplete="username" [label]="t.username" [control]="form.controls.username" />
+            <tw-field
+              type="password"
+              autocomplete="current-password"
+              [label]="t.password"
+              [control]="form.controls.password"
+            />
+            <tw-failure [failure]="submission.failure()" />
+            <button
+              type="submit"
+              disabledInteractive
+              [matButton]="offered.sso ? 'outlined' : 'filled'"
+              [disabled]="submission.isBusy()"
+            >
+              {{ t.signIn }}
+            </button>
+          </form>
+        }
         <details class="small">
-          <summary>{{ t.lost }}</summary>
-          <p class="muted">{{ t.help }}</p>
-          <code>toolway users reset-password</code>
+          <summary>{{ offered.passwords ? t.lost : t.lockedOut }}</summary>
+          <p class="muted">{{ offered.passwords ? t.help : t.lockedOutHelp }}</p>
+          <code>toolway {{ offered.passwords ? 'users reset-password' : 'settings set signIn.passwords true' }}</code>
         </details>
-      </form>
-      <tw-preferences />
-    </main>
+      }
+    </tw-lone-page>
   `,
-  styles: 'form { width: 100%; max-width: 380px; margin-top: 8px; padding: 24px }',
+  styles: `
+    button {
+      height: auto;
+      min-height: 36px;
+      overflow-wrap: anywhere;
+    }
+    .or {
+      display: flex;
+      align-items: center;
+      gap: 12px;
+    }
+    .or::before,
+    .or::after {
+      flex: 1;
+      border-top: 1px solid var(--line);
+      content: '';
+    }
+  `,
 })
 export default class SignInPage {
   readonly returnTo = input<string>();
@@ -72,20 +87,26 @@ export default class SignInPage {
   private readonly session = inject(Session);
   private readonly router = inject(Router);
   protected readonly t = texts;
+  protected readonly methods = load((signal) => getSignInMethods({ signal }));
+  protected readonly leaving = new Submission();
   protected readonly submission = new Submission();
   protected readonly form = new FormGroup({ username: control('', required), password: control('', required) });
 
   constructor() {
-    const titles = inject(Titles);
-    effect(() => titles.page.set(texts.signIn));
     const host = inject<ElementRef<HTMLElement>>(ElementRef).nativeElement;
-    afterNextRender(() => host.querySelector('input')?.focus());
+    afterRenderEffect(() => {
+      if (this.methods.value()) host.querySelector<HTMLElement>('input, button')?.focus();
+    });
+  }
+
+  protected leave(): Promise<void> {
+    return this.leaving.run(() => beginSso({ isLink: false, returnTo: this.returnTo() }));
   }
 
   protected signIn(): Promise<void> {
     return this.submission.submit(this.form, async () => {
       const { username, password } = this.form.getRawValue();
-      await this.session.signIn({ username: username.trim(), password });
+      await this.session.enter(await login({ body: { username: username.trim(), password } }));
       await this.router.navigateByUrl(this.returnTo() ?? '/', { replaceUrl: true });
     });
   }

@@ -39,7 +39,8 @@ export class ConsoleService {
       return;
     }
     const { language, detectLanguage } = this.settings.current;
-    const { publicPath } = this.environment;
-    await reply.type('text/html; charset=utf-8').send(fillPage(index, { publicPath, language, detectLanguage, nonce }));
+    const { publicPath, publicUrl: url } = this.environment;
+    const values = { publicPath, publicUrl: url ? url.origin + publicPath : '', language, detectLanguage, nonce };
+    await reply.type('text/html; charset=utf-8').send(fillPage(index, values));
   }
 }

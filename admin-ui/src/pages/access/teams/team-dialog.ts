@@ -4,7 +4,7 @@ import { MAT_DIALOG_DATA, MatDialogRef } from '@angular/material/dialog';
 import { createTeam, listUsers, putTeam, type Team } from '../../../api';
 import { allPages, load } from '../../../core/load';
 import { Confirmation } from '../../../kit/confirmation';
-import { control, required } from '../../../kit/forms/controls';
+import { control, required, trimmedLinesOf } from '../../../kit/forms/controls';
 import { Field } from '../../../kit/forms/field';
 import { FormDialog } from '../../../kit/forms/form-dialog';
 import { GrantFields } from '../../../kit/forms/grant-fields';
@@ -33,6 +33,13 @@ import { texts } from './teams.texts';
         <tw-load-state [of]="usernames" />
       }
       <tw-names [label]="t.members" [options]="usernames.value()" [control]="form.controls.members" />
+      <tw-field
+        type="area"
+        [label]="t.providerGroups"
+        [hint]="t.providerGroupsHint"
+        [placeholder]="t.optional"
+        [control]="form.controls.providerGroups"
+      />
       <tw-grant-fields [label]="a.grant" [form]="form.controls.grant" />
     </tw-form-dialog>
   `,
@@ -51,13 +58,19 @@ export class TeamDialog {
     name: control(this.data.team?.name ?? '', required),
     description: control(this.data.team?.description ?? ''),
     members: control(this.data.team?.members ?? []),
+    providerGroups: control(this.data.team?.providerGroups.join('\n') ?? ''),
     grant: grantForm(this.data.team?.grant),
   });
 
   protected save(): Promise<void> {
     return this.submission.submit(this.form, async () => {
       const [typed, before] = [this.form.getRawValue(), this.data.team];
-      const body = { ...typed, name: typed.name.trim(), grant: grantOf(this.form.controls.grant) };
+      const body = {
+        ...typed,
+        name: typed.name.trim(),
+        providerGroups: trimmedLinesOf(typed.providerGroups),
+        grant: grantOf(this.form.controls.grant),
+      };
       if (
         !(await this.confirmation.review({
           kind: 'team',

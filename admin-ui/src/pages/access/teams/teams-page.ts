@@ -51,7 +51,12 @@ import { texts } from './teams.texts';
                 <strong>{{ team.name }}</strong>
                 <p class="muted small clamp">{{ team.description }}</p>
               </td>
-              <td><tw-badges [labels]="team.members" /></td>
+              <td>
+                <tw-badges [labels]="team.members" />
+                @if (team.providerGroups.length) {
+                  <p class="hint clamp">{{ t.follows(team.providerGroups.join(', ')) }}</p>
+                }
+              </td>
               <td><tw-grant-summary [grant]="team.grant" /></td>
               <td class="end"><tw-row-menu [name]="team.name" [commands]="commandsOf(team)" /></td>
             </tr>

@@ -1,7 +1,8 @@
 import { Component, inject } from '@angular/core';
 import { FormGroup, Validators } from '@angular/forms';
 import { MAT_DIALOG_DATA, MatDialogRef } from '@angular/material/dialog';
-import { createUser, updateUser, type User } from '../../../api';
+import { createUser, getSettings, updateUser, type User } from '../../../api';
+import { load } from '../../../core/load';
 import { Confirmation } from '../../../kit/confirmation';
 import { controlState } from '../../../kit/forms/control-state';
 import { control, MIN_PASSWORD_LENGTH, required } from '../../../kit/forms/controls';
@@ -46,6 +47,14 @@ import { texts } from './users.texts';
         <tw-grant-fields [label]="t.ownGrant" [hint]="t.grantHint" [form]="form.controls.grant" />
       }
       <tw-limits [form]="form.controls.limits" />
+      <details [open]="before?.identity">
+        <summary>{{ t.identity }}</summary>
+        @let identity = form.controls.identity.controls;
+        <div class="columns">
+          <tw-field [label]="t.issuer" [placeholder]="issuer.value() ?? ''" [control]="identity.issuer" />
+          <tw-field [label]="t.subject" [hint]="t.subjectHint" [control]="identity.subject" />
+        </div>
+      </details>
     </tw-form-dialog>
   `,
 })
@@ -62,9 +71,15 @@ export class UserDialog {
     email: control(this.data.user?.email ?? ''),
     role: control(this.data.user?.role ?? 'member'),
     password: control('', Validators.minLength(MIN_PASSWORD_LENGTH)),
+    identity: new FormGroup({
+      issuer: control(this.data.user?.identity?.issuer ?? ''),
+      subject: control(this.data.user?.identity?.subject ?? ''),
+    }),
     grant: grantForm(this.data.user?.grant),
     limits: limitsForm(this.data.user?.limits),
   });
+  /** For an identity that is given none. */
+  protected readonly issuer = load(async (signal) => (await getSettings({ signal }))['sso.issuer']);
   protected readonly role = controlState(() => this.form.controls.role).value;
 
   protected save(): Promise<void> {
@@ -74,12 +89,14 @@ export class UserDialog {
   }
 
   private fields() {
-    const { username, email, role, password } = this.form.getRawValue();
+    const { username, email, role, password, identity } = this.form.getRawValue();
+    const [issuer, subject] = [identity.issuer.trim() || (this.issuer.value() ?? ''), identity.subject.trim()];
     return {
       username: username.trim(),
       email: email.trim() || null,
       role,
       password: password || undefined,
+      identity: subject ? { issuer, subject } : null,
       grant: grantOf(this.form.controls.grant),
     };
   }

@@ -66,6 +66,7 @@ export default class UsersPage {
       { label: texts.edit, icon: 'edit', isOffered, run: () => this.edit(user) },
       { label: texts.seeAccess, icon: 'view', run: go('/view-as') },
       { label: texts.seeCalls, icon: 'activity', run: go('/calls') },
+      { label: texts.authorizedClients, icon: 'authorization', run: go('/authorizations') },
       { label: user.enabled ? texts.disable : texts.enable, icon: 'power', isOffered, run: () => this.toggle(user) },
       { label: texts.delete, icon: 'delete', isOffered, isDangerous: true, run: () => this.delete(user) },
     ];

@@ -3,6 +3,7 @@ import { defineTexts } from '../../../core/texts';
 export const texts = defineTexts(
   {
     logs: 'Logs',
+    connect: 'Connect',
     editDefinition: 'Edit the definition',
     readLog: 'Read the log',
     failedAt: 'Failed',
@@ -57,6 +58,7 @@ export const texts = defineTexts(
   },
   {
     logs: '日志',
+    connect: '连接',
     editDefinition: '编辑定义',
     readLog: '查看日志',
     failedAt: '故障时间',

@@ -12,17 +12,37 @@ import { Icon } from '../../../kit/icon';
 import { LoadState } from '../../../kit/load-state';
 import { Notices } from '../../../kit/notices';
 import { commandLineOf, targetOf } from '../target';
+import { ConnectedUsers } from './connected-users';
 import { texts } from './detail.texts';
 import { InstanceCard } from './instance-card';
 import { InstanceDialog } from './instance-dialog';
+import { PerUserCard } from './per-user-card';
 import { ServerPage } from './server-page';
+import { SignInCard } from './sign-in-card';
 
 @Component({
   selector: 'tw-instances-tab',
-  imports: [Badges, Filter, Icon, InstanceCard, LoadState, MatButton, RouterLink],
+  imports: [
+    Badges,
+    ConnectedUsers,
+    Filter,
+    Icon,
+    InstanceCard,
+    LoadState,
+    MatButton,
+    PerUserCard,
+    RouterLink,
+    SignInCard,
+  ],
   template: `
     @if (page.server(); as server) {
       <section class="stack">
+        @if (server.perUser) {
+          <tw-per-user-card [server]="server" />
+          @if (session.can('audit')) {
+            <tw-connected-users [serverId]="server.id" />
+          }
+        }
         <div class="filters">
           <h2 class="grow nowrap">{{ t.instances }}</h2>
           @if (session.can('manage')) {
@@ -46,31 +66,36 @@ import { ServerPage } from './server-page';
           <tw-instance-card [server]="server" [instance]="instance" />
         }
       </section>
-      <section class="card stack">
-        <h2>{{ t.definition }}</h2>
-        @let connection = server.connection;
-        <dl class="facts small">
-          <dt>{{ t.transport }}</dt>
-          <dd>{{ connection.type }}</dd>
-          <dt>{{ connection.type === 'stdio' ? t.command : t.address }}</dt>
-          <dd class="mono">{{ targetOf(server) }}</dd>
-          @if (connection.type !== 'stdio' && connection.managedProcess; as process) {
-            <dt>{{ t.command }}</dt>
-            <dd class="mono">{{ commandLineOf(process) }}</dd>
-          }
-          <dt>{{ connection.type === 'stdio' ? t.variables : t.headers }}</dt>
-          <dd><tw-badges [labels]="namesOf(connection.type === 'stdio' ? connection.env : connection.headers)" /></dd>
-          <dt>{{ t.tags }}</dt>
-          <dd><tw-badges [labels]="tagLabels(server.tags)" /></dd>
-          @if (server.instances.length > 1) {
-            <dt>{{ t.strategy }}</dt>
-            <dd>{{ t.strategies[server.instanceSelectionStrategy] }}</dd>
-          }
-          <dt>{{ t.source }}</dt>
-          <dd>{{ t.sources[server.inFile ? 'file' : 'hub'] }}</dd>
-        </dl>
-        <a routerLink="/calls" [queryParams]="{ server: server.name }">{{ t.seeCalls }}</a>
-      </section>
+      <div class="stack">
+        @if (server.connection.type !== 'stdio' && !server.perUser) {
+          <tw-sign-in-card [server]="server" />
+        }
+        <section class="card stack">
+          <h2>{{ t.definition }}</h2>
+          @let connection = server.connection;
+          <dl class="facts small">
+            <dt>{{ t.transport }}</dt>
+            <dd>{{ connection.type }}</dd>
+            <dt>{{ connection.type === 'stdio' ? t.command : t.address }}</dt>
+            <dd class="mono">{{ targetOf(server) }}</dd>
+            @if (connection.type !== 'stdio' && connection.managedProcess; as process) {
+              <dt>{{ t.command }}</dt>
+              <dd class="mono">{{ commandLineOf(process) }}</dd>
+            }
+            <dt>{{ connection.type === 'stdio' ? t.variables : t.headers }}</dt>
+            <dd><tw-badges [labels]="namesOf(connection.type === 'stdio' ? connection.env : connection.headers)" /></dd>
+            <dt>{{ t.tags }}</dt>
+            <dd><tw-badges [labels]="tagLabels(server.tags)" /></dd>
+            @if (server.instances.length > 1) {
+              <dt>{{ t.strategy }}</dt>
+              <dd>{{ t.strategies[server.instanceSelectionStrategy] }}</dd>
+            }
+            <dt>{{ t.source }}</dt>
+            <dd>{{ t.sources[server.inFile ? 'file' : 'hub'] }}</dd>
+          </dl>
+          <a routerLink="/calls" [queryParams]="{ server: server.name }">{{ t.seeCalls }}</a>
+        </section>
+      </div>
     }
   `,
   host: { class: 'split' },

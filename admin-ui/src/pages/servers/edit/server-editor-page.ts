@@ -19,6 +19,16 @@ import { TestResult } from './test-result';
 
 const LONGEST_TEST_MS = 110_000;
 
+/** Credentials are bound to the address for which they were given. */
+const placeOf = ({ connection }: ServerForm): string =>
+  connection.type === 'stdio' ? '' : connection.url.replace(/[?#].*/s, '');
+
+function* consequencesOf(before: ServerForm, after: ServerForm): Generator<string> {
+  if (before.name !== after.name) yield texts.renameEffect(before.name);
+  if (!before.perUser && after.perUser) yield texts.perUserEffect;
+  if (before.perUser && after.perUser && placeOf(before) !== placeOf(after)) yield texts.moveEffect;
+}
+
 @Component({
   selector: 'tw-server-editor-page',
   imports: [
@@ -144,7 +154,7 @@ export default class ServerEditorPage implements Editor {
   protected save(): Promise<void> {
     return this.submission.submit(this.form(), async () => {
       const [body, before] = [definitionOf(this.form(), this.origin()), this.stored.value()];
-      const notes = before && before.name !== body.name ? [texts.renameEffect(before.name)] : [];
+      const notes = before ? [...consequencesOf(before, body)] : [];
       if (
         before &&
         !(await this.confirmation.review({ kind: 'server', action: 'replace', ref: before.id, body }, notes))

@@ -3,6 +3,8 @@ import type { ServerForm } from '../../../api';
 import { control, linesOf, millisecondsOf, numberControl, required, secondsControl } from '../../../kit/forms/controls';
 import { limitsForm, limitsOf } from '../../../kit/forms/limits-form';
 import { pairsControl, recordOf } from '../../../kit/forms/pairs-control';
+import { oauthForm, oauthOf } from './oauth-form';
+import { perUserForm, perUserOf } from './per-user-form';
 
 type Connection = ServerForm['connection'];
 type Remote = Exclude<Connection, { type: 'stdio' }>;
@@ -46,6 +48,7 @@ export function definitionForm({ connection, options, ...server }: ServerForm) {
       ...processControls(local),
       url: control(remote?.url ?? '', required),
       headers: pairsControl(remote?.headers),
+      oauth: oauthForm(remote?.oauth),
       isManaged: control(remote?.managedProcess !== undefined),
       managedProcess: new FormGroup({
         ...processControls(remote?.managedProcess),
@@ -56,6 +59,7 @@ export function definitionForm({ connection, options, ...server }: ServerForm) {
       elicitation: control(connection.elicitation ?? true),
       maxConcurrency: numberControl(connection.maxConcurrency, Validators.min(1)),
     }),
+    perUser: perUserForm(server.perUser),
     startOnDemand: control(server.startOnDemand ?? false),
     idleTimeoutMs: secondsControl(server.idleTimeoutMs),
     isolation: control(server.isolation ?? 'shared'),
@@ -67,14 +71,17 @@ export function definitionForm({ connection, options, ...server }: ServerForm) {
     }),
   });
 
-  const { type, isManaged, command, env, url, headers, managedProcess } = form.controls.connection.controls;
+  const { type, isManaged, command, env, url, headers, oauth, managedProcess } = form.controls.connection.controls;
+  const perUser = form.controls.perUser.controls;
   function leaveOutTheHidden(): void {
     const isLocal = type.value === 'stdio';
     for (const one of [command, env]) one[isLocal ? 'enable' : 'disable']();
-    for (const one of [url, headers]) one[isLocal ? 'disable' : 'enable']();
+    for (const one of [url, headers, oauth]) one[isLocal ? 'disable' : 'enable']();
     managedProcess[!isLocal && isManaged.value ? 'enable' : 'disable']();
+    perUser.env[isLocal && perUser.isOn.value ? 'enable' : 'disable']();
+    perUser.headers[!isLocal && perUser.isOn.value ? 'enable' : 'disable']();
   }
-  for (const chooser of [type, isManaged])
+  for (const chooser of [type, isManaged, perUser.isOn])
     (chooser.valueChanges as typeof type.valueChanges).subscribe(leaveOutTheHidden);
   leaveOutTheHidden();
   return form;
@@ -105,6 +112,7 @@ function connectionOf({ controls }: DefinitionForm['controls']['connection'], be
     type,
     url: controls.url.value.trim(),
     headers: recordOf(controls.headers.value),
+    oauth: oauthOf(controls.oauth, remote?.oauth),
     managedProcess: controls.isManaged.value ? managedProcess : undefined,
   };
 }
@@ -119,6 +127,7 @@ export function definitionOf(form: DefinitionForm, before: ServerForm): ServerFo
     enabled,
     tags: recordOf(tags),
     connection: connectionOf(form.controls.connection, before.connection),
+    perUser: perUserOf(form.controls.perUser, rest.connection.type === 'stdio'),
     startOnDemand,
     idleTimeoutMs: millisecondsOf(rest.idleTimeoutMs),
     isolation,
