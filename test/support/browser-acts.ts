@@ -56,6 +56,13 @@ export async function signIn(page: Page, username: string, password = PASSWORD):
   await button(page, 'Sign in').click();
 }
 
+/** On the page of the provider from `startProvider`. */
+export async function signInAtProvider(page: Page, account: string): Promise<void> {
+  await sees(heading(page, 'Company sign-in'));
+  await fill(page, { Account: account });
+  await button(page, 'Continue').click();
+}
+
 /** By its copy button. */
 export async function copied(scope: Scope, label: string): Promise<string> {
   await button(scope, `Copy: ${label}`).click();

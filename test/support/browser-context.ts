@@ -19,9 +19,10 @@ export async function contextFor(
   hub: { url: string },
   { as, password = PASSWORD, locale = 'en-US', width = 1280, height = 800, colorScheme = 'light' }: ConsoleOptions,
 ): Promise<BrowserContext> {
-  const { origin } = new URL(hub.url);
+  const { origin, pathname } = new URL(hub.url);
+  const name = SIGN_IN_KEY + pathname.replace(/\/$/, '');
   const signIn = as && (await apiAt(hub.url).post('auth/login', { username: as, password }));
-  const origins = signIn ? [{ origin, localStorage: [{ name: SIGN_IN_KEY, value: JSON.stringify(signIn) }] }] : [];
+  const origins = signIn ? [{ origin, localStorage: [{ name, value: JSON.stringify(signIn) }] }] : [];
   const context = await browser.newContext({
     baseURL: `${hub.url}/`,
     ignoreHTTPSErrors: true,

@@ -31,7 +31,7 @@ afterAll(async () => {
   expectNoFaults();
 });
 
-async function watchForFaults(context: BrowserContext, origin: string) {
+async function watchForFaults(context: BrowserContext, origins: string[]) {
   context.on('weberror', (thrown) => faults.push(`Uncaught: ${thrown.error().stack || thrown.error()}`));
   context.on('console', (message) => {
     // The browser says this of every 4xx answer, and the console has to handle those.
@@ -40,7 +40,7 @@ async function watchForFaults(context: BrowserContext, origin: string) {
   });
   context.on('request', (request) => {
     const url = new URL(request.url());
-    if (url.protocol !== 'data:' && url.origin !== origin) faults.push(`Request to another origin: ${url}`);
+    if (url.protocol !== 'data:' && !origins.includes(url.origin)) faults.push(`Request to another origin: ${url}`);
   });
   await context.addInitScript(() =>
     addEventListener('securitypolicyviolation', ({ effectiveDirective, blockedURI, sample }) =>
@@ -49,15 +49,21 @@ async function watchForFaults(context: BrowserContext, origin: string) {
   );
 }
 
-/** The console of a hub from `startApiHub`, in a browser context of its own. It is closed when the test ends. */
+/**
+ * The console of a hub from `startApiHub`, in a browser context of its own. It is closed when the test ends.
+ * `mayVisit` are the test's other servers to which the browser is sent, such as an identity provider.
+ */
 export async function openConsole(
   hub: { url: string },
-  { path = '/', ...options }: ConsoleOptions & { path?: string } = {},
+  { path = '/', mayVisit = [], ...options }: ConsoleOptions & { path?: string; mayVisit?: { url: string }[] } = {},
 ): Promise<Page> {
   browser ??= launch();
   const context = await contextFor(await browser, hub, options);
   contextsOfTest?.push(context);
-  await watchForFaults(context, new URL(hub.url).origin);
+  await watchForFaults(
+    context,
+    [hub, ...mayVisit].map(({ url }) => new URL(url).origin),
+  );
   const page = await context.newPage();
   await page.goto(hub.url + path);
   return page;
