@@ -12,7 +12,7 @@ export class Identity1798200000007 implements MigrationInterface {
         id_hash text NOT NULL,
         owner text,
         sealed text NOT NULL,
-        is_used boolean NOT NULL,
+        used_at timestamptz,
         expires_at timestamptz,
         PRIMARY KEY (kind, id_hash)
       );

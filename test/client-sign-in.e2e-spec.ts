@@ -1,6 +1,7 @@
 import { hash, randomUUID } from 'node:crypto';
 import * as modern from '@modelcontextprotocol/client';
-import { decodeJwt, SignJWT, UnsecuredJWT } from 'jose';
+import { decodeJwt, exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
+import { DataSource } from 'typeorm';
 import { apiAt, startApiHub } from './support/api.ts';
 import { bearer, call, fixture, namesOf, stopHubs } from './support/hub.ts';
 import { audited, causesAudited } from './support/identity/audit.ts';
@@ -214,6 +215,70 @@ describe('the authorization server', () => {
     });
   });
 
+  it('outlasts a client that refreshes for several calls at once, and keeps few of its tokens', async () => {
+    const memory = oauthMemory(BACK);
+    const client = await connectByOAuth(`${hub.url}/mcp/dev`, memory, async (page) =>
+      (await openConsent(page, member)).decide(),
+    );
+    for (let round = 0; round < 30; round++) {
+      memory.kept.tokens.access_token = 'run-out';
+      expect(await Promise.all(['w', 'x', 'y', 'z'].map((text) => call(client, 'a-echo', { text })))).toEqual([
+        'w',
+        'x',
+        'y',
+        'z',
+      ]);
+    }
+    await client.close();
+    const most = async () =>
+      (
+        await hub.app
+          .get(DataSource)
+          .query('SELECT count(owner)::int FROM oauth_records GROUP BY owner ORDER BY 1 DESC')
+      )[0].count;
+    expect(await most()).toBeLessThanOrEqual(104);
+    await hub.admin.delete(`oauth-clients/${memory.kept.client.client_id}`);
+    expect(await most()).toBeLessThan(10);
+  });
+
+  it("sends no browser to a stranger's site without a question", async () => {
+    const site = 'https://client.invalid/back';
+    const { client_id: id } = await (await register({ redirect_uris: [site] })).json();
+    for (const fault of [
+      { prompt: 'none' },
+      { prompt: 'none', response_mode: 'form_post' },
+      { response_type: 'token' },
+    ]) {
+      const response = await fetch(pageFor({ client_id: id, redirect_uri: site, ...fault }), { redirect: 'manual' });
+      expect([response.status, response.headers.get('location')]).toEqual([400, null]);
+      expect(await response.text()).not.toContain(site);
+    }
+    await hub.admin.delete(`oauth-clients/${id}`);
+  });
+
+  it("takes a client's signed assertion only if that soon expires", async () => {
+    const { publicKey, privateKey } = await generateKeyPair('ES256');
+    const { client_id: id } = await (
+      await register({
+        redirect_uris: [BACK],
+        token_endpoint_auth_method: 'private_key_jwt',
+        jwks: { keys: [await exportJWK(publicKey)] },
+      })
+    ).json();
+    const errorWith = async (lifetime: string) => {
+      const assertion = new SignJWT({ iss: id, sub: id, aud: hub.url, jti: randomUUID() })
+        .setProtectedHeader({ alg: 'ES256' })
+        .setExpirationTime(lifetime);
+      const proof = {
+        client_assertion_type: 'urn:ietf:params:oauth:client-assertion-type:jwt-bearer',
+        client_assertion: await assertion.sign(privateKey),
+      };
+      return (await redeem('made-up', { client_id: id, ...proof })).error;
+    };
+    expect([await errorWith('5m'), await errorWith('100y')]).toEqual(['invalid_grant', 'invalid_client']);
+    await hub.admin.delete(`oauth-clients/${id}`);
+  });
+
   describe('ends an authorization', () => {
     it('when a refresh token is used a second time', async () => {
       const first = await newTokens();
@@ -221,6 +286,7 @@ describe('the authorization server', () => {
       expect(second.refresh_token).not.toBe(first.refresh_token);
       expect(await statusWith(second.access_token)).toBe(200);
 
+      await hub.app.get(DataSource).query("UPDATE oauth_records SET used_at = used_at - interval '10 s'");
       expect((await refresh(first.refresh_token)).error).toBe('invalid_grant');
       expect([await statusWith(second.access_token), (await refresh(second.refresh_token)).error]).toEqual([
         401,

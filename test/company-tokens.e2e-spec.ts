@@ -78,6 +78,30 @@ it.each([
   expect((await causesAudited(hub, 'request.refuse'))[0]).toMatch(cause);
 });
 
+it("does not take the caller's word for the hub's address", async () => {
+  const token = await provider.sign(claimsWith({ aud: 'http://localhost:1/mcp/dev' }));
+  const { status } = await post(`${hub.url}/mcp/dev`, message('ping'), {
+    ...bearer(token),
+    ...STATELESS,
+    host: 'localhost:1',
+  });
+  expect([status, (await causesAudited(hub, 'request.refuse'))[0]]).toEqual([
+    401,
+    expect.stringContaining('PUBLIC_URL'),
+  ]);
+});
+
+it("goes by a key in another header, beside the caller's token for a server", async () => {
+  await hub.admin.patch('settings', { 'routing.bearerAuthHeaderName': 'X-Hub-Key' });
+  const { token: key } = await hub.admin.post('keys', { name: 'beside', grant: { servers: ['b'] } });
+  const client = await hub.connect('/mcp', {
+    'x-hub-key': key,
+    ...bearer(await provider.sign(claimsWith({ aud: 'api://server' }))),
+  });
+  expect(await namesOf(client)).toEqual(['b-two']);
+  await hub.admin.patch('settings', { 'routing.bearerAuthHeaderName': null });
+});
+
 it('opens every endpoint to a fixed audience, and forgets what it accepted before', async () => {
   const earlier = await provider.sign(claimsWith());
   expect((await listWith(earlier)).status).toBe(200);

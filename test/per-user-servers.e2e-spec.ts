@@ -7,7 +7,7 @@ import { namesIn, startApiHub, stdio } from './support/api.ts';
 import { CONFORMANCE_FIXTURE } from './support/conformance.ts';
 import { prepareStorage } from './support/database.ts';
 import { startEmbeddingService } from './support/embedding-service.ts';
-import { bearer, call, fixture, namesOf, stopHubs, textOf } from './support/hub.ts';
+import { bearer, call, fixture, namesOf, offering, stopHubs, textOf } from './support/hub.ts';
 import { causesAudited } from './support/identity/audit.ts';
 import { callbackFrom, connectUser } from './support/identity/flows.ts';
 import { startProtectedServer } from './support/identity/protected-server.ts';
@@ -24,8 +24,8 @@ async function userOn(on, username: string) {
   return { ...api, key, connect: (path = '/mcp') => on.connect(path, bearer(key)) };
 }
 
-const addRemote = (perUser: object, on = hub) =>
-  on.admin.post('servers', { name: 'notes', connection: { type: 'streamable-http', url: server.url }, perUser });
+const addRemote = (perUser: object) =>
+  hub.admin.post('servers', { name: 'notes', connection: { type: 'streamable-http', url: server.url }, perUser });
 const addProcess = (more = {}) =>
   hub.admin.post('servers', { name: 'notes', ...stdio(fixture()), perUser: TOKEN, ...more });
 const giveToken = (user, value: string) => user.put('connections/notes/values', { env: { SERVICE_TOKEN: value } });
@@ -198,6 +198,37 @@ describe('with a header', () => {
     expect(await call(client, 'notes-whoami')).toBe('whoami: second');
   });
 
+  it('tools that could not be read are tried again, also after the copy has gone', async () => {
+    server.canList = false;
+    await giveKey(one, 'key-1');
+    await untilState(one, 'failing');
+    await hub.admin.patch('servers/notes', { idleTimeoutMs: 1 });
+    await until(async () => (await hub.admin.get('servers/notes')).status.instances[0].isolatedCopies === 0);
+    await hub.admin.patch('servers/notes', { idleTimeoutMs: null });
+    server.canList = true;
+    expect(await namesOf(await one.connect())).toContain('notes-whoami');
+  });
+
+  it("a user's own tool yields its name to one that everyone has", async () => {
+    await hub.admin.post('servers?wait=ready', { name: 'rival', ...stdio(offering('whoami')) });
+    await hub.admin.put('groups/mixed', { members: [{ server: 'notes' }, { server: 'rival', alias: 'notes' }] });
+    await giveKey(one, 'key-1');
+    const client = await one.connect('/mcp/mixed');
+    const names = (await namesOf(client)).filter((name) => name.includes('whoami'));
+    expect(await Promise.all(names.map((name) => call(client, name)))).toEqual(['fixture:whoami', 'whoami: first']);
+    expect(names[0]).toBe('notes-whoami');
+    await hub.admin.delete('servers/rival?force=true');
+  });
+
+  it('a user who has lost the server can still remove it', async () => {
+    await giveKey(one, 'key-1');
+    await hub.admin.patch('teams/all', { members: ['two'] });
+    expect((await one.send('PUT', 'connections/notes/values', {})).status).toBe(404);
+    await one.delete('connections/notes');
+    expect(await one.items('connections')).toEqual([]);
+    await hub.admin.patch('teams/all', { members: USERS });
+  });
+
   it('nobody reads it back', async () => {
     expect((await giveKey(one, 'key-1')).fields).toEqual([
       { kind: 'headers', name: 'X-Api-Key', description: '', required: true, isSet: true },
@@ -331,16 +362,24 @@ describe('with a process', () => {
   );
 });
 
-it('connections outlast a restart, and nothing starts until its user comes', async () => {
+it('connections outlast a restart but no change of address, and nothing starts until its user comes', async () => {
   const storage = await prepareStorage();
-  const before = await startApiHub({ storage });
+  const before = await startApiHub({ storage, variables: { NOTES_URL: server.url } });
   await before.admin.patch('settings', { 'oauth.privateNetworks': ['127.0.0.1'] });
-  await addRemote({ oauth: true }, before);
+  await before.admin.post('servers', {
+    name: 'notes',
+    connection: { type: 'auto', url: '${NOTES_URL}' },
+    perUser: { oauth: true },
+  });
   await connectUser(before.admin, 'notes', 'first');
   const { token } = await before.admin.post('keys', { name: 'own', owner: 'root', grant: { all: true } });
   await before.stop();
 
-  const after = await startApiHub({ storage });
+  const moved = await startApiHub({ storage, variables: { NOTES_URL: `${server.url}/moved` } });
+  expect((await moved.admin.get('connections/notes')).state).toBe('not-connected');
+  await moved.stop();
+
+  const after = await startApiHub({ storage, variables: { NOTES_URL: server.url } });
   expect((await after.admin.get('servers/notes')).status.instances[0].isolatedCopies).toBe(0);
   expect(textOf((await after.callWith(token, 'notes-whoami')).json.result)).toBe('whoami: first');
   await after.stop();

@@ -273,4 +273,16 @@ describeOnServer('two replicas', () => {
       expect([new Set(answers), refreshes()]).toEqual([new Set(['whoami: service']), round]);
     }
   });
+
+  it('keep the sign-in when the new token cannot be stored at first', async () => {
+    await connected();
+    await other.ready('notes');
+    const clients = [await hub.client(), await other.client()];
+    const database = hub.app.get(DataSource);
+    await database.query('ALTER TABLE credentials ADD CONSTRAINT frozen CHECK (false) NOT VALID');
+    server.refused.add(tokenInUse());
+    expect(await call(clients[0], 'notes-whoami')).toBe('whoami: service');
+    await database.query('ALTER TABLE credentials DROP CONSTRAINT frozen');
+    expect([await call(clients[1], 'notes-whoami'), refreshes()]).toEqual(['whoami: service', 1]);
+  });
 });

@@ -78,6 +78,30 @@ describe('users', () => {
     expect((await visitor.problem('POST', 'auth/sso/finish', answer)).detail).toContain("another user's");
   });
 
+  it('link nothing once that sign-in has ended, over another identity, or at the cost of the last admin', async () => {
+    Object.assign(provider.people, { l1: {}, l2: { preferred_username: 'linked' } });
+    const detailOf = async (answer) => (await visitor.problem('POST', 'auth/sso/finish', answer)).detail;
+    await hub.admin.post('users', { username: 'robbed', password: PASSWORD });
+    const pending = await ssoAnswer(hub.url, 'l1', (await hub.signIn('robbed')).post('auth/sso/link'));
+    await hub.admin.patch('users/robbed', { password: 'another-password' });
+    expect(await detailOf(pending)).toContain('has ended');
+
+    const linked = await signInBySso(hub.url, 'l2');
+    expect(await detailOf(await ssoAnswer(hub.url, 'l1', linked.post('auth/sso/link')))).toContain(
+      'has another identity',
+    );
+    await hub.admin.patch('settings', { 'sso.adminGroups': ['it'] });
+    expect(await detailOf(await ssoAnswer(hub.url, 'l1', hub.admin.post('auth/sso/link')))).toContain('no other admin');
+  });
+
+  it('keep their identity through a PUT that says nothing of it', async () => {
+    provider.people.p1 = { preferred_username: 'scripted' };
+    await signInBySso(hub.url, 'p1');
+    await hub.admin.put('users/scripted', { enabled: false });
+    expect((await refusalOf('p1')).detail).toContain('disabled');
+    expect((await hub.admin.patch('users/scripted', { identity: null })).identity).toBeNull();
+  });
+
   it('are known by another claim where the subject differs for each application', async () => {
     await hub.admin.patch('settings', { 'sso.subjectClaim': 'oid' });
     Object.assign(provider.people, { s5: { oid: 'object-5', preferred_username: 'fifth' }, s6: {} });

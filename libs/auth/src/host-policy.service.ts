@@ -51,7 +51,7 @@ export class HostPolicyService {
 
   private isAllowedHost(host: string): boolean {
     const name = /^(\[[\da-f:.]+]|[\w.-]+)(:\d*)?$/.exec(host.toLowerCase())?.[1];
-    if (name === undefined) return false;
+    if (name === undefined || !URL.canParse(`http://${host}`)) return false;
     const { publicUrl, allowedHosts } = this.environment;
     const isLiteral = isIP(name.replace(/^\[|]$/g, '')) !== 0;
     return isLiteral || isLoopback(name) || name === publicUrl?.hostname || allowedHosts.includes(name);

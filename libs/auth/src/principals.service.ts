@@ -32,6 +32,8 @@ export interface AccessTokens {
   recall(token: string): Principal | undefined;
   /** Whether it claims to be one of them. */
   claims(token: string): boolean;
+  /** Whether it also claims to be meant for this hub. */
+  isForHub(token: string, request: FastifyRequest): boolean;
   /** Rejects with a `Refusal` for one that does not count. */
   check(token: string, request: FastifyRequest): Promise<Principal>;
   renew(id: string, proof: string | undefined): Principal | undefined;
@@ -80,7 +82,11 @@ export class PrincipalsService implements OnModuleDestroy {
     if (!accessTokens || authorization === undefined || !BEARER_JWT.test(authorization)) return this.byKey(request);
     const token = authorization.slice('Bearer'.length).trimStart();
     const known = accessTokens.recall(token);
-    if (!known && (this.keyring.holderOf(token) || !accessTokens.claims(token))) return this.byKey(request);
+    const keyHeader = this.settings.current['routing.bearerAuthHeaderName'].toLowerCase();
+    // Beside a key in another header, it may be the caller's token for a server.
+    const hasKey = keyHeader !== 'authorization' && request.headers[keyHeader] !== undefined;
+    const isOurs = (): boolean => (hasKey ? accessTokens.isForHub(token, request) : accessTokens.claims(token));
+    if (!known && (this.keyring.holderOf(token) || !isOurs())) return this.byKey(request);
     // It is meant for the hub, so no server's `passthroughHeaders` may find it.
     request.headers.authorization = undefined;
     return known ?? accessTokens.check(token, request);

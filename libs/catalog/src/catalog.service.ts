@@ -4,7 +4,6 @@ import { Injectable } from '@nestjs/common';
 import { ChangesService } from '@toolway/changes';
 import { Logger } from '@toolway/environment';
 import { GroupsService } from '@toolway/groups';
-
 import { ServersService } from '@toolway/servers';
 import { SettingsService } from '@toolway/settings';
 import { HubIdentity, Supervisor } from '@toolway/supervision';

@@ -19,19 +19,30 @@ const namespaceOf = (kind: NamedKind, groupId?: string): string => (groupId ? `$
 /** Every public name: one namespace for the hub, and one for each group that gives a server an alias. */
 export class NameBook {
   private readonly namespaces = new Map<string, Names>();
+  private readonly taken = new Map<string, ReadonlySet<string>>();
 
+  /** With `isAddition`, the servers are only some, and all others keep the names that they have in `previous`. */
   constructor(
     { servers, groups, offers, rules }: NameSources,
     previous: NameBook | undefined,
-    private readonly yielded: Yielded,
+    yielded: Yielded,
+    isAddition = false,
   ) {
     const allocate = (namespace: string, claims: Claim[]): Names => {
       const ids = yielded.get(namespace) ?? new Set();
-      const names = allocateNames(claims, rules.maxLength, previous?.namespaces.get(namespace), ids);
+      const before = previous?.namespaces.get(namespace);
+      const names = allocateNames(
+        claims,
+        rules.maxLength,
+        before,
+        ids,
+        isAddition ? previous?.takenIn(namespace) : undefined,
+      );
       if (ids.size > 0) yielded.set(namespace, ids);
-      this.namespaces.set(namespace, names);
+      this.namespaces.set(namespace, isAddition ? new Map([...(before ?? []), ...names]) : names);
       return names;
     };
+    const serverIds = new Set(servers.map(({ id }) => id));
 
     for (const kind of NAMED_KINDS) {
       const claimsOf = (serverId: string, prefix: string): Claim[] =>
@@ -49,19 +60,24 @@ export class NameBook {
           ...unaliased.flatMap(({ serverId }) =>
             Array.from(hubNames.get(serverId) ?? [], ([key, wanted]) => ({ serverId, key, wanted })),
           ),
-          ...members.flatMap(({ serverId, alias }) => (alias ? claimsOf(serverId, alias) : [])),
+          ...members.flatMap(({ serverId, alias }) =>
+            alias && serverIds.has(serverId) ? claimsOf(serverId, alias) : [],
+          ),
         ]);
       }
     }
   }
 
-  /** With other offers. What must yield there changes nothing here. */
-  extendedTo(sources: NameSources): NameBook {
-    return new NameBook(sources, this, structuredClone(this.yielded));
-  }
-
   /** The names in force in a group, or in the hub as a whole. */
   of(kind: NamedKind, groupId?: string): Names | undefined {
     return this.namespaces.get(namespaceOf(kind, groupId)) ?? this.namespaces.get(namespaceOf(kind));
+  }
+
+  private takenIn(namespace: string): ReadonlySet<string> {
+    const taken =
+      this.taken.get(namespace) ??
+      new Set([...(this.namespaces.get(namespace)?.values() ?? [])].flatMap((names) => [...names.values()]));
+    this.taken.set(namespace, taken);
+    return taken;
   }
 }

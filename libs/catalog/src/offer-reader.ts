@@ -36,6 +36,12 @@ export class OfferReader {
     });
   }
 
+  /** Its tools could not be read, and are being tried again. */
+  get isFailing(): boolean {
+    const reader = this.readers.get('tools');
+    return reader !== undefined && !reader.isUnread && !reader.hasSucceeded;
+  }
+
   hear(method: string): void {
     for (const [kind, reader] of this.readers) if (method === changeOf(kind)) reader.refresh();
   }

@@ -75,6 +75,10 @@ export class PersonalOffers {
     return this.byPrint.get(print) ?? (latest?.print === print ? latest : undefined);
   }
 
+  isFailing(server: Server, userId: string): boolean {
+    return this.readings.get(`${server.id} ${userId}`)?.reader.isFailing ?? false;
+  }
+
   /** Has a user's offer read if it is not known. Returns when that began, while it is worth waiting for. */
   unreadSince(server: Server, userId: string): number | undefined {
     if (!this.credentials.complete(server, userId) || this.of(server, userId)) return undefined;
@@ -135,7 +139,13 @@ export class PersonalOffers {
     };
     const name = `${serverId} ${client}`;
     this.readings.set(name, reading);
-    void upstream.closed.then(() => this.readings.get(name) === reading && this.readings.delete(name));
+    void upstream.closed.then(() => {
+      if (this.readings.get(name) === reading) this.readings.delete(name);
+      // Or nothing would ever start a copy to read it again.
+      if (!reading.reader.isFailing || !this.prints?.has(stampOf(credential))) return;
+      this.prints.set(stampOf(credential), undefined);
+      this.events.emit('changed', userId);
+    });
   }
 
   private interned(serverId: string, offer: Offer): PersonalOffer {

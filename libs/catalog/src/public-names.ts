@@ -64,9 +64,12 @@ export function allocateNames(
   maxLength: number,
   previous: Names | undefined,
   yielded: Set<string>,
+  /** Held by claims that are not among these. */
+  others: ReadonlySet<string> = new Set(),
 ): Names {
   const names = new Map<string, Map<string, string>>();
   const taken = new Set(RESERVED);
+  const isTaken = (name: string): boolean => taken.has(name) || others.has(name);
   const grant = ({ serverId, key }: Claim, name: string): void => {
     taken.add(name);
     names.set(serverId, (names.get(serverId) ?? new Map<string, string>()).set(key, name));
@@ -74,7 +77,7 @@ export function allocateNames(
   const alternative = (claim: Claim): string => {
     for (let serial = 0; ; serial++) {
       const name = suffixed(claim.wanted, JSON.stringify([claim.serverId, claim.key, serial]), maxLength);
-      if (!taken.has(name)) return name;
+      if (!isTaken(name)) return name;
     }
   };
 
@@ -87,8 +90,8 @@ export function allocateNames(
     else newcomers.push(claim);
   }
   for (const claim of newcomers) {
-    if (taken.has(claim.wanted)) yielded.add(claimId(claim));
-    grant(claim, taken.has(claim.wanted) ? alternative(claim) : claim.wanted);
+    if (isTaken(claim.wanted)) yielded.add(claimId(claim));
+    grant(claim, isTaken(claim.wanted) ? alternative(claim) : claim.wanted);
   }
   return names;
 }

@@ -18,8 +18,8 @@ export class OAuthRecordEntity {
   @Column('text')
   sealed!: string;
 
-  @Column('boolean', { name: 'is_used' })
-  isUsed!: boolean;
+  @Column('timestamptz', { name: 'used_at', nullable: true })
+  usedAt!: Date | null;
 
   @Column('timestamptz', { name: 'expires_at', nullable: true })
   expiresAt!: Date | null;

@@ -37,14 +37,16 @@ export class Indexing {
     if (!indexer) return;
     const { snapshot } = this.views;
     const run = ++this.runs;
-    const personal = await mapInSlices(this.offers.all, (one) => {
-      const servers = new Map([...snapshot.servers].filter(([id]) => id === one.serverId));
-      return withOffers({ ...snapshot, servers, groups: new Map() }, [one]);
-    });
-    const tools = [snapshot, ...personal].flatMap((one) => {
-      const whole = view(one, WHOLE_HUB, INDEXER);
-      return whole.list('tools').map((entry) => [whole, entry] as const);
-    });
+    const personal = await mapInSlices(this.offers.all, (one) =>
+      view(
+        withOffers(snapshot, [one]),
+        { ...WHOLE_HUB, id: `indexing ${one.serverId}`, serverId: one.serverId },
+        INDEXER,
+      ),
+    );
+    const tools = [view(snapshot, WHOLE_HUB, INDEXER), ...personal].flatMap((one) =>
+      one.list('tools').map((entry) => [one, entry] as const),
+    );
     const texts = await mapInSlices(tools, (tool) => embeddedText(documentOf(...tool)));
     if (run === this.runs) indexer.want(new Set(texts.length > 0 ? [...REFERENCE_TEXTS, ...texts] : []));
   }

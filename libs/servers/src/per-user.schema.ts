@@ -68,8 +68,9 @@ export function misfitOf({ oauth, headers, env }: PerUser, connection: Connectio
   }
   if (env.length > 0) return ['env', 'is only for a stdio server'];
   if (connection.managedProcess) return [oauth ? 'oauth' : 'headers', 'is not for a server with a managed process'];
+  if (connection.oauth?.grant === 'client_credentials')
+    return [oauth ? 'oauth' : 'headers', 'does not go with client credentials'];
   if (!oauth) return undefined;
-  if (connection.oauth?.grant === 'client_credentials') return ['oauth', 'does not go with client credentials'];
   const hasToken = headers.some(({ name }) => name.toLowerCase() === 'authorization');
   return hasToken ? ['headers', 'must not have Authorization beside "oauth"'] : undefined;
 }

@@ -114,7 +114,10 @@ export class Isolation {
     const { copies } = this;
     if (copies.some(({ isRetired, isAsleep }) => isRetired || isAsleep)) return true;
     const [idlest] = copies
-      .filter(({ run, isComing }) => !run?.isBusy && !isComing)
+      .filter(
+        ({ run, isComing, ready }) =>
+          !run?.isBusy && !isComing && (isolation === 'session' || !ready?.hasSubscriptions),
+      )
       .sort((a, b) => a.usedAt - b.usedAt);
     if (!idlest || performance.now() - idlest.usedAt < (isolation === 'session' ? idleTimeoutMs : MIN_TENURE_MS))
       return false;

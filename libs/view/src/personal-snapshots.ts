@@ -2,21 +2,13 @@ import type { PersonalOffers } from '@toolway/catalog';
 import { LRUCache } from 'lru-cache';
 import { withOffers, type Snapshot } from './snapshot.ts';
 
-/** In all snapshots together, since each has names and entries of its own for the whole catalog. */
-const MAX_ITEMS = 250_000;
+/** In all variants together. Each holds a little for every server, and for every item of its user's own. */
+const MAX_ITEMS = 500_000;
 
 /** The variants of one snapshot that hold users' own offers. Users whose offers are equal share one, with its views. */
 export class PersonalSnapshots {
   private readonly keysByUser = new Map<string, string>();
-  private readonly byKey = new LRUCache<string, Snapshot>({
-    maxSize: MAX_ITEMS,
-    sizeCalculation: ({ catalog }) => {
-      const items = [...catalog.offers.values()]
-        .flatMap(({ lists }) => Object.values(lists))
-        .reduce((sum, { items }) => sum + items.length, 100);
-      return Math.min(items, MAX_ITEMS);
-    },
-  });
+  private readonly byKey = new LRUCache<string, Snapshot>({ maxSize: MAX_ITEMS });
 
   constructor(
     private readonly shared: Snapshot,
@@ -32,7 +24,9 @@ export class PersonalSnapshots {
     this.keysByUser.set(userId, key);
     if (key === '') return this.shared;
     const snapshot = this.byKey.get(key) ?? withOffers(this.shared, personal);
-    this.byKey.set(key, snapshot);
+    const lists = personal.flatMap(({ offer }) => Object.values(offer.lists));
+    const size = lists.reduce((sum, { items }) => sum + items.length, this.shared.servers.size);
+    this.byKey.set(key, snapshot, { size: Math.min(size + 1, MAX_ITEMS) });
     return snapshot;
   }
 

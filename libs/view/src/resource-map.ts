@@ -2,7 +2,8 @@ import { KINDS } from '@toolway/catalog';
 import { isJsonObject, membersOf, toJsonText, withMembers, type JsonText } from '@toolway/protocol';
 import type { Server } from '@toolway/servers';
 import { FLAT_APP_URI_KEY, type Entry } from './entry.ts';
-import type { Scope, Section } from './scope.ts';
+import type { Scope } from './scope.ts';
+import type { Section } from './section.ts';
 import {
   climbs,
   fitsTemplate,

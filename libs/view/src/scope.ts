@@ -5,16 +5,9 @@ import type { Mode } from '@toolway/settings';
 import type { Endpoint } from './endpoint.ts';
 import { Entry } from './entry.ts';
 import { overrideFinder } from './overrides.ts';
+import { overlaid, sectionOf, type Section } from './section.ts';
 import { selects } from './selection.ts';
 import type { Snapshot } from './snapshot.ts';
-
-/** The items of one kind, offered or not: a name must mean the same thing whatever is disabled or denied. */
-export interface Section {
-  readonly entries: readonly Entry[];
-  readonly byName: ReadonlyMap<string, Entry>;
-  /** By the servers' own names. */
-  readonly byKey: ReadonlyMap<string, readonly Entry[]>;
-}
 
 /** What an endpoint holds, whoever asks. */
 export class Scope {
@@ -28,6 +21,8 @@ export class Scope {
   constructor(
     private readonly snapshot: Snapshot,
     private readonly endpoint: Endpoint,
+    /** The same endpoint's in the snapshot's base. */
+    private readonly shared?: Scope,
   ) {
     const { groupId, serverId, mode } = endpoint;
     const { groups, servers, settings } = snapshot;
@@ -54,16 +49,32 @@ export class Scope {
 
   section(kind: Kind): Section {
     let section = this.sections.get(kind);
-    if (!section) this.sections.set(kind, (section = indexed(this.entriesOf(kind))));
+    if (!section) this.sections.set(kind, (section = this.build(kind)));
     return section;
   }
 
-  private entriesOf(kind: Kind): Entry[] {
+  private build(kind: Kind): Section {
+    const {
+      shared,
+      snapshot: { base },
+      members,
+    } = this;
+    if (!shared || !base) return sectionOf(this.entriesOf(kind, members));
+    const own = sectionOf(
+      this.entriesOf(
+        kind,
+        members.filter(({ server }) => base.serverIds.has(server.id)),
+      ),
+    );
+    return overlaid(shared.section(kind), own, base.serverIds);
+  }
+
+  private entriesOf(kind: Kind, members: Scope['members']): Entry[] {
     const { offers, names } = this.snapshot.catalog;
     const isNamed = kind === 'tools' || kind === 'prompts';
     const hubNames = isNamed ? names.of(kind) : undefined;
     const publicNames = isNamed && !this.isDirect ? names.of(kind, this.endpoint.groupId) : undefined;
-    return this.members.flatMap(({ server, member }) => {
+    return members.flatMap(({ server, member }) => {
       const items = offers.get(server.id)?.lists[kind]?.items ?? [];
       const overrides = server[kind === 'resourceTemplates' ? 'resources' : kind];
       const overrideOf = overrideFinder(overrides, items, hubNames?.get(server.id));
@@ -76,14 +87,4 @@ export class Scope {
       });
     });
   }
-}
-
-function indexed(entries: Entry[]): Section {
-  const byKey = new Map<string, Entry[]>();
-  for (const entry of entries) {
-    const namesakes = byKey.get(entry.item.key);
-    if (namesakes) namesakes.push(entry);
-    else byKey.set(entry.item.key, [entry]);
-  }
-  return { entries, byName: new Map(entries.map((entry) => [entry.name, entry])), byKey };
 }

@@ -12,6 +12,8 @@ export interface Snapshot {
   /** The servers whose instances some group chooses by tags. */
   readonly taggedServerIds: ReadonlySet<string>;
   readonly catalog: Catalog;
+  /** In a user's: the snapshot that everyone has, and the servers whose offers differ from it. */
+  readonly base?: { readonly snapshot: Snapshot; readonly serverIds: ReadonlySet<string> };
 }
 
 export function snapshotOf(
@@ -35,8 +37,15 @@ export function withOffers(snapshot: Snapshot, personal: readonly PersonalOffer[
   const { settings, servers, groups, catalog } = snapshot;
   const rules = { separator: settings.nameSeparator, maxLength: settings.maxNameLength };
   const offers = new Map([...catalog.offers, ...personal.map(({ serverId, offer }) => [serverId, offer] as const)]);
-  const sources = { servers: [...servers.values()], groups: [...groups.values()], offers, rules };
-  return { ...snapshot, catalog: { offers, names: catalog.names.extendedTo(sources) } };
+  const serverIds = new Set(personal.map(({ serverId }) => serverId));
+  const sources = {
+    servers: [...serverIds].flatMap((id) => servers.get(id) ?? []),
+    groups: [...groups.values()],
+    offers,
+    rules,
+  };
+  const names = new NameBook(sources, catalog.names, new Map(), true);
+  return { ...snapshot, catalog: { ...catalog, offers, names }, base: { snapshot, serverIds } };
 }
 
 /** As it would be with this group in place of all others. */

@@ -81,7 +81,7 @@ export class View {
   /** Whether a name means anything here, even if the caller may not use it. */
   knows(kind: NamedKind, name: string): boolean {
     const { byName, byKey } = this.scope.section(kind);
-    return byName.has(name) || byKey.has(name);
+    return (byName.get(name) ?? byKey.get(name)) !== undefined;
   }
 
   offerOf(server: Server): Offer | undefined {
@@ -149,7 +149,11 @@ class ViewCache {
     dispose: () => (this.latest = new WeakMap()),
   });
   // A view keeps its scope alive, so the views go when a scope does.
-  private readonly scopes = new LRUCache<string, Scope>({ max: MAX_SCOPES, dispose: () => this.views.clear() });
+  private readonly scopes = new LRUCache<string, Scope>({
+    maxSize: MAX_SCOPES,
+    sizeCalculation: () => 1,
+    dispose: () => this.views.clear(),
+  });
   /** Each principal's latest, since a call asks several times, and the key of `views` grows with the grants. */
   private latest = new WeakMap<Principal, { endpointId: string; view: View }>();
 
@@ -158,24 +162,35 @@ class ViewCache {
   of(endpoint: Endpoint, principal: Principal): View {
     const latest = this.latest.get(principal);
     if (latest?.endpointId === endpoint.id) return latest.view;
-    const { snapshot, scopes, views } = this;
+    const { snapshot, views } = this;
     const key = `${principal.grantsKey}${endpoint.id}`;
     let found = views.get(key);
-    if (!found) {
-      let scope = scopes.get(endpoint.id);
-      if (!scope) scopes.set(endpoint.id, (scope = new Scope(snapshot, endpoint)));
-      views.set(key, (found = new View(snapshot, scope, new Reach(snapshot, principal.grants))));
-    }
+    if (!found)
+      views.set(key, (found = new View(snapshot, this.scopeOf(endpoint), new Reach(snapshot, principal.grants))));
     this.latest.set(principal, { endpointId: endpoint.id, view: found });
     return found;
+  }
+
+  private scopeOf(endpoint: Endpoint): Scope {
+    const { snapshot, scopes } = this;
+    let scope = scopes.get(endpoint.id);
+    if (!scope)
+      scopes.set(
+        endpoint.id,
+        (scope = new Scope(snapshot, endpoint, snapshot.base && cacheOf(snapshot.base.snapshot).scopeOf(endpoint))),
+      );
+    return scope;
   }
 }
 
 const caches = new WeakMap<Snapshot, ViewCache>();
 
-/** The only answer to what a principal may see and use on an endpoint. Principals with equal grants share a view. */
-export function view(snapshot: Snapshot, endpoint: Endpoint, principal: Principal): View {
+function cacheOf(snapshot: Snapshot): ViewCache {
   let cache = caches.get(snapshot);
   if (!cache) caches.set(snapshot, (cache = new ViewCache(snapshot)));
-  return cache.of(endpoint, principal);
+  return cache;
 }
+
+/** The only answer to what a principal may see and use on an endpoint. Principals with equal grants share a view. */
+export const view = (snapshot: Snapshot, endpoint: Endpoint, principal: Principal): View =>
+  cacheOf(snapshot).of(endpoint, principal);

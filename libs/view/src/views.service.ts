@@ -46,7 +46,6 @@ export class ViewsService {
   }
 
   /** It holds nothing that is any one user's. */
-
   get snapshot(): Snapshot {
     this.current ??= snapshotOf(this.settings.current, this.servers.current, this.groups.current, this.catalog.current);
     return this.current;

@@ -22,6 +22,7 @@ export async function startProtectedServer({
     seen: [] as Record<string, string>[],
     /** Tokens that it refuses before their time. */
     refused: new Set<string>(),
+    canList: true,
   };
   const keySets = new Map();
 
@@ -62,6 +63,7 @@ export async function startProtectedServer({
       });
     }
     if (method === 'tools/list') {
+      if (!state.canList) return response.writeHead(503).end();
       const own = toolNamed(`notes_of_${holder.sub}`, `Reads the notebook of ${holder.sub}`);
       return result({
         tools: [

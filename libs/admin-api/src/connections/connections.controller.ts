@@ -56,7 +56,7 @@ export class ConnectionsController {
     summary: 'Fill in my values for a server',
     permission: 'use',
     result,
-    errors,
+    errors: [...errors, 'too_many_requests'],
   })
   setValues(@SignedIn() account: Account, @Ref() ref: string, @Body({ schema: valuesSchema }) values: GivenValues) {
     return this.connections.setValues(account, ref, values);

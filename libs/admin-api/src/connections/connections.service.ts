@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { HubError, invalid, type Account } from '@toolway/access';
+import { SourceLimit } from '@toolway/auth';
 import { PersonalOffers } from '@toolway/catalog';
 import { Environment } from '@toolway/environment';
 import { CodeFlow, Credentials, NO_VALUES, type Values } from '@toolway/oauth';
@@ -12,6 +13,7 @@ import { Names, quoted } from '../editing/names.ts';
 import type { GivenValues, ShownConnection } from './connection.schema.ts';
 import { SignInStates } from './sign-in-states.ts';
 
+const CHANGES_PER_MINUTE = 60;
 const KINDS = ['headers', 'env'] as const;
 
 type PersonalServer = Server & { perUser: PerUser };
@@ -35,6 +37,8 @@ function merged({ perUser }: PersonalServer, stored: Values, given: GivenValues)
 /** A user's own credentials for the servers that they may use. Nobody reads a value back. */
 @Injectable()
 export class ConnectionsService {
+  private readonly limit = new SourceLimit(CHANGES_PER_MINUTE);
+
   constructor(
     private readonly views: ViewsService,
     private readonly credentials: Credentials,
@@ -46,7 +50,7 @@ export class ConnectionsService {
   ) {}
 
   async list(account: Account, query: ListQuery): Promise<Page<ShownConnection>> {
-    const page = pageOf(this.serversOf(account).all, query, {
+    const page = pageOf(this.serversOf(account, true).all, query, {
       orders: { server: ({ name }) => name },
       idOf: ({ id }) => id,
       textOf: ({ name, description }) => `${name} ${description}`,
@@ -64,6 +68,7 @@ export class ConnectionsService {
 
   async setValues(account: Account, ref: string, given: GivenValues): Promise<ShownConnection> {
     const server = this.serversOf(account).get(ref);
+    await this.limit.count(account.userId);
     await this.credentials.setValues(account.actor, server, account.userId, (stored) => merged(server, stored, given));
     return this.get(account, server.id);
   }
@@ -73,7 +78,7 @@ export class ConnectionsService {
     if (!server.perUser.oauth)
       throw new HubError('wrong_state', `The server ${quoted(server.name)} takes values, and no sign-in.`);
     const address = this.environment.addressFor(request);
-    return { url: await this.flow.begin(account, server, address, `${address}/connections/callback`) };
+    return { url: await this.flow.begin(account, server, address, '/connections/callback') };
   }
 
   async finishSignIn(account: Account, query: string): Promise<ShownConnection> {
@@ -82,13 +87,15 @@ export class ConnectionsService {
   }
 
   async disconnect(account: Account, ref: string): Promise<void> {
-    await this.flow.disconnect(account.actor, this.serversOf(account).get(ref), account.userId);
+    await this.flow.disconnect(account.actor, this.serversOf(account, true).get(ref), account.userId);
   }
 
-  private serversOf({ principal }: Account): Names<PersonalServer> {
-    const servers = this.views
-      .of(WHOLE_HUB, principal)
-      .servers.filter((server): server is PersonalServer => server.perUser !== undefined);
+  /** `withLeftovers` adds those that they may no longer use, but still have a credential for. */
+  private serversOf({ principal, userId }: Account, withLeftovers = false): Names<PersonalServer> {
+    const usable = new Set(this.views.of(WHOLE_HUB, principal).servers);
+    const servers = [...this.views.snapshot.servers.values()]
+      .filter((server): server is PersonalServer => server.perUser !== undefined)
+      .filter((server) => usable.has(server) || (withLeftovers && this.credentials.find(server, userId)));
     return new Names('per-user server', servers, ({ name }) => name);
   }
 
@@ -121,6 +128,7 @@ export class ConnectionsService {
     const copy = this.supervisor.copyOfUser(server.id, userId);
     const code = copy?.ready ? undefined : copy?.failures.last?.failure.code;
     if (code) return code === 'unauthorized' || code === 'needs_sign_in' ? 'refused' : 'failing';
+    if (this.offers.isFailing(server, userId)) return 'failing';
     return copy && !isRead ? 'connecting' : 'connected';
   }
 }

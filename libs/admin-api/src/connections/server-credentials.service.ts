@@ -45,8 +45,8 @@ export class ServerCredentialsService {
       throw new HubError('wrong_state', 'The server uses client credentials, which need no sign-in.');
     }
     const address = this.environment.addressFor(request);
-    const returnUrl = returnToConsole ? `${address}/servers/${encodeURIComponent(name)}` : undefined;
-    return { url: await this.flow.begin(account, server, address, returnUrl) };
+    const returnPath = returnToConsole ? `/servers/${encodeURIComponent(name)}` : undefined;
+    return { url: await this.flow.begin(account, server, address, returnPath) };
   }
 
   async signOut({ actor }: Account, ref: string): Promise<void> {

@@ -35,7 +35,6 @@ export class ServerStatus {
   constructor(
     private readonly edits: Edits,
     private readonly fleet: Fleet,
-
     private readonly views: ViewsService,
   ) {}
 

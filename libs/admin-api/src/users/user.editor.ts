@@ -91,6 +91,15 @@ export class UserEditor extends Editor<User, UserForm> {
     return { ...order, body: { ...order.body, password: isSame ? stored : await this.passwords.hash(password) } };
   }
 
+  /** A script that knows nothing of identities must not unlink one, or that person would come back as a new user. */
+  override carryOut(edit: Edit, order: Order): Promise<Saved> {
+    if (order.verb !== 'put' || order.body.identity !== undefined) return super.carryOut(edit, order);
+    return super.carryOut(edit, {
+      ...order,
+      body: { ...order.body, identity: edit.stored.users.find(order.ref)?.identity },
+    });
+  }
+
   protected editableIn({ users }: Configuration): Names<User> {
     return users;
   }
@@ -100,9 +109,10 @@ export class UserEditor extends Editor<User, UserForm> {
   }
 
   protected async save({ change, stored }: Edit, id: string, form: UserForm, before?: User): Promise<undefined> {
-    const { password, grant, ...fields } = form;
+    const { password, identity = null, grant, ...fields } = form;
     const user = {
       ...fields,
+      identity,
       id,
       passwordHash: password ?? before?.passwordHash ?? null,
       grant: grantOf(grant, stored),
@@ -130,6 +140,7 @@ export class UserEditor extends Editor<User, UserForm> {
     return {
       ...this.stampOf(user),
       ...this.formOf(user, current),
+      identity: user.identity,
       hasPassword: user.passwordHash !== null,
       teams: current.roster.teamsOf(user.id).map(({ name }) => name),
       lastSignInAt: timeOrNull(uses.get(user.id)),

@@ -12,6 +12,10 @@ const fields = userSchema.pick({ username: true, email: true, role: true, enable
 
 export const userFormSchema = fields
   .extend({
+    identity: userSchema.shape.identity
+      .unwrap()
+      .optional()
+      .describe('Who they are at the provider of single sign-on. Left out, it stays as it is; null removes it.'),
     password: passwordSchema
       .optional()
       .describe('Left out, it stays as it is. Without one, the user can sign in only by single sign-on.'),

@@ -47,10 +47,6 @@ export class SignInsService {
   }
 
   async signIn({ username, password }: Credentials, source: string | undefined): Promise<SignIn> {
-    if (!this.takesPasswords) {
-      const remedy = "On the hub's machine, `toolway settings set signIn.passwords true` turns them on.";
-      throw new HubError('route_disabled', `Passwords are turned off. Use single sign-on. ${remedy}`);
-    }
     const user = this.roster.current.users.find((one) => one.username === username);
     if (!(await this.check(username, user, password, source)) || !user) throw wrongCredentials();
     return this.admit(user, source, 'password');
@@ -107,6 +103,10 @@ export class SignInsService {
   }
 
   private async check(name: string, user: User | undefined, password: string, source?: string): Promise<boolean> {
+    if (!this.takesPasswords) {
+      const remedy = "On the hub's machine, `toolway settings set signIn.passwords true` turns them on.";
+      throw new HubError('route_disabled', `Passwords are turned off. Use single sign-on. ${remedy}`);
+    }
     // A name that is no user's may be a password in the wrong field.
     const facts = { action: 'sign-in.refuse', targetId: user?.id ?? null, targetName: user?.username ?? '' };
     const refuse = (code: string): void =>

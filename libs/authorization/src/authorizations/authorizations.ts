@@ -3,9 +3,10 @@ import { Injectable } from '@nestjs/common';
 import type { Actor } from '@toolway/access';
 import { hashToken, newToken, RosterService } from '@toolway/auth';
 import { ChangesService, type AuditFacts, type Change, type Tracked } from '@toolway/changes';
+import { OAuthRecordEntity } from '@toolway/oauth';
 import { Chores } from '@toolway/replicas';
 import { SettingsService } from '@toolway/settings';
-import { DataSource, LessThan, MoreThan, type FindOptionsWhere } from 'typeorm';
+import { Any, DataSource, LessThan, MoreThan, type FindOptionsWhere } from 'typeorm';
 import { AuthorizationEntity } from './authorization.entity.ts';
 
 export type Authorization = Readonly<AuthorizationEntity>;
@@ -106,6 +107,7 @@ export class Authorizations {
   ): Promise<number> {
     const found = await change.manager.findBy(AuthorizationEntity, where);
     await change.manager.delete(AuthorizationEntity, where);
+    await change.manager.delete(OAuthRecordEntity, { owner: Any(found.map(({ grantHash }) => grantHash)) });
     for (const one of found) change.audit({ ...this.auditOf(one, verb), before: this.factsOf(one), after: null });
     return found.length;
   }

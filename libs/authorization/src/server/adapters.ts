@@ -6,6 +6,11 @@ import { Authorizations, SERVER_ACTOR } from '../authorizations/authorizations.t
 import { OAuthClients } from '../clients/clients.ts';
 import { SCOPE } from '../resource.ts';
 
+/** The SDK's client refreshes once for each request that is refused, so honest clients use a token twice at once. */
+const REFRESH_GRACE_MS = 10_000;
+/** For one authorization. An older refresh token is refused like any unknown one. */
+const MAX_RECORDS = 100;
+
 const nothing = (): Promise<undefined> => Promise.resolve(undefined);
 
 const FORGETFUL: Adapter = {
@@ -69,23 +74,25 @@ export class Adapters {
   }
 
   private ofRecords(kind: string, { InvalidGrant }: typeof errors): Adapter {
+    const graceMs = kind === 'RefreshToken' ? REFRESH_GRACE_MS : 0;
     const find = async (jti: string): Promise<AdapterPayload | undefined> => {
-      const found = await this.records.find(kind, jti);
+      const found = await this.records.find(kind, jti, graceMs);
       return found && { ...(found.value as AdapterPayload), jti, consumed: found.isUsed };
     };
     return {
       ...FORGETFUL,
       find,
       // `jti` is the code or the token itself, and is kept only as a hash.
-      upsert: (id, { jti, ...payload }, seconds) =>
-        this.records.put(kind, id, payload, {
-          lifetimeMs: (seconds ?? 0) * 1000,
-          owner: payload.grantId && hashToken(payload.grantId),
-        }),
+      upsert: async (id, { jti, ...payload }, seconds) => {
+        const owner = payload.grantId && hashToken(payload.grantId);
+        await this.records.put(kind, id, payload, { lifetimeMs: (seconds ?? 0) * 1000, owner });
+        if (owner) await this.records.trim(owner, MAX_RECORDS);
+      },
       // The provider looks before it consumes, so two requests at once would both pass its own check.
       consume: async (id) => {
         if (await this.records.use(kind, id)) return;
-        const { grantId } = (await find(id)) ?? {};
+        const { grantId, consumed } = (await find(id)) ?? {};
+        if (consumed === false) return;
         if (grantId) await this.revoke(grantId);
         throw new InvalidGrant('already used');
       },
@@ -95,6 +102,5 @@ export class Adapters {
 
   private async revoke(grantId: string): Promise<void> {
     await this.authorizations.end(SERVER_ACTOR, { grantHash: hashToken(grantId) });
-    await this.records.removeAllOf(hashToken(grantId));
   }
 }

@@ -2,7 +2,8 @@ import type { Actor } from '@toolway/access';
 import type { AuditTrail } from '@toolway/changes';
 import type { errors, KoaContextWithOIDC, Provider } from 'oidc-provider';
 
-const MAX_CAUSE_LENGTH = 300;
+const MAX_TEXT_LENGTH = 300;
+const MAX_ADDRESSES = 3;
 
 const nameOf = ({ oidc: { client } }: KoaContextWithOIDC): string => client?.clientName ?? client?.clientId ?? '';
 const actorOf = (context: KoaContextWithOIDC): Actor => ({ kind: 'anonymous', name: 'anonymous', source: context.ip });
@@ -12,7 +13,7 @@ export function auditProvider(provider: Provider, trail: AuditTrail): void {
   const refusal =
     (step: string) =>
     (context: KoaContextWithOIDC, error: errors.OIDCProviderError): void => {
-      const cause = (error.error_detail ?? error.error_description)?.slice(0, MAX_CAUSE_LENGTH);
+      const cause = (error.error_detail ?? error.error_description)?.slice(0, MAX_TEXT_LENGTH);
       trail.noteRefusal(actorOf(context), {
         action: 'authorization.refuse',
         targetName: nameOf(context),
@@ -31,7 +32,7 @@ export function auditProvider(provider: Provider, trail: AuditTrail): void {
       action: 'oauth-client.register',
       targetId,
       targetName: nameOf(context),
-      after: { redirectUris },
+      after: { redirectUris: redirectUris?.slice(0, MAX_ADDRESSES).map((uri) => uri.slice(0, MAX_TEXT_LENGTH)) },
     });
   });
 }

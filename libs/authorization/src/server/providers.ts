@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { Injectable } from '@nestjs/common';
 import { RosterService } from '@toolway/auth';
 import { AuditTrail } from '@toolway/changes';
@@ -11,6 +12,7 @@ import { LRUCache } from 'lru-cache';
 import type { Configuration, errors, KoaContextWithOIDC, Provider } from 'oidc-provider';
 import { Authorizations } from '../authorizations/authorizations.ts';
 import { acceptedMetadata } from '../clients/client-metadata.ts';
+import { OAuthClients } from '../clients/clients.ts';
 import { endpointPathIn, namesNoEndpoint, SCOPE } from '../resource.ts';
 import { ALGORITHM, GRANT_CLAIM, HubTokens } from '../tokens/hub-tokens.ts';
 import { Adapters } from './adapters.ts';
@@ -27,6 +29,7 @@ export const ROUTES = {
 
 const CODE_LIFETIME_S = 300;
 const CONSENT_LIFETIME_S = 900;
+const MAX_ASSERTION_S = 3900;
 const OFF = { enabled: false };
 
 /** A client's metadata document counts as its registration would. */
@@ -45,6 +48,11 @@ const readingDocuments =
     );
   };
 
+function showError(context: KoaContextWithOIDC, cause: string): void {
+  context.set(PAGE_HEADERS);
+  context.body = plainPage('The client cannot sign in', `${cause}. Go back to the client, and connect again.`);
+}
+
 /** The authorization server's engine, for each address that the hub is known by. With PUBLIC_URL there is one. */
 @Injectable()
 export class Providers {
@@ -56,6 +64,7 @@ export class Providers {
   constructor(
     private readonly adapters: Adapters,
     private readonly authorizations: Authorizations,
+    private readonly clients: OAuthClients,
     private readonly tokens: HubTokens,
     private readonly roster: RosterService,
     private readonly fetches: BoundedFetch,
@@ -87,11 +96,25 @@ export class Providers {
       if (context.path.startsWith('/.well-known/'))
         Object.assign(context.body as object, { scopes_supported: [SCOPE] });
       // The cookie that ties a consent to this browser is for the API's route, and the page is the console's.
-      const [, consentId] = (context.response.headers.location ?? '').split(`${address}/${API_ROOT}/consents/`);
-      if (consentId !== undefined && context.oidc.route === 'authorization')
-        context.redirect(`${address}/consent/${consentId}`);
+      const { location = '' } = context.response.headers;
+      if (context.path !== ROUTES.authorization || context.status >= 400) return;
+      const consents = `${address}/${API_ROOT}/consents/`;
+      if (location.startsWith(consents)) context.redirect(`${address}/consent/${location.slice(consents.length)}`);
+      else await this.keepErrorHere(context);
     });
     return provider;
+  }
+
+  /** Anyone can register any site, and a faulty request would take a browser there with no question (RFC 9700, 4.11.2). */
+  private async keepErrorHere(context: KoaContextWithOIDC): Promise<void> {
+    const { client, params } = context.oidc;
+    if (!/^https:/i.test(String(params?.redirect_uri)) || (await this.clients.find(client?.clientId ?? ''))?.isPreset)
+      return;
+    const cause =
+      /[?#&]error_description=([^&]*)/.exec(context.response.headers.location ?? '')?.[1] ?? 'the request is not valid';
+    context.remove('location');
+    context.status = 400;
+    showError(context, unescape(cause.replaceAll('+', ' ')));
   }
 
   private configurationAt(address: string, faults: typeof errors): Configuration {
@@ -113,6 +136,12 @@ export class Providers {
       interactions: { url: (_context, { uid }) => `${address}/${API_ROOT}/consents/${uid}` },
       findAccount: (_context, accountId) =>
         this.roster.current.user(accountId)?.enabled ? { accountId, claims: () => ({ sub: accountId }) } : undefined,
+      // Each assertion is remembered until it expires.
+      assertJwtClientAuthClaimsAndHeader: (_context, { exp }) => {
+        if (Number(exp) > Date.now() / 1000 + MAX_ASSERTION_S)
+          throw new faults.InvalidClientAuth('the assertion lasts over an hour');
+        return Promise.resolve();
+      },
       expiresWithSession: () => false,
       issueRefreshToken: (_context, client) => client.grantTypeAllowed('refresh_token'),
       rotateRefreshToken: true,
@@ -128,13 +157,7 @@ export class Providers {
         Interaction: CONSENT_LIFETIME_S,
         Session: CONSENT_LIFETIME_S,
       },
-      renderError: (context, { error, error_description: description }) => {
-        context.set(PAGE_HEADERS);
-        context.body = plainPage(
-          'The client cannot sign in',
-          `${description ?? error}. Go back to the client, and connect again.`,
-        );
-      },
+      renderError: (context, { error, error_description: description }) => showError(context, description ?? error),
       features: {
         devInteractions: OFF,
         dPoP: OFF,
@@ -148,7 +171,8 @@ export class Providers {
           defaultResource: () => address,
           useGrantedResource: () => true,
           getResourceServerInfo: (_context, resource) => {
-            if (endpointPathIn(resource, address) === undefined && !namesNoEndpoint(resource, address)) {
+            const isKnown = endpointPathIn(resource, address) !== undefined || namesNoEndpoint(resource, address);
+            if (!isKnown || /\p{Cc}/u.test(resource)) {
               throw new faults.InvalidTarget(`the resource must be an endpoint below ${address}/mcp`);
             }
             return {

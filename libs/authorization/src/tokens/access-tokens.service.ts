@@ -53,9 +53,17 @@ export class AccessTokensService implements AccessTokens {
     return this.kindOf(token) !== undefined;
   }
 
+  isForHub(token: string, request: FastifyRequest): boolean {
+    const kind = this.kindOf(token);
+    return (
+      kind === this.hubTokens ||
+      (kind !== undefined && this.issuerTokens.namesHub(decodeJwt(token), this.environment.addressFor(request)))
+    );
+  }
+
   async check(token: string, request: FastifyRequest): Promise<Principal> {
     const kind = this.kindOf(token);
-    if (kind) this.remembered.set(token, { ...(await kind.verify(token, this.environment.addressFor(request))), kind });
+    if (kind) this.remembered.set(token, { ...(await kind.verify(token, this.ownAddress(request))), kind });
     const principal = this.recall(token);
     if (!principal) throw refusedToken('has been revoked, or its user is disabled');
     return principal;
@@ -63,6 +71,16 @@ export class AccessTokensService implements AccessTokens {
 
   renew(id: string, proof: string | undefined): Principal | undefined {
     return this.hubTokens.principalOf(id) ?? this.issuerTokens.principalOf(id, proof);
+  }
+
+  /** An audience is compared with it, so the caller's word for it is not enough. */
+  private ownAddress(request: FastifyRequest): string {
+    const address = this.environment.addressFor(request);
+    const { localAddress = '', localPort } = request.socket;
+    const hosts = ['localhost', localAddress.replace(/^::ffff:/, ''), `[${localAddress}]`].map(
+      (host) => `${host}:${localPort}`,
+    );
+    return this.environment.publicUrl || hosts.includes(request.host) ? address : '';
   }
 
   private kindOf(token: string): TokenKind | undefined {

@@ -67,6 +67,12 @@ export class IssuerTokens implements TokenKind, OnModuleDestroy {
     return this.settings.current['tokenIssuer.enabled'] && this.settings.current['tokenIssuer.issuer'] !== '';
   }
 
+  /** Whether it says that it is meant for this hub. */
+  namesHub({ aud = [] }: JWTPayload, address: string): boolean {
+    const audiences = this.settings.current['tokenIssuer.audiences'];
+    return [aud].flat().some((one) => audiences.includes(one) || endpointPathIn(one, address) !== undefined);
+  }
+
   async verify(token: string, address: string): Promise<Verified> {
     const {
       terms,
@@ -114,6 +120,8 @@ export class IssuerTokens implements TokenKind, OnModuleDestroy {
   }
 
   private endpointIdIn({ aud = [] }: JWTPayload, address: string): string {
+    if (address === '')
+      throw refusedToken('cannot be checked for its audience without PUBLIC_URL or the setting tokenIssuer.audiences');
     const [path] = [aud].flat().flatMap((audience) => endpointPathIn(audience, address) ?? []);
     if (path === undefined) throw refusedToken('has a wrong "aud"');
     return this.views.endpointAt(path).id;

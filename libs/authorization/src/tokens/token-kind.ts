@@ -14,7 +14,7 @@ export interface Verified {
 export interface TokenKind {
   /** Whether a token that says this of itself would be one of them. */
   claims(unverified: JWTPayload): boolean;
-  /** `address` is the hub's. Rejects with a `Refusal`. */
+  /** `address` is the hub's, or empty if it cannot be sure of that. Rejects with a `Refusal`. */
   verify(token: string, address: string): Promise<Verified>;
   /** With the grants that it has now. Nothing for one that has lost its access, or is of another kind. */
   principalOf(id: string, proof: string | undefined): Principal | undefined;

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
-import { instancesOf, type PerUser, type Server } from '@toolway/servers';
+import type { Variables } from '@toolway/environment';
+import { connectionOf, instancesOf, resolvePlaceholders, type PerUser, type Server } from '@toolway/servers';
 import type { CredentialEntity } from './credential.entity.ts';
 
 export type Credential = Readonly<Omit<CredentialEntity, 'sealedGrant'>>;
@@ -15,18 +16,14 @@ export const NO_VALUES: Values = { headers: {}, env: {} };
 /** Differs once a connection that was made with it is out of date. */
 export const stampOf = ({ id, changedAt, grantId }: Credential): string => `${id} ${changedAt.getTime()} ${grantId}`;
 
-const destinations = new WeakMap<Server, string>();
-
-/** A program may be updated without asking its users again. An address may not be changed. */
-export function destinationOf(server: Server): string {
-  const { connection } = server;
-  if (connection.type === 'stdio') return 'process';
-  let destination = destinations.get(server);
-  if (destination === undefined) {
-    const urls = new Set(instancesOf(server).map(({ url = connection.url }) => url.replace(/[?#].*/s, '')));
-    destinations.set(server, (destination = hash('sha256', JSON.stringify([...urls].sort()), 'base64url')));
-  }
-  return destination;
+/** A program may be updated without asking its users again. An address may not be changed, not even by a variable. */
+export function destinationOf(server: Server, variables: Variables): string {
+  if (server.connection.type === 'stdio') return 'process';
+  const urls = instancesOf(server).flatMap((instance) => {
+    const { resolved } = resolvePlaceholders(connectionOf(server.connection, instance), variables);
+    return resolved.type === 'stdio' ? [] : resolved.url.replace(/[?#].*/s, '');
+  });
+  return hash('sha256', JSON.stringify([...new Set(urls)].sort()), 'base64url');
 }
 
 /** Of the values that are declared now, as they are sent. */

@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { HubError, type Actor } from '@toolway/access';
 import { RosterService } from '@toolway/auth';
 import { ChangesService, type Change, type Tracked } from '@toolway/changes';
 import { Secrets } from '@toolway/database';
+import { Environment } from '@toolway/environment';
 import { ServerEntity, ServersService, type Server } from '@toolway/servers';
 import { DataSource, IsNull } from 'typeorm';
 import type { Grant, GrantStore } from '../upstream/grant.ts';
@@ -21,12 +23,15 @@ export class Credentials {
   private readonly tracked: Tracked<Index>;
   private readonly opened = new WeakMap<Credential, Values>();
 
+  private readonly destinations = new WeakMap<Server, string>();
+
   constructor(
     private readonly changes: ChangesService,
     private readonly dataSource: DataSource,
     private readonly secrets: Secrets,
     private readonly servers: ServersService,
     private readonly roster: RosterService,
+    private readonly environment: Environment,
   ) {
     this.tracked = changes.track<Index>(new Map(), async (manager) => {
       const index: Index = new Map();
@@ -35,6 +40,12 @@ export class Credentials {
       }
       return index;
     });
+  }
+
+  destinationOf(server: Server): string {
+    const destination = this.destinations.get(server) ?? destinationOf(server, this.environment.variables);
+    this.destinations.set(server, destination);
+    return destination;
   }
 
   /** Those of a server's users, wherever they were meant to go. */
@@ -46,7 +57,7 @@ export class Credentials {
   /** The one that was given for the server where it is now. `userId` is null for the hub's own. */
   find(server: Server, userId: string | null): Credential | undefined {
     const found = this.tracked.current.get(server.id)?.get(userId);
-    return found?.destination === destinationOf(server) ? found : undefined;
+    return found?.destination === this.destinationOf(server) ? found : undefined;
   }
 
   /** A user's, if it has all that the server demands of them. */
@@ -68,6 +79,8 @@ export class Credentials {
     return this.changes.write(actor, async (change) => {
       const row = await this.rowFor(change, server, userId);
       const values = update(this.valuesOf(row));
+      // It would start the user's copy anew on every replica.
+      if (this.find(server, userId) && isDeepStrictEqual(values, this.valuesOf(row))) return;
       await change.manager.save(CredentialEntity, { ...row, sealedValues: this.sealed(values) });
       this.audit(change, 'update', row, { headers: Object.keys(values.headers), env: Object.keys(values.env) });
     });
@@ -117,7 +130,7 @@ export class Credentials {
     if (!(await manager.existsBy(ServerEntity, { id: serverId })))
       throw new HubError('not_found', 'The server has been deleted.');
     const stored = await manager.findOneBy(CredentialEntity, { serverId, userId: userId ?? IsNull() });
-    const destination = destinationOf(server);
+    const destination = this.destinationOf(server);
     const blank = {
       id: stored?.id ?? randomUUID(),
       sealedValues: this.sealed(NO_VALUES),

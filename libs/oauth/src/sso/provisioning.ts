@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { Role } from '@toolway/access';
 import {
   admits,
+  canAdminister,
   identitySchema,
   keyOfIdentity,
   TeamsService,
@@ -42,6 +43,17 @@ function freeName(wanted: string, identity: Identity, users: readonly User[]): s
   return `${wanted.slice(0, MAX_NAME_LENGTH)}-${hash('sha256', keyOfIdentity(identity)).slice(0, 6)}`;
 }
 
+function checkLink(user: User, role: Role | undefined, users: readonly User[], identity: Identity): void {
+  if (user.identity) throw new Unwelcome('the user has another identity, which an admin can remove', identity);
+  const isLastAdmin = canAdminister(user) && !users.some((other) => other !== user && canAdminister(other));
+  if (isLastAdmin && (role ?? 'admin') !== 'admin') {
+    throw new Unwelcome(
+      'that identity is in none of the groups of the setting sso.adminGroups, and no other admin would be left',
+      identity,
+    );
+  }
+}
+
 /** Finds or makes the user whom the provider has vouched for, and gives them the role and teams that it says. */
 @Injectable()
 export class Provisioning {
@@ -77,6 +89,7 @@ export class Provisioning {
       if (linkedId !== undefined && known && known.id !== linkedId)
         throw new Unwelcome("that identity is another user's", identity);
       const found = known ?? users.find(({ id }) => id === linkedId);
+      if (found && !known) checkLink(found, role, users, identity);
       if (found && !found.enabled) throw new Unwelcome('the user is disabled', identity);
       const { id, ...fields } = found ?? this.newcomer(claims, identity, users);
       const email = labelAt(claims, 'email') ?? found?.email;

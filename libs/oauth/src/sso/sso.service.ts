@@ -16,8 +16,8 @@ import type { SignInMethods, SsoAnswer, SsoStart } from './sso.schema.ts';
 const ATTEMPTS_PER_MINUTE = 300;
 
 interface Attempt extends Binding {
-  /** The signed-in user who is to have the identity. */
-  readonly linkedId: string | undefined;
+  /** The sign-in whose user is to have the identity. */
+  readonly link: { userId: string; signInId: string } | undefined;
 }
 
 /** An attempt is kept by the browser that began it, so it ends on any replica, and in no other browser. */
@@ -47,7 +47,7 @@ export class SsoService {
     };
   }
 
-  async start(request: FastifyRequest, linkedId?: string): Promise<SsoStart> {
+  async start(request: FastifyRequest, link?: Attempt['link']): Promise<SsoStart> {
     await this.admit(request);
     const binding = {
       state: newToken(''),
@@ -55,7 +55,7 @@ export class SsoService {
       verifier: newToken(''),
       redirectUri: this.redirectUriFor(request),
     };
-    const attempt = new EncryptJWT({ ...binding, linkedId })
+    const attempt = new EncryptJWT({ ...binding, link })
       .setProtectedHeader({ alg: 'dir', enc: 'A256GCM' })
       .setExpirationTime('10m');
     return { url: await this.party.authorizationUrl(binding), attempt: await attempt.encrypt(this.key) };
@@ -65,7 +65,7 @@ export class SsoService {
   startLink({ signInId, userId }: Account, request: FastifyRequest): Promise<SsoStart> {
     if (signInId === undefined)
       throw new HubError('wrong_state', 'An identity is linked after a sign-in, and not with an API token.');
-    return this.start(request, userId);
+    return this.start(request, { userId, signInId });
   }
 
   async finish(answer: SsoAnswer, request: FastifyRequest): Promise<SignIn> {
@@ -89,8 +89,11 @@ export class SsoService {
     const { payload: attempt } = await jwtDecrypt<Attempt>(sealed, this.key).catch(() =>
       refuse(new Error('the attempt has expired. Begin again')),
     );
+    const { link } = attempt;
+    if (link && !(await this.signIns.isOpen(link.signInId, link.userId)))
+      refuse(new Error('the sign-in that began it has ended'));
     const claims = await this.party.claimsFrom(query, attempt).catch(refuse);
-    return this.provisioning.userFor(claims, source, attempt.linkedId).catch((error: unknown) => {
+    return this.provisioning.userFor(claims, source, link?.userId).catch((error: unknown) => {
       if (error instanceof Unwelcome) refuse(error);
       throw error;
     });

@@ -27,7 +27,8 @@ export class CallbackService {
     reply.headers(PAGE_HEADERS);
     try {
       await this.limit.count(actor.source);
-      const { userId, returnUrl } = await this.flow.attemptOf(query, actor);
+      const { userId, returnPath } = await this.flow.attemptOf(query, actor);
+      const returnUrl = returnPath && this.environment.addressFor(request) + returnPath;
       // The console knows who is signed in in this browser. A fragment stays out of every log.
       if (userId !== null) return await reply.redirect(`${returnUrl ?? ''}#${query.toString()}`, 303);
       const { name } = await this.flow.finish(query, actor, null);

@@ -4,7 +4,6 @@ import { newToken, SourceLimit } from '@toolway/auth';
 import { AuditTrail } from '@toolway/changes';
 import { Environment, Logger } from '@toolway/environment';
 import { ServersService, type Server } from '@toolway/servers';
-import { destinationOf } from '../credentials/credential.ts';
 import { Credentials } from '../credentials/credentials.ts';
 import { explain } from '../explain.ts';
 import { Records } from '../records.ts';
@@ -29,8 +28,8 @@ export interface Attempt extends Terms {
   readonly actor: Actor;
   readonly codeVerifier: string;
   readonly redirectUri: string;
-  /** Where the browser goes once it has succeeded. */
-  readonly returnUrl: string | undefined;
+  /** The console's page to which the browser goes. No whole address, which whoever begins could forge. */
+  readonly returnPath: string | undefined;
 }
 
 /** Signs the hub, or one of its users, in to a server: the authorization code flow with PKCE. */
@@ -52,7 +51,7 @@ export class CodeFlow {
   ) {}
 
   /** Resolves with the page for a browser to open. `address` is the hub's, as that browser knows it. */
-  async begin(account: Account, server: Server, address: string, returnUrl?: string): Promise<string> {
+  async begin(account: Account, server: Server, address: string, returnPath?: string): Promise<string> {
     const remote = remoteServerOf(server, this.environment.variables);
     await this.limit.count(account.userId);
     const userId = server.perUser ? account.userId : null;
@@ -66,11 +65,11 @@ export class CodeFlow {
     const attempt: Attempt = {
       ...terms,
       serverId: server.id,
-      destination: destinationOf(server),
+      destination: this.credentials.destinationOf(server),
       userId,
       actor: account.actor,
       redirectUri,
-      returnUrl,
+      returnPath,
     };
     await this.records.put('attempt', state, attempt, { lifetimeMs: ATTEMPT_MS });
     return url;
@@ -92,7 +91,7 @@ export class CodeFlow {
     const server = this.servers.current.find(({ id }) => id === attempt.serverId);
     const refuse = (cause: string): HubError => this.refusal(actor, server, cause);
     if (attempt.userId !== userId) throw refuse('another user has begun it');
-    if (!server || destinationOf(server) !== attempt.destination)
+    if (!server || this.credentials.destinationOf(server) !== attempt.destination)
       throw refuse('the server has been changed since it began');
     if (!(await this.records.use('attempt', query.get('state') ?? '')))
       throw refuse('this answer has been used already');

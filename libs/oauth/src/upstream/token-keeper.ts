@@ -23,6 +23,7 @@ export class TokenKeeper {
   grant: Grant | undefined;
   private renewal: Promise<Grant> | undefined;
   private nextEarlyTry = 0;
+  private isUnsaved = false;
 
   constructor(
     private readonly name: string,
@@ -62,7 +63,7 @@ export class TokenKeeper {
         if (error instanceof SignInNeeded && !isEarly) await this.store.end(error.message);
         throw error;
       } finally {
-        await this.claims.giveUp([this.name]).catch(() => undefined);
+        await this.release();
       }
     }
     throw new Error('another replica is still renewing it');
@@ -77,9 +78,22 @@ export class TokenKeeper {
   /** The old refresh token is spent, so the new one is stored however long the database takes to come back. */
   private async save(grant: Grant): Promise<Grant> {
     this.grant = grant;
-    await this.store.write(grant).catch(() => {
-      setTimeout(() => this.grant === grant && void this.save(grant), RETRY_MS).unref();
-    });
+    this.isUnsaved = await this.store.write(grant).then(
+      () => false,
+      () => true,
+    );
+    if (this.isUnsaved) setTimeout(() => void this.saveAgain(grant), RETRY_MS).unref();
     return grant;
+  }
+
+  private async saveAgain(grant: Grant): Promise<void> {
+    if (this.grant !== grant) return;
+    await this.save(grant);
+    if (!this.renewal) await this.release();
+  }
+
+  /** Not while the stored token is the spent one, which another replica would use. */
+  private async release(): Promise<void> {
+    if (!this.isUnsaved) await this.claims.giveUp([this.name]).catch(() => undefined);
   }
 }
