@@ -26,13 +26,15 @@ describe.each(['', '/tools'])('at the path "%s"', (basePath) => {
   let hub, member;
   beforeAll(async () => {
     hub = await startApiHub({ config, users: ['member'], variables: { BASE_PATH: basePath } });
+    await hub.admin.patch('settings', { 'oauthServer.enabled': true });
     await hub.admin.patch('users/member', { grant: { servers: ['a'] } });
     member = await hub.signIn('member');
     await hub.ready();
   });
   afterAll(stopHubs);
 
-  it('says nothing of OAuth until it is turned on', async () => {
+  it('says nothing of OAuth while it is turned off', async () => {
+    await hub.admin.patch('settings', { 'oauthServer.enabled': false });
     expect((await post(`${hub.url}/mcp/dev`, message('ping'))).headers['www-authenticate']).toBe(
       'Bearer realm="Toolway"',
     );

@@ -50,11 +50,12 @@ export class AuthorizationServer {
     await this.forward(request, reply, '/.well-known/openid-configuration');
   }
 
-  /** Whatever scopes the client asks for, it gets the only one. */
+  /** Whatever scopes and mode of answer the client asks for, it gets the only ones. */
   async authorize(request: FastifyRequest, reply: FastifyReply): Promise<void> {
     await this.limits.authorize.count(sourceOf(request));
     const { searchParams } = new URL(request.url, 'http://hub');
     searchParams.set('scope', SCOPE);
+    searchParams.delete('response_mode');
     await this.forward(request, reply, `${ROUTES.authorization}?${searchParams.toString()}`);
   }
 

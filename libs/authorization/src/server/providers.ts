@@ -94,7 +94,7 @@ export class Providers {
     provider.use(async (context: KoaContextWithOIDC, next) => {
       await next();
       if (context.path.startsWith('/.well-known/'))
-        Object.assign(context.body as object, { scopes_supported: [SCOPE] });
+        Object.assign(context.body as object, { scopes_supported: [SCOPE], response_modes_supported: ['query'] });
       // The cookie that ties a consent to this browser is for the API's route, and the page is the console's.
       const { location = '' } = context.response.headers;
       if (context.path !== ROUTES.authorization || context.status >= 400) return;
