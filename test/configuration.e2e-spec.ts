@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { KeysService, UsersService } from '@toolway/auth';
+import { KeysService, TeamsService, UsersService } from '@toolway/auth';
 import { AuditEntryEntity, ChangesService } from '@toolway/changes';
 import { ConfigFilesService, ConfigWatcher, readConfigFile } from '@toolway/config-files';
 import { Database } from '@toolway/database';
@@ -12,6 +12,9 @@ import { DEFAULT_SETTINGS, SettingsService } from '@toolway/settings';
 import bcrypt from 'bcrypt';
 import { prepareBareStorage, prepareStorage, type Storage } from './support/database.ts';
 import { bearer, call, fixture, namesOf, offering, startHub, stopHubs, type TestHub } from './support/hub.ts';
+import { signInBySso } from './support/identity/flows.ts';
+import { startProvider } from './support/identity/provider.ts';
+import { freePort } from './support/loopback.ts';
 import { describeOnEmbedded, describeOnServer, refusalOf } from './support/open-databases.ts';
 import { watch } from './support/supervision.ts';
 
@@ -377,6 +380,30 @@ describe('a new version of the file', () => {
     expect([await stored(third), await stored(undefined)]).toEqual([own, own]);
   });
 
+  test('keeps the oauth and perUser that were added in the hub, and takes back its own whole', async () => {
+    const far = (more = {}) => ({ mcpServers: { far: { url: 'http://127.0.0.1:9/mcp', enabled: false, ...more } } });
+    const stored = () => one(hub, ServersService, 'far');
+    await apply(far({ oauth: { clientId: 'filed' }, perUser: { oauth: true } }));
+    expect((await apply(far())).problems).toEqual([]);
+    const { connection, perUser } = await stored();
+    expect([connection.oauth, perUser]).toEqual([undefined, undefined]);
+
+    const oauth = { clientId: 'by-hand', clientSecret: 'its-secret' };
+    await edit(hub, ServersService, 'far', { connection: { ...connection, oauth }, perUser: { oauth: true } });
+    await apply(far({ headers: { 'X-Team': 'a' }, description: 'Edited' }));
+    expect(await stored()).toMatchObject({ description: 'Edited', connection: { oauth }, perUser: { oauth: true } });
+  });
+
+  test('gives no two users one identity, and lets one go with a new name', async () => {
+    const identity = { issuer: 'http://127.0.0.1:9', subject: 'one' };
+    const { problems } = await apply({
+      users: [ADMIN, { username: 'first', identity }, { username: 'second', identity }],
+    });
+    expect(problems).toEqual([expect.stringContaining('"second" is skipped: another user has its identity')]);
+    expect((await apply({ users: [ADMIN, { username: 'renamed', identity }] })).problems).toEqual([]);
+    expect((await one(hub, UsersService, 'renamed')).identity).toEqual(identity);
+  });
+
   test('ends anonymous access when it no longer turns it on', async () => {
     await apply({ systemConfig: { routing: { enableBearerAuth: false } } });
     expect(await statusFor(hub)).toBe(200);
@@ -407,6 +434,39 @@ describe('a new version of the file', () => {
 });
 
 const versionOf = (name: string) => ({ users: [ADMIN], mcpServers: { [name]: idle() } });
+
+test("MCPHub's single sign-on works from its file, and later versions keep what it has set", async () => {
+  const provider = await startProvider({ 'id-1': { groups: ['ops'] } });
+  const storage = await kept();
+  const port = await freePort();
+  const client = await provider.register({ redirect_uris: [`http://127.0.0.1:${port}/sign-in/callback`] });
+  const oidc = { enabled: true, discoveryUrl: `${provider.url}/.well-known/openid-configuration` };
+  const version = (user: object, team = {}) => ({
+    users: [ADMIN, { username: 'ann', ...user }],
+    teams: [{ name: 'ops', providerGroups: ['ops'], ...team }],
+    systemConfig: { auth: { betterAuth: { providers: { oidc } } }, sso: { operatorGroups: ['ops'] } },
+  });
+  try {
+    const variables = { PORT: String(port), OIDC_CLIENT_ID: client.clientId, OIDC_CLIENT_SECRET: client.clientSecret };
+    const hub = await startHub({ config: version({ isAdmin: false }), storage, variables });
+    const identity = { issuer: provider.url, subject: 'id-1' };
+    await edit(hub, UsersService, 'ann', { identity });
+    expect(await (await signInBySso(hub.url, 'id-1')).get('auth/me')).toMatchObject({
+      username: 'ann',
+      role: 'operator',
+    });
+
+    await hub.apply(version({ email: 'ann@example.com' }, { description: 'On call' }));
+    const { notes } = await hub.apply(version({ identity: { ...identity, subject: 'id-2' } }));
+    expect(notes).toContainEqual(expect.stringContaining('"ann" keeps the identity that was linked in the hub'));
+    const ann = await one(hub, UsersService, 'ann');
+    expect(ann).toMatchObject({ identity, role: 'operator' });
+    expect((await one(hub, TeamsService, 'ops')).memberIds).toEqual([ann.id]);
+  } finally {
+    await stopAll();
+    await provider.close();
+  }
+});
 
 describeOnEmbedded('on the embedded database', () => {
   afterEach(stopAll);

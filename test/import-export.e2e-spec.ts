@@ -75,6 +75,47 @@ describe('an import', () => {
     ]);
   });
 
+  test("keeps an OAuth client's secret for the same client and issuer alone", async () => {
+    const file = (more) => ({
+      mcpServers: {
+        signed: { url: 'http://127.0.0.1:9/mcp', oauth: { clientId: 'hub', clientSecret: '<secret>', ...more } },
+      },
+    });
+    const values = { 'input:signed.oauth.clientSecret': 'given-secret' };
+    expect((await preview(file({}))).items).toMatchObject([{ needs: Object.keys(values) }]);
+    expect(JSON.stringify(await importInto(hub, file({}), { disabled: true, values }))).not.toContain('given-secret');
+    expect((await stored('signed')).oauth).toEqual({ clientId: 'hub', clientSecret: 'given-secret' });
+    expect((await preview(file({}))).items).toMatchObject([{ action: 'same', needs: [] }]);
+    expect((await preview(file({ tokenEndpoint: 'http://127.0.0.1:9/other' }))).items).toMatchObject([
+      { action: 'skip', reason: expect.stringContaining('its stored oauth.clientSecret would be lost') },
+    ]);
+  });
+
+  test('opens no new way into a hub that has servers, and shows no secret of one', async () => {
+    const sso = { enabled: true, issuer: 'http://127.0.0.1:9', clientSecret: 'sso-secret' };
+    const systemConfig = { sso, oauthServer: { enabled: true }, oauth: { privateNetworks: ['10.0.0.0/8'] } };
+    const previewed = await preview({ systemConfig });
+    expect(JSON.stringify(previewed)).not.toContain('sso-secret');
+    expect(actionsOf(previewed)).toEqual({
+      'setting sso.enabled': 'skip',
+      'setting sso.issuer': 'change',
+      'setting sso.clientSecret': 'change',
+      'setting oauthServer.enabled': 'skip',
+      'setting oauth.privateNetworks': 'skip',
+    });
+
+    await hub.admin.patch('settings', { 'sso.enabled': true, 'oauthServer.enabled': true });
+    const oauthServer = { accessTokenLifetime: 60, refreshTokenLifetime: 1e8 };
+    expect(
+      actionsOf(await preview({ systemConfig: { sso: { issuer: sso.issuer, name: 'Ours' }, oauthServer } })),
+    ).toEqual({
+      'setting sso.issuer': 'skip',
+      'setting sso.name': 'change',
+      'setting oauthServer.accessTokenLifetimeMs': 'change',
+      'setting oauthServer.refreshTokenLifetimeMs': 'skip',
+    });
+  });
+
   test('offers the address behind mcp-remote, and takes it when asked', async () => {
     const args = ['-y', 'mcp-remote', 'http://127.0.0.1:9/mcp', '--header', 'Authorization:${AUTH}'];
     const file = { mcpServers: { far: { command: 'npx', args, env: { AUTH: 'Bearer abc' } } } };
@@ -225,7 +266,8 @@ test('an imported server outlasts its entry in the config file, but one that onl
 });
 
 describe('an export', () => {
-  const SECRETS = /env-secret|arg-secret|header-secret|query-secret|instance-secret|provider-secret|\$2b\$|tokenHash/;
+  const SECRETS =
+    /env-secret|arg-secret|header-secret|query-secret|instance-secret|provider-secret|oauth-secret|sso-secret|\$2b\$|tokenHash/;
   let source;
   let key;
 
@@ -281,6 +323,17 @@ describe('an export', () => {
       },
       tools: { 'web-search': { enabled: false }, '*': { enabled: false }, fetch: {} },
     });
+    const remote = (oauth) => ({ type: 'auto', url: 'http://127.0.0.1:9/mcp', oauth });
+    await admin.put('servers/machine', {
+      enabled: false,
+      connection: remote({ grant: 'client_credentials', clientId: 'hub', privateKey: 'oauth-secret\n', scopes: ['a'] }),
+    });
+    await admin.put('servers/personal', {
+      enabled: false,
+      connection: remote({ clientId: 'hub', clientSecret: 'oauth-secret', redirectUri: 'http://localhost:1/back' }),
+      perUser: { oauth: true, headers: [{ name: 'X-Key', prefix: 'Key ', required: false }, { name: 'X-Team' }] },
+    });
+    await admin.put('servers/plain', { enabled: false, connection: remote({}) });
     await admin.put('groups/dev', {
       mode: 'smart',
       members: [{ server: 'fs' }, { server: 'web', alias: 'w', tools: [], tags: { a: 'b' } }],
@@ -293,6 +346,8 @@ describe('an export', () => {
       limits: { callsPerMinute: 9 },
     });
     await admin.put('users/off', { enabled: false });
+    await admin.put('users/linked', { identity: { issuer: 'http://127.0.0.1:9', subject: '007' } });
+    await admin.put('teams/staff', { providerGroups: ['/staff'] });
     await admin.put('teams/ops', { description: 'On call', members: ['ann'], grant: { servers: ['web'] } });
     await admin.post('keys', { name: 'nothing', owner: 'ann', grant: {}, enabled: false });
     key = (await admin.post('keys', { name: 'ci', grant: { servers: ['fs'] }, expiresAt: inAnHour() })).token;
@@ -303,6 +358,15 @@ describe('an export', () => {
       'routing.anonymousGrant': { all: false, groups: ['dev'] },
       'smartRouting.openaiApiKey': 'provider-secret',
       'smartRouting.openaiApiBaseUrl': 'http://127.0.0.1:9/v1',
+      'sso.enabled': true,
+      'sso.issuer': 'http://127.0.0.1:9',
+      'sso.clientId': 'hub',
+      'sso.clientSecret': 'sso-secret',
+      'sso.adminGroups': ['platform'],
+      'oauthServer.enabled': true,
+      'oauthServer.dynamicRegistration': false,
+      'tokenIssuer.audiences': ['hub'],
+      'oauth.privateNetworks': ['10.0.0.0/8'],
     });
   });
 
@@ -336,6 +400,12 @@ describe('an export', () => {
       'input:web.url.2',
       'input:web.headers.Authorization',
     ]);
+    expect(items.find(({ name }) => name === 'personal').needs).toEqual(['input:personal.oauth.clientSecret']);
+    expect(exported.users.find(({ username }) => username === 'linked')).toEqual({
+      username: 'linked',
+      identity: { issuer: 'http://127.0.0.1:9', subject: '007' },
+      grant: {},
+    });
   });
 
   test('takes back what was changed since, and is audited', async () => {

@@ -18,6 +18,8 @@ const HINTS: Record<string, string> = {
   url: 'The address of a remote server.',
   literal: 'Takes ${NAME} and $NAME as plain text.',
   inheritEnv: "More of the hub's variables to pass on: their names, or true for all.",
+  oauth: 'How the hub signs in to it, as far as the hub cannot find that out.',
+  perUser: 'What each user brings to it: a sign-in, headers, or variables for a process of their own.',
   managedProcess: 'A process to start before connecting to "url".',
   passthroughHeaders: "Headers of a client's request to copy to the server.",
   maxConcurrency: 'How many calls may run at once on each instance.',
@@ -29,6 +31,8 @@ const HINTS: Record<string, string> = {
   pinnedTools: 'Listed beside the meta-tools.',
   visibility: '"public" grants it to all users of this file.',
   password: 'A bcrypt hash.',
+  identity: 'Who they are at the provider of single sign-on.',
+  providerGroups: "The identity provider's groups whose users are members.",
   grant: 'The groups and servers that it may reach.',
   mode: '"all" lists every tool; "smart" and "browse" list tools that lead to the others.',
 };
@@ -70,6 +74,8 @@ function serverSchema(): z.ZodType {
     ...fields,
     ...texts,
     type: z.enum(['stdio', 'streamable-http', 'http', 'streamableHttp', 'sse', 'auto']),
+    oauth: z.strictObject(remote.shape.oauth.unwrap().shape),
+    perUser: z.strictObject(fields.perUser.unwrap().shape),
     managedProcess: only({ ...remote.shape.managedProcess.unwrap().shape, ...texts }, 'command'),
     instances: z.array(only({ ...fields.instances.unwrap().element.shape, ...texts })),
     options: only(fields.options.unwrap().shape),
@@ -119,10 +125,11 @@ function settingsTree(): z.ZodType {
 function fileSchema(): z.ZodType {
   const { members, ...group } = groupSchema.shape;
   const { serverId, ...member } = members.unwrap().element.shape;
-  const { username, email, role, enabled } = userSchema.shape;
+  const { username, email, identity, role, enabled } = userSchema.shape;
   const { name, tokenHash, tokenPrefix, previous } = keySchema.shape;
+  const { description, providerGroups } = teamSchema.shape;
   const text = z.string();
-  const user = { username, email, role, enabled, password: text, isAdmin: z.boolean(), grant, limits };
+  const user = { username, email, identity, role, enabled, password: text, isAdmin: z.boolean(), grant, limits };
   const token = { token: text, tokenHash, tokenPrefix, previous, tokenWithheld: z.boolean() };
   const reach = { accessType: accessTypeSchema, allowedGroups: names, allowedServers: names, grant };
   const key = { id: text, name, enabled, expiresAt: timeSchema, kind: keyKindSchema, owner: text, limits };
@@ -134,7 +141,7 @@ function fileSchema(): z.ZodType {
       only({ ...group, servers: z.array(z.union([text, only({ name: text, ...member }, 'name')])) }, 'name'),
     ),
     users: z.array(only(user, 'username')),
-    teams: z.array(only({ name, description: teamSchema.shape.description, members: names, grant }, 'name')),
+    teams: z.array(only({ name, description, members: names, providerGroups, grant }, 'name')),
     bearerKeys: z.array(only({ ...key, ...token, ...reach })),
     systemConfig: settingsTree(),
   }).meta({ title: 'Toolway config file' });

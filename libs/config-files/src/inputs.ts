@@ -17,7 +17,7 @@ type Launch = Pick<Server, 'name' | 'connection' | 'instances'>;
 const INPUT = /\$\{input:[^{}]+\}/;
 const ONLY_AN_INPUT = /^(\w+ )?\$\{input:[^{}]+\}$/;
 const EXAMPLE = /^((?:Bearer|Basic|Token) |--?[\w-]+=)?(?:<[\w .-]{2,80}>|your[-_ ][\w -]{2,80}|[\w-]{2,80}[-_]here)$/i;
-const CREDENTIAL_FIELD = /(^|\.)(env|headers)\./;
+const CREDENTIAL_FIELD = /(^|\.)(env|headers)\.|^oauth\.(clientSecret|privateKey)$/;
 
 const inputFor = (server: Launch, field: string): string =>
   `\${input:${`${server.name}.${field}`.replace(/[{}]/g, '_')}}`;

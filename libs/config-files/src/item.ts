@@ -56,9 +56,9 @@ export class Item implements Place {
     return new Fault(this, `${this.path || 'this'} ${message}`);
   }
 
-  /** Deals with it by telling the user something, in words that follow its path. */
+  /** Deals with it by telling the user something, in words that follow its path. One that holds nothing needs none. */
   remark(text: string): void {
-    this.dismiss().remarked = text;
+    this.dismiss().remarked = this.isBlank() ? undefined : text;
   }
 
   /** The same object, for a reader that would take these keys amiss. */

@@ -13,6 +13,7 @@ test.each([
   ['npx -p mcp-remote@latest mcp-remote URL', 'auto'],
   ['cmd /c npx -y mcp-remote URL --transport sse-only', 'sse'],
   ['C:\\nodejs\\npx.CMD mcp-remote --transport http-only URL', 'streamable-http'],
+  ['npx mcp-remote URL 9696 --host 127.0.0.1 --auth-timeout 60', 'auto'],
   ['bunx mcp-remote URL', 'auto'],
   ['pnpm dlx mcp-remote URL', 'auto'],
   ['/usr/local/bin/mcp-remote URL', 'auto'],
@@ -27,9 +28,10 @@ test.each([
   'pnpm add mcp-remote URL',
   'npx mcp-remote',
   'npx mcp-remote wiki.example.com',
-  'npx mcp-remote URL 9696',
   'npx mcp-remote URL --ignore-tool remove',
   'npx mcp-remote URL --static-oauth-client-info {}',
+  'npx mcp-remote URL --static-oauth-client-info @client.json',
+  'npx mcp-remote URL --static-oauth-client-metadata {"client_name":"Desk"}',
   'npx mcp-remote URL --transport pigeon',
   'npx mcp-remote URL --header',
 ])('%s has no direct connection', (line) => {
@@ -43,6 +45,17 @@ test("headers take their variables from the entry's own env, and else stay for t
     url,
     headers: { Authorization: 'Bearer a$&b', 'X-Team': '${TEAM}', 'X-Key': 'v1:${HUB_KEY}' },
     maxConcurrency: 2,
+  });
+});
+
+test('a static client, its scope and a resource become "oauth"', () => {
+  const client = '--static-oauth-client-info {"client_id":"id","client_secret":"${SECRET}"}';
+  const line = `npx mcp-remote URL ${client} --static-oauth-client-metadata {"scope":"read"} --resource api://wiki`;
+  expect(directOf(line, { env: { SECRET: 'its-secret' } }).oauth).toEqual({
+    clientId: 'id',
+    clientSecret: 'its-secret',
+    scopes: ['read'],
+    resource: 'api://wiki',
   });
 });
 

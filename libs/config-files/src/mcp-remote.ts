@@ -1,8 +1,11 @@
 import { connectionSchema } from '@toolway/servers';
+import { z } from 'zod';
 import type { ServerFields } from './applied-content.ts';
+import { scopesIn } from './dialects/identity/scopes.ts';
 import { programName } from './program-name.ts';
 
 type Connection = ServerFields['connection'];
+type OAuthTexts = Partial<Record<'client_id' | 'client_secret' | 'scope' | 'resource', string>>;
 
 /** Programs that fetch and run a package, each with the subcommands that make it do so, if it needs one. */
 const RUNNERS = new Map<string, string[]>([
@@ -19,6 +22,13 @@ const PACKAGE = /^mcp-remote(?:@[\w.^~*-]+)?$/;
 
 /** A direct connection has no need of these. */
 const MOOT_FLAGS = ['--allow-http', '--debug', '--silent'];
+/** Like a port after the address, these are about the wrapper's own callback. Each has a value. */
+const CALLBACK_FLAGS = ['--host', '--auth-timeout'];
+/** With no more in their JSON than a connection can say. The other form, `@FILE`, is no JSON. */
+const OAUTH_FLAGS = new Map<string, z.ZodType<OAuthTexts>>([
+  ['--static-oauth-client-info', z.strictObject({ client_id: z.string(), client_secret: z.string().optional() })],
+  ['--static-oauth-client-metadata', z.strictObject({ scope: z.string() })],
+]);
 const TYPES = new Map<string, Exclude<Connection['type'], 'stdio'>>([
   ['http-first', 'auto'],
   ['sse-first', 'auto'],
@@ -42,7 +52,8 @@ export function directConnectionOf(connection: Connection): Connection | undefin
 
   const own = new Map(Object.entries(env));
   // In a literal connection, nothing would resolve a variable that the wrapper inherits.
-  const needed = wrapped.headers.flatMap(([, value]) => [...value.matchAll(VARIABLE)]);
+  const texts = [...wrapped.headers, ...Object.entries(wrapped.oauth)];
+  const needed = texts.flatMap(([, value]) => [...value.matchAll(VARIABLE)]);
   if ('literal' in shared && shared.literal === true && needed.some(([, name = '']) => !own.has(name)))
     return undefined;
   const expand = (text: string): string =>
@@ -53,7 +64,20 @@ export function directConnectionOf(connection: Connection): Connection | undefin
     });
 
   const headers = Object.fromEntries(wrapped.headers.map(([name, value]) => [name, expand(value)]));
-  const direct = { ...shared, type: wrapped.type, url: wrapped.url, headers };
+  const { client_id: id, client_secret: secret, scope, resource } = wrapped.oauth;
+  const oauth = {
+    ...(id && { clientId: expand(id) }),
+    ...(secret && { clientSecret: expand(secret) }),
+    ...(scope && { scopes: scopesIn(scope) }),
+    ...(resource && { resource: expand(resource) }),
+  };
+  const direct = {
+    ...shared,
+    type: wrapped.type,
+    url: wrapped.url,
+    headers,
+    ...(Object.keys(oauth).length > 0 && { oauth }),
+  };
   return connectionSchema.safeParse(direct).success ? direct : undefined;
 }
 
@@ -77,15 +101,30 @@ function readArguments(words: string[]) {
   let url: string | undefined;
   let type = TYPES.get('http-first');
   const headers: [name: string, value: string][] = [];
+  const oauth: OAuthTexts = {};
   const rest = words.values();
   for (const word of rest) {
     if (word === '--header') {
       const [, name, value = ''] = /^([^:]+):(.*)$/.exec(rest.next().value ?? '') ?? [];
       if (name === undefined) return undefined;
       headers.push([name, value.trim()]);
-    } else if (word === '--transport') type = TYPES.get(rest.next().value ?? '');
+    } else if (OAUTH_FLAGS.has(word)) {
+      const given = OAUTH_FLAGS.get(word)?.safeParse(jsonIn(rest.next().value ?? '')).data;
+      if (!given) return undefined;
+      Object.assign(oauth, given);
+    } else if (word === '--resource') oauth.resource = rest.next().value ?? '';
+    else if (word === '--transport') type = TYPES.get(rest.next().value ?? '');
+    else if (CALLBACK_FLAGS.includes(word)) rest.next();
     else if (url === undefined && !word.startsWith('-')) url = word;
-    else if (!MOOT_FLAGS.includes(word)) return undefined;
+    else if (!MOOT_FLAGS.includes(word) && !/^\d{1,5}$/.test(word)) return undefined;
   }
-  return url !== undefined && type ? { type, url, headers } : undefined;
+  return url !== undefined && type ? { type, url, headers, oauth } : undefined;
+}
+
+function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }

@@ -1,5 +1,5 @@
 import { ROLES, timeSchema } from '@toolway/access';
-import { hashToken, keySchema, passwordHashSchema } from '@toolway/auth';
+import { hashToken, identitySchema, keySchema, passwordHashSchema, teamSchema, type Identity } from '@toolway/auth';
 import { descriptionSchema, labelSchema } from '@toolway/servers';
 import type { DeclaredKey, DeclaredTeam, DeclaredUser, Reach, Section } from '../declarations.ts';
 import type { Item } from '../item.ts';
@@ -20,6 +20,18 @@ function readGrant(holder: Item): Reach | undefined {
   return { all: grant.get('all').boolean() ?? false, groups: listed('groups'), servers: listed('servers') };
 }
 
+function readIdentity(user: Item): Identity | undefined {
+  user
+    .get('ssoUserId')
+    .remark(
+      'is not acted on, as only MCPHub knows that id. Give the user an "identity", or have them link it in the console.',
+    );
+  const identity = user.get('identity');
+  if (identity.isUnset) return undefined;
+  const [issuer, subject] = ['issuer', 'subject'].map((key) => identity.get(key).requiredText());
+  return identity.check(identitySchema, { issuer, subject });
+}
+
 export function readUsers(section: Item, { findings }: Reading): Section<DeclaredUser> {
   return readSection<DeclaredUser>(section, findings, {
     noun: 'user',
@@ -33,6 +45,7 @@ export function readUsers(section: Item, { findings }: Reading): Section<Declare
         username,
         email: textAs(labelSchema, item.get('email')),
         passwordHash: passwordHashSchema.safeParse(password.text()).data,
+        identity: readIdentity(item),
         role: item.get('role').parse(roleSchema) ?? (isAdmin === undefined ? undefined : isAdmin ? 'admin' : 'member'),
         reach: readGrant(item),
         enabled: item.get('enabled').boolean(),
@@ -55,7 +68,9 @@ export function readTeams(section: Item, { findings }: Reading): Section<Declare
       const name = item.get('name').check(labelSchema, item.get('name').requiredText());
       const description = textAs(descriptionSchema, item.get('description'));
       const members = [...new Set(item.get('members').texts())];
-      return { key: name, name, value: { name, description, members, reach: readGrant(item) } };
+      const groups = item.get('providerGroups');
+      const providerGroups = groups.isUnset ? undefined : groups.check(teamSchema.shape.providerGroups, groups.texts());
+      return { key: name, name, value: { name, description, members, providerGroups, reach: readGrant(item) } };
     },
   });
 }

@@ -3,6 +3,7 @@ import { parseArgsStringToArgv } from 'string-argv';
 import type { ServerFields } from '../applied-content.ts';
 import type { Item } from '../item.ts';
 import type { Habits } from './habits.ts';
+import { readOAuth } from './identity/server-oauth.ts';
 import { readStated } from './read-stated.ts';
 
 type Type = Connection['type'] | 'managed';
@@ -46,10 +47,12 @@ export function readConnection(entry: Item, habits: Habits = {}): ServerFields['
       const type = stated === 'managed' || url.key === 'httpUrl' ? 'streamable-http' : 'auto';
       const program =
         stated === 'managed' && entry.get('managedProcess').isUnset ? holder : entry.get('managedProcess');
+      const oauth = readOAuth(holder.peek('oauth') ? holder : entry, habits);
       return {
         type: stated === undefined || stated === 'managed' ? type : stated,
         url: readAddress(url.isUnset ? holder.get('url') : url),
         headers: { ...(holder !== entry && readHeaders(entry)), ...readHeaders(holder) },
+        ...(oauth && { oauth }),
         ...(!program.isUnset && { managedProcess: readManagedProcess(program) }),
         ...readStated(others, REMOTE_FIELDS),
       };

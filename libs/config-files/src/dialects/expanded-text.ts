@@ -1,4 +1,4 @@
-import type { Variables } from '@toolway/environment';
+import { isHubVariable, type Variables } from '@toolway/environment';
 import type { Item } from '../item.ts';
 
 const PLACEHOLDER = /^\$([A-Za-z_]\w*)$|\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^{}]*))?\}/g;
@@ -19,3 +19,7 @@ export function expandedText(
   });
   return expanded?.trim() || undefined;
 }
+
+/** For a setting whose value the hub sends to others, and which so must not hold one of its own secrets. */
+export const usedText = (item: Item, variables: Variables): string | undefined =>
+  expandedText(item, variables, isHubVariable);

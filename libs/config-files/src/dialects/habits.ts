@@ -12,4 +12,6 @@ export interface Habits {
   /** For spellings of a type that mean something else than they do for us. */
   typeOf?: (spelling: string) => Connection['type'] | undefined;
   rewrite?: Rewrite;
+  /** The file is a client's, whose redirect address for OAuth is not the hub's. */
+  isClient?: boolean;
 }

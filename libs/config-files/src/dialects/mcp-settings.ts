@@ -36,6 +36,10 @@ export const mcpSettings: Dialect<'toolway'> = {
         'skipAuth is not obeyed: managing the hub always needs a sign-in.',
       );
     }
+    root
+      .get('oauthClients')
+      .remark('is never imported. Clients register anew by themselves, or add them with `toolway oauth-clients add`.');
+    root.get('oauthTokens').remark('is never imported. Connect each client again, which asks its user to sign in.');
     const separators = separatorsOf(settings.values.get('nameSeparator'));
     const legacyKey = root.get('bearerKeys').isUnset ? routing?.peek('bearerAuthKey') : undefined;
 

@@ -25,7 +25,7 @@ export const bareVariables: Rewrite = (text, field) => {
   );
 };
 
-const FIELDS = ['command', 'args', 'env', 'cwd', 'url', 'headers', 'roots'];
+const FIELDS = ['command', 'args', 'env', 'cwd', 'url', 'headers', 'oauth', 'roots'];
 
 /** Rewrites each text in which variables are resolved at launch. */
 export function rewritten(server: ServerFields, rewrite: Rewrite): ServerFields {

@@ -3,6 +3,7 @@ import type { ServerFields } from '../applied-content.ts';
 import type { Item } from '../item.ts';
 import { readConnection } from './connection.ts';
 import type { Habits } from './habits.ts';
+import { readPerUser } from './identity/per-user.ts';
 import { readLimits } from './limits.ts';
 import { readEnabled, readOverrides } from './overrides.ts';
 import { rewritten } from './placeholders.ts';
@@ -33,6 +34,7 @@ export function readServerEntry(entry: Item, separators: readonly string[], habi
     isolation: entry.get('perSessionClient').boolean() ? 'session' : undefined,
     ...(startsLater(entry) && { startOnDemand: true }),
     ...readStated(entry, SUPERVISION_FIELDS),
+    perUser: readPerUser(entry.get('perUser')),
     options: { ...readTimeouts(entry, options, habits), ...options },
     limits: readLimits(entry),
     ...readOverrides(entry, prefixesOf(name, separators)),

@@ -29,6 +29,15 @@ export class SettingsReader implements DeclaredSettings {
     });
   }
 
+  states(key: SettingKey): boolean {
+    return this.values.has(key) || this.held.has(key);
+  }
+
+  /** From another program's spelling, which yields to ours. */
+  fill(key: SettingKey, item: Item, read: (item: Item) => unknown): void {
+    if (!this.states(key)) this.set(key, item, () => read(item));
+  }
+
   imply(key: SettingKey, value: unknown): void {
     this.values.set(key, value);
     this.implied.add(key);

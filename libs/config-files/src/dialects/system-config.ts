@@ -1,8 +1,8 @@
-import { isHubVariable } from '@toolway/environment';
 import { settingsSchema, type SettingKey } from '@toolway/settings';
 import type { Item } from '../item.ts';
 import type { Reading } from './dialect.ts';
-import { expandedText } from './expanded-text.ts';
+import { usedText } from './expanded-text.ts';
+import { readIdentitySettings } from './identity/identity-settings.ts';
 import { readNetworks } from './networks.ts';
 import { SettingsReader } from './settings-reader.ts';
 
@@ -16,7 +16,7 @@ export const RESPELLED = [
   ['embeddingModel', 'smartRouting.openaiApiEmbeddingModel'],
 ] as const;
 /** The settings that may hold a `${VARIABLE}`. */
-export const EXPANDED = /^smartRouting\.(openaiApi|azureOpenai)/;
+export const EXPANDED = /^(smartRouting\.(openaiApi|azureOpenai)|sso\.client|(sso|tokenIssuer)\.issuer)/;
 
 /** Finds each setting by its dotted path, whether the file nests it or writes the dots in one key. */
 export function readSystemConfig(systemConfig: Item, reading: Reading): SettingsReader {
@@ -27,6 +27,8 @@ export function readSystemConfig(systemConfig: Item, reading: Reading): Settings
     settings.guarded(branch, keysBelow(prefix), () => {
       for (const [name, item] of branch.ask().fields()) {
         const key = KEYS.find((one) => one === prefix + name);
+        // MCPHub has an object there.
+        if (key === 'oauthServer.dynamicRegistration' && prefix !== '' && item.isMap) continue;
         if (key) settings.set(key, item, () => valueOf(key, item, reading));
         else if (keysBelow(`${prefix}${name}.`).length > 0) walk(item, `${prefix}${name}.`);
       }
@@ -43,6 +45,7 @@ export function readSystemConfig(systemConfig: Item, reading: Reading): Settings
     const item = systemConfig.peek('smartRouting')?.peek(name);
     if (item) settings.set(key, item, () => valueOf(key, item, reading));
   }
+  readIdentitySettings(systemConfig, settings, reading);
 
   // Turned on without its grant, anonymous access would reach every server.
   if (settings.held.has('routing.anonymousGrant') && settings.values.get('routing.enableBearerAuth') === false) {
@@ -57,7 +60,7 @@ function valueOf(key: SettingKey, item: Item, { findings, variables }: Reading):
   if (key === 'routing.allowedNetworks') return readNetworks(item, findings);
   const schema = settingsSchema.shape[key];
   return EXPANDED.test(key)
-    ? item.check<unknown>(schema, expandedText(item.ask(), variables, isHubVariable))
+    ? item.check<unknown>(schema, usedText(item.ask(), variables))
     : item.parse<unknown>(schema);
 }
 

@@ -14,8 +14,10 @@ const DEFAULTS = {
   email: null,
   enabled: true,
   expiresAt: null,
+  identity: null,
   limits: {},
   mode: 'all',
+  providerGroups: [],
   role: 'member',
 };
 const MEMBER_DEFAULTS = { tools: 'all', prompts: 'all', resources: 'all', tags: {}, pinnedTools: [] };
@@ -105,5 +107,5 @@ export function exportConfig(stored: Stored, { secrets, schemaUrl }: ExportOptio
 function isSecret(key: string, value: unknown): boolean {
   if (!SECRET_SETTINGS.has(key as SettingKey)) return false;
   const text = String(value);
-  return key.endsWith('Key') || !isWebAddress(text) || PARTLY.url(text) !== text;
+  return /(Key|Secret)$/.test(key) || !isWebAddress(text) || PARTLY.url(text) !== text;
 }

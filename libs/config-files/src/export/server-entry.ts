@@ -1,5 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { connectionSchema, serverFieldsSchema, type Connection, type Override, type Server } from '@toolway/servers';
+import {
+  connectionSchema,
+  serverFieldsSchema,
+  type Connection,
+  type Override,
+  type PerUser,
+  type Server,
+} from '@toolway/servers';
 import { prefixesOf } from '../dialects/server-entry.ts';
 
 const STDIO_DEFAULTS = connectionSchema.parse({ type: 'stdio', command: '-' });
@@ -10,6 +17,8 @@ const CONNECTION_DEFAULTS = {
 };
 const DEFAULTS = serverFieldsSchema.parse({ name: '-', connection: STDIO_DEFAULTS });
 const INSTANCE_DEFAULTS = { enabled: true, tags: {}, args: [], env: {}, headers: {} };
+const OAUTH_DEFAULTS = { grant: 'authorization_code', scopes: [] };
+const FIELD_DEFAULTS = { description: '', required: true, prefix: '' };
 
 /** The fields in which `given` differs from `defaults`. */
 export const differences = (given: object, defaults: object): object =>
@@ -21,11 +30,12 @@ export const differences = (given: object, defaults: object): object =>
 
 /** As a value of `mcpServers`. `separators` are those under which the file will be read. */
 export function serverEntryOf(server: Server, separators: readonly string[]): object {
-  const { id, name, connection, instances, options, tools, prompts, resources, ...rest } = server;
+  const { id, name, connection, instances, perUser, options, tools, prompts, resources, ...rest } = server;
   const prefixes = prefixesOf(name, separators);
   const fields = {
     ...rest,
     instances: instances.map((instance) => differences(instance, INSTANCE_DEFAULTS)),
+    perUser: perUser && perUserEntryOf(perUser),
     options: differences(options, DEFAULTS.options),
     tools: overridesOf(tools, prefixes),
     prompts: overridesOf(prompts, prefixes),
@@ -37,14 +47,25 @@ export function serverEntryOf(server: Server, separators: readonly string[]): ob
 function connectionEntryOf(connection: Connection): object {
   const stated = (fields: object): object => differences(fields, CONNECTION_DEFAULTS);
   if (connection.type === 'stdio') return { command: connection.command, ...stated(connection) };
-  const { type, url, managedProcess } = connection;
+  const { type, url, oauth, managedProcess } = connection;
   // With no `args`, its command would be read as a whole command line.
   const program = managedProcess && {
     ...stated(managedProcess),
     command: managedProcess.command,
     args: managedProcess.args,
   };
-  return { type, url, ...stated(connection), managedProcess: program };
+  return {
+    type,
+    url,
+    ...stated(connection),
+    oauth: oauth && differences(oauth, OAUTH_DEFAULTS),
+    managedProcess: program,
+  };
+}
+
+function perUserEntryOf({ oauth, headers, env }: PerUser): object {
+  const stated = (fields: object[]): object[] => fields.map((field) => differences(field, FIELD_DEFAULTS));
+  return differences({ oauth, headers: stated(headers), env: stated(env) }, { oauth: false, headers: [], env: [] });
 }
 
 const overridesOf = (overrides: Record<string, Override>, prefixes: readonly string[]): object =>

@@ -1,5 +1,6 @@
 import { filledIn, mapTexts, serverFieldsSchema } from '@toolway/servers';
 import type { Declarations, DeclaredServer, Entry } from '../declarations.ts';
+import { REGISTER_REDIRECT } from '../dialects/identity/server-oauth.ts';
 import type { Findings } from '../findings.ts';
 import { withoutExamples } from '../inputs.ts';
 import { directConnectionOf, isWrapper } from '../mcp-remote.ts';
@@ -12,8 +13,12 @@ export function completeServers(declared: Declarations, request: ImportRequest, 
   const complete = ({ name, place, value: server }: Entry<DeclaredServer>): DeclaredServer => {
     const direct = request.direct ? directConnectionOf(server.connection) : undefined;
     if (request.direct && !direct && isWrapper(server.connection)) {
-      const cause = 'its flags or variables, such as those for a sign-in, a proxy or certificates, need the wrapper';
+      const cause =
+        'its flags or variables, such as those for a proxy, certificates or a file to read, need the wrapper';
       findings.note(place, `"${name}" still goes through mcp-remote: ${cause}.`);
+    }
+    if (direct && direct.type !== 'stdio' && direct.oauth?.clientId) {
+      findings.note(place, `The OAuth client of "${name}" ${REGISTER_REDIRECT}`);
     }
     const stated =
       serverFieldsSchema.safeParse({ ...server, connection: direct }).data ?? serverFieldsSchema.parse(server);

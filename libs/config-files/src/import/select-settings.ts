@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Grant } from '@toolway/access';
-import { DEFAULT_SETTINGS, type SettingKey } from '@toolway/settings';
+import { DEFAULT_SETTINGS, type SettingKey, type Settings } from '@toolway/settings';
 import type { Declarations } from '../declarations.ts';
+import { WAYS_IN } from '../dialects/identity/identity-settings.ts';
 import type { Stored } from '../plan/plan-inputs.ts';
 import { EXISTS, type Omission } from './select.ts';
 
@@ -18,6 +19,10 @@ export function selectSettings({ settings, isExport }: Declarations, stored: Sto
     if (keepExisting && differs(key, DEFAULT_SETTINGS[key])) return EXISTS;
     if (stored.servers.length === 0) return undefined;
     if (settings.implied?.has(key)) return `It would change the hub for the clients that it has. ${IF_MEANT}`;
+    if (mayAdmitMore(key, value, stored.settings)) return `It could let more people or clients sign in. ${IF_MEANT}`;
+    if (key === 'oauth.privateNetworks' && (value as string[]).some((one) => !stored.settings[key].includes(one))) {
+      return `It would let clients and servers send the hub to more private addresses. ${IF_MEANT}`;
+    }
     return mayWiden(key, value, stored) ? `It could open the hub's servers to more clients. ${IF_MEANT}` : undefined;
   };
 
@@ -28,6 +33,15 @@ export function selectSettings({ settings, isExport }: Declarations, stored: Sto
   });
   for (const { name } of omitted) values.delete(name as SettingKey);
   return { settings: { ...settings, values }, omitted };
+}
+
+/** The settings of a way in that is off do nothing. Of one that is on, nearly each says who gets in, or as whom. */
+function mayAdmitMore(key: SettingKey, value: unknown, settings: Settings): boolean {
+  if (key === 'signIn.passwords') return value === true;
+  const way = WAYS_IN.find((one) => key.startsWith(`${one}.`));
+  if (!way || key === 'sso.name' || key === 'sso.prompt') return false;
+  if (key !== `${way}.enabled` && !settings[`${way}.enabled`]) return false;
+  return typeof value === 'number' ? value > Number(settings[key]) : value !== false;
 }
 
 function mayWiden(key: SettingKey, value: unknown, { settings, groups, servers }: Stored): boolean {

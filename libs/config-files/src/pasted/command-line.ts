@@ -15,6 +15,11 @@ const FIELDS = new Map([
   ['-s', undefined],
   ['--scope', undefined],
 ]);
+/** The same, for the fields of `oauth`. */
+const OAUTH_FIELDS = new Map([
+  ['--client-id', 'clientId'],
+  ['--callback-port', 'callbackPort'],
+]);
 
 /** One server, as a config file would have it. */
 export interface Restated {
@@ -39,12 +44,16 @@ const mapOf = (pairs: Pair[]): object | undefined => (pairs.length > 0 ? Object.
 function added(words: string[]): Restated {
   const [env, headers]: [Pair[], Pair[]] = [[], []];
   const entry: Record<string, unknown> = {};
+  const oauth: Pair[] = [];
   let serverName: string | undefined;
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
     const [, flag = word, value] = /^(--[\w-]+)=(.*)$/s.exec(word) ?? [];
     if (value !== undefined) words.unshift(value);
     if (flag === '-e' || flag === '--env') env.push(...takePairs(words, ASSIGNMENT));
     else if (flag === '-H' || flag === '--header') headers.push(...takePairs(words, HEADER));
+    else if (OAUTH_FIELDS.has(flag)) oauth.push([OAUTH_FIELDS.get(flag) ?? '', words.shift() ?? '']);
+    // It has no value: Claude Code asks for the secret.
+    else if (flag === '--client-secret') oauth.push(['clientSecret', '${input:client secret}']);
     else if (FIELDS.has(flag)) {
       const [field, given] = [FIELDS.get(flag), words.shift()];
       if (field) entry[field] = given;
@@ -56,7 +65,10 @@ function added(words: string[]): Restated {
     else Object.assign(entry, { command: word, args: words.splice(0).filter((one, at) => at > 0 || one !== '--') });
   }
   if (!entry.url && !entry.command) throw new Error('"mcp add" needs a name, and then a command or an address');
-  return { json: JSON.stringify({ ...entry, env: mapOf(env), headers: mapOf(headers) }), serverName };
+  return {
+    json: JSON.stringify({ ...entry, env: mapOf(env), headers: mapOf(headers), oauth: mapOf(oauth) }),
+    serverName,
+  };
 }
 
 /** Restates a command line or an address. Throws for what only a shell could run. */

@@ -40,6 +40,11 @@ describe('a pasted text', () => {
       { env: { A: '1', B: '2', C: '3' }, args: ['-e', 'D=4'] },
     ],
     [`claude mcp add -t http n ${URL} -H "X-Key: k"`, 'n', { type: 'streamable-http', headers: { 'X-Key': 'k' } }],
+    [
+      `claude mcp add -t http --client-id id --client-secret --callback-port 8080 n ${URL}`,
+      'n',
+      { oauth: { clientId: 'id', clientSecret: '${input:client secret}' } },
+    ],
   ])('%j is named %s', (text, name, connection) => {
     expect(parseServers(text).items).toMatchObject([{ name, connection }]);
   });

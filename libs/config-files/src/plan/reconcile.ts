@@ -20,6 +20,8 @@ export interface Rules<Declared, Fields, Definition> {
   schema: z.ZodType<Definition>;
   /** The value in which no two definitions may agree. */
   uniqueOf(one: Fields | Definition): string;
+  /** A second such value, which not every definition has. */
+  alsoUnique?: { noun: string; of: (one: Definition) => string | undefined };
   /** The fields to store, with references resolved to ids; nothing for an entry that is to be skipped. */
   resolve(entry: Entry<Declared>, base: Fields | undefined): Fields | undefined;
   /** The id that the file itself gives. */
@@ -119,18 +121,35 @@ export function reconcile<Declared, Fields extends object, Definition extends { 
     .map(({ id }) => id);
   for (const id of remove) byId.delete(id);
 
+  const uniques = [
+    { noun: 'name', of: (one: Definition) => rules.uniqueOf(one) },
+    ...(rules.alsoUnique ? [rules.alsoUnique] : []),
+  ];
   // A skipped entry keeps its old name, which another may have been about to take.
   for (;;) {
     const after = new Map([...byId, ...[...edits.values()].map((one) => [one.id, one] as const)]);
-    const keepsName = (one: Definition): boolean => byUnique.get(rules.uniqueOf(one))?.id === one.id;
-    const taken = new Set([...after.values()].filter(keepsName).map((one) => rules.uniqueOf(one)));
-    const clashing: Entry<Declared>[] = [];
-    for (const [entry, one] of edits) {
-      if (taken.has(rules.uniqueOf(one)) && !keepsName(one)) clashing.push(entry);
-      taken.add(rules.uniqueOf(one));
-    }
-    if (clashing.length === 0)
-      return { save: [...edits.values()], remove, applied: [...applied.values()], stored: after };
-    for (const entry of clashing) skip(entry, `another ${rules.noun} has its name`);
+    const clashes = uniques.map(({ noun, of }) => ({ noun, entries: clashing(of, stored, after, edits) }));
+    const clash = clashes.find(({ entries }) => entries.length > 0);
+    if (!clash) return { save: [...edits.values()], remove, applied: [...applied.values()], stored: after };
+    for (const entry of clash.entries) skip(entry, `another ${rules.noun} has its ${clash.noun}`);
   }
+}
+
+/** The edits that would take a value which its holder keeps, or which an earlier edit takes. */
+function clashing<Edit, Definition extends { id: string }>(
+  valueOf: (one: Definition) => string | undefined,
+  before: Definition[],
+  after: Map<string, Definition>,
+  edits: Map<Edit, Definition>,
+): Edit[] {
+  const holders = new Map(before.map((one) => [valueOf(one), one.id]));
+  const keeps = (one: Definition): boolean => holders.get(valueOf(one)) === one.id;
+  const taken = new Set([...after.values()].filter(keeps).map(valueOf));
+  const found: Edit[] = [];
+  for (const [edit, one] of edits) {
+    const value = valueOf(one);
+    if (value !== undefined && taken.has(value) && !keeps(one)) found.push(edit);
+    taken.add(value);
+  }
+  return found;
 }

@@ -17,8 +17,9 @@ export function planServers(inputs: Inputs): Outcome<ServerFields, Server> {
       uniqueOf: ({ name }) => name,
       resolve: ({ value: { audience, ...fields } }) => fields,
       refusal: unlessEdited,
-      amend(merged, versions) {
+      amend(fields, versions) {
         const { base, next, current } = versions;
+        const merged = withoutRemains(fields, versions);
         const overrides = (kind: 'tools' | 'prompts' | 'resources'): Overrides => {
           const [all = {}, stated = {}] = [merged[kind], next[kind]];
           if (replaces) return all;
@@ -43,6 +44,21 @@ export function planServers(inputs: Inputs): Outcome<ServerFields, Server> {
     { section: declared.servers, previous: previous.servers, stored: stored.servers },
     inputs,
   );
+}
+
+const hasOAuth = (server: ServerFields | undefined): boolean =>
+  server !== undefined && server.connection.type !== 'stdio' && server.connection.oauth !== undefined;
+
+/** When a file takes out `oauth` or `perUser`, a merge leaves their stored defaults, which would still mean something. */
+function withoutRemains(merged: ServerFields, { base, next }: Versions<unknown, ServerFields, Server>): ServerFields {
+  const { connection, perUser } = merged;
+  const { oauth, ...plain } = { oauth: undefined, ...connection };
+  const isLeft = perUser?.oauth || perUser?.headers?.length || perUser?.env?.length;
+  return {
+    ...merged,
+    connection: hasOAuth(base) && !hasOAuth(next) ? plain : connection,
+    perUser: isLeft || next.perUser ? perUser : undefined,
+  };
 }
 
 function launchOf(merged: ServerFields, { base, next, current }: Versions<unknown, ServerFields, Server>) {

@@ -1,10 +1,38 @@
-import { teamSchema, userSchema, type Team, type User } from '@toolway/auth';
+import { isDeepStrictEqual } from 'node:util';
+import { keyOfIdentity, teamSchema, userSchema, type Team, type User } from '@toolway/auth';
 import type { Server } from '@toolway/servers';
 import type { ServerFields, TeamFields, UserFields } from '../applied-content.ts';
 import type { DeclaredTeam, DeclaredUser } from '../declarations.ts';
 import type { Inputs } from './plan-inputs.ts';
-import { reconcile, unlessEdited, type Outcome } from './reconcile.ts';
+import { reconcile, unlessEdited, type Outcome, type Versions } from './reconcile.ts';
 import { grantOf, lookUp, type Ids } from './references.ts';
+
+type UserVersions = Versions<DeclaredUser, UserFields, User>;
+
+function passwordOf(merged: UserFields, { entry, base, next, current }: UserVersions, { declared, findings }: Inputs) {
+  if (declared.isExport && !next.passwordHash) return current.passwordHash;
+  const wasChanged = current.passwordHash !== null && current.passwordHash !== base?.passwordHash;
+  if (!wasChanged || merged.passwordHash === current.passwordHash) return merged.passwordHash;
+  if (next.passwordHash) findings.note(entry.place, `"${entry.name}" keeps the password that was set in the hub.`);
+  return current.passwordHash;
+}
+
+/** Issuer and subject are one value: half of each would be somebody else. */
+function identityOf({ entry, base, next, current }: UserVersions, { replaces, findings }: Inputs) {
+  if (replaces) return next.identity;
+  if (isDeepStrictEqual(base?.identity, next.identity)) return current.identity;
+  if (current.identity === null || isDeepStrictEqual(current.identity, base?.identity)) return next.identity;
+  if (next.identity && !isDeepStrictEqual(next.identity, current.identity)) {
+    findings.note(entry.place, `"${entry.name}" keeps the identity that was linked in the hub.`);
+  }
+  return current.identity;
+}
+
+/** A file that stops stating a role leaves it to single sign-on, if that has given another since. */
+function roleOf(merged: UserFields, { base, next, current }: UserVersions, { replaces }: Inputs) {
+  const isTheirs = !replaces && current.identity !== null && next.role === undefined && current.role !== base?.role;
+  return isTheirs ? current.role : merged.role;
+}
 
 export function planUsers(inputs: Inputs, ids: Ids, servers: Outcome<ServerFields, Server>): Outcome<UserFields, User> {
   const { declared, previous, stored, findings } = inputs;
@@ -29,6 +57,7 @@ export function planUsers(inputs: Inputs, ids: Ids, servers: Outcome<ServerField
       noun: 'user',
       schema: userSchema,
       uniqueOf: ({ username }) => username,
+      alsoUnique: { noun: 'identity', of: ({ identity }) => (identity ? keyOfIdentity(identity) : undefined) },
       resolve(entry, base) {
         const { reach, ...value } = entry.value;
         const stated = reach && grantOf(reach, ids, entry, findings);
@@ -38,14 +67,12 @@ export function planUsers(inputs: Inputs, ids: Ids, servers: Outcome<ServerField
         return { ...value, grant: { ...stated, serverIds: [...new Set([...(stated?.serverIds ?? []), ...visible])] } };
       },
       refusal: (_next, base) => base && 'was deleted from the hub, and is not brought back',
-      amend(merged, { entry, base, next, current }) {
-        if (declared.isExport && !next.passwordHash) return { ...merged, passwordHash: current.passwordHash };
-        const wasChanged = current.passwordHash !== null && current.passwordHash !== base?.passwordHash;
-        if (!wasChanged || merged.passwordHash === current.passwordHash) return merged;
-        if (next.passwordHash)
-          findings.note(entry.place, `"${entry.name}" keeps the password that was set in the hub.`);
-        return { ...merged, passwordHash: current.passwordHash };
-      },
+      amend: (merged, versions) => ({
+        ...merged,
+        passwordHash: passwordOf(merged, versions, inputs),
+        identity: identityOf(versions, inputs),
+        role: roleOf(merged, versions, inputs),
+      }),
     },
     { section: declared.users, previous: previous.users, stored: stored.users },
     inputs,

@@ -47,7 +47,7 @@ export function clientDialect<const Id extends string>(client: Client<Id>): Dial
         itemsOf: () => entries.keys(),
         identify: (entry) => entries.get(entry),
         read(entry) {
-          const habits = { rewrite: clientValues, ...client.habits, name: entries.get(entry) };
+          const habits = { rewrite: clientValues, isClient: true, ...client.habits, name: entries.get(entry) };
           const stated = readServerEntry(client.prepare?.(entry) ?? entry, separatorsOf(undefined), habits);
           const amended = client.amend?.(stated, entry) ?? stated;
           const server = obey?.(amended, entry) ?? amended;

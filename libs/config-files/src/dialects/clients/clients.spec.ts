@@ -102,10 +102,14 @@ const FILES = {
         connection: { command: '${input:CLAUDE_PLUGIN_ROOT}/run', env: { MODE: '${MODE:-fast}' } },
         options: { timeout: 90_000 },
       },
-      wiki: { connection: { type: 'streamable-http', url } },
+      wiki: { connection: { type: 'streamable-http', url, oauth: { clientId: 'hub' } } },
     },
     problems: ['live.type is WebSocket'],
-    notes: ['wiki.headersHelper is not acted on, as no command is run', 'wiki.oauth is not acted on'],
+    notes: [
+      'wiki.headersHelper is not acted on, as no command is run',
+      'wiki.oauth.clientId works only if',
+      'wiki.oauth.callbackPort is where that client listens',
+    ],
   },
   cursor: {
     file: {
@@ -116,9 +120,9 @@ const FILES = {
     },
     servers: {
       files: { connection: { args: ['${input:workspaceFolder}/docs', '${env:DEPTH}'] } },
-      wiki: { connection: { type: 'auto' } },
+      wiki: { connection: { type: 'auto', oauth: { clientId: 'hub' } } },
     },
-    notes: ['files.envFile is not acted on, as no other file is read', 'wiki.auth is not acted on'],
+    notes: ['files.envFile is not acted on, as no other file is read', 'wiki.auth.CLIENT_ID works only if'],
   },
   vscode: {
     file: {
@@ -536,7 +540,7 @@ describe('one server with no name', () => {
 
 test('no value in one entry costs a file its other entries', () => {
   const keys =
-    'type command args env url transport protocol timeout tools name source oauth anythingllm env_vars sampling';
+    'type command args env url transport protocol timeout tools name source oauth auth scopes perUser anythingllm env_vars sampling';
   const entry = fc.dictionary(fc.constantFrom(...keys.split(' ')), fc.jsonValue({ maxDepth: 2 }));
   const wrapper = fc.constantFrom(
     ['mcpServers', 'claude-code'],

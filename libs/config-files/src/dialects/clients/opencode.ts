@@ -46,11 +46,6 @@ export const opencode = clientDialect({
   },
   entries: (root) => entriesIn(wrapperAt(root, 'mcp')),
 
-  prepare(entry) {
-    if (entry.peek('oauth')?.content === false) entry.get('oauth');
-    return entry;
-  },
-
   policy(root, entries) {
     const rules = bounded(rulesOf(root), entries);
     return (server) => restricted(server, policyOf(rules, [`${sanitized(server.name)}_`]));
