@@ -34,6 +34,14 @@ function merged({ perUser }: PersonalServer, stored: Values, given: GivenValues)
   return { headers: of('headers'), env: of('env') };
 }
 
+function refuseLocalAdmin({ actor }: Account): void {
+  if (actor.kind !== 'local') return;
+  throw new HubError(
+    'forbidden',
+    "The local admin is no user, and so has no connections. Give --url and a user's API token, which `toolway tokens add NAME --owner USER` makes.",
+  );
+}
+
 /** A user's own credentials for the servers that they may use. Nobody reads a value back. */
 @Injectable()
 export class ConnectionsService {
@@ -82,6 +90,7 @@ export class ConnectionsService {
   }
 
   async finishSignIn(account: Account, query: string): Promise<ShownConnection> {
+    refuseLocalAdmin(account);
     const { id } = await this.flow.finish(new URLSearchParams(query), account.actor, account.userId);
     return this.get(account, id);
   }
@@ -91,7 +100,9 @@ export class ConnectionsService {
   }
 
   /** `withLeftovers` adds those that they may no longer use, but still have a credential for. */
-  private serversOf({ principal, userId }: Account, withLeftovers = false): Names<PersonalServer> {
+  private serversOf(account: Account, withLeftovers = false): Names<PersonalServer> {
+    refuseLocalAdmin(account);
+    const { principal, userId } = account;
     const usable = new Set(this.views.of(WHOLE_HUB, principal).servers);
     const servers = [...this.views.snapshot.servers.values()]
       .filter((server): server is PersonalServer => server.perUser !== undefined)
