@@ -104,6 +104,22 @@ test('--no-launch starts nothing, and a bad variable is a finding', async () => 
   expect(await examine('', { PORT: 'http' })).toMatchObject({ code: 1, Environment: like(/PORT must be/) });
 });
 
+test('what only a running hub can sign in to fails nothing before a start', async () => {
+  const { url } = await listen((_request, response) => void response.writeHead(401).end());
+  const mcpServers = {
+    signed: { url },
+    keyed: { url, headers: { 'X-Key': 'wrong' } },
+    own: { url, perUser: { oauth: true } },
+  };
+  writeConfig({ mcpServers, systemConfig: { sso: { enabled: true } } });
+  expect(await examine()).toMatchObject({
+    'Single sign-on': like(/^warning: .*without sso.issuer and sso.clientId/),
+    'Server signed': like(/^warning: .*Only a running hub signs in/),
+    'Server keyed': like(/^failure: .*401/),
+    'Server own': like(/^ok: .*each user/),
+  });
+});
+
 test('a running hub is asked, and its own port is no failure', async () => {
   const hub = await startHub({ config: { mcpServers: { a: fixture(), lost: { command: 'toolway-no-such' } } } });
   await hub.ready('a');

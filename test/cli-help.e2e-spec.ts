@@ -86,6 +86,7 @@ test.each([
     ['servers', 'restart', '--wait', ''],
     ['files', 'my notes'],
   ],
+  [['servers', 'disconnect', 'f'], ['files']],
   [['logs', '--le'], ['--level']],
   [
     ['users', 'add', 'ann', '--role', 'a'],

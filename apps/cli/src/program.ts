@@ -16,6 +16,7 @@ const FAMILIES: Record<string, Record<string, () => Promise<Family>>> = {
     install: async () => (await import('./commands/install.ts')).install,
     servers: async () => (await import('./commands/servers.ts')).servers,
     groups: async () => (await import('./commands/groups.ts')).groups,
+    connections: async () => (await import('./commands/connections.ts')).connections,
     search: async () => (await import('./commands/search.ts')).search,
     'tool-use': async () => (await import('./commands/tool-use.ts')).toolUse,
     'use-guide': async () => (await import('./commands/use-guide.ts')).useGuide,
@@ -29,6 +30,8 @@ const FAMILIES: Record<string, Record<string, () => Promise<Family>>> = {
     users: async () => (await import('./commands/users.ts')).users,
     teams: async () => (await import('./commands/teams.ts')).teams,
     tokens: async () => (await import('./commands/tokens.ts')).tokens,
+    authorizations: async () => (await import('./commands/authorizations.ts')).authorizations,
+    'oauth-clients': async () => (await import('./commands/oauth-clients.ts')).oauthClients,
   },
   'Configuration:': {
     import: async () => (await import('./commands/import.ts')).importFile,

@@ -5,6 +5,7 @@ export { openApiDocument, serveOpenApi } from './openapi.ts';
 export type { SearchResult } from './catalog/catalog.schema.ts';
 export type { ShownEntry } from './catalog/entries.ts';
 export type { SystemTool } from './catalog/system-tools.ts';
+export type { ConnectedUser, ServerSignIn, ShownConnection } from './connections/connection.schema.ts';
 export type { Snippet } from './endpoints/snippets.ts';
 export type { ShownGroup } from './groups/group.schema.ts';
 export type { HubLogLine, HubStatus } from './hub/hub.schema.ts';

@@ -6,7 +6,7 @@ const MAX_MASKED_TOKENS = 4;
 
 function errorFor(error: unknown): TransportError {
   if (error instanceof SignInNeeded) {
-    const remedy = 'Connect it in the console, or with "toolway server connect".';
+    const remedy = 'Connect it in the console, or with "toolway servers connect".';
     return new TransportError(
       'The server needs a sign-in.',
       new Failure('needs_sign_in', `The server needs a sign-in: ${error.message}.`, remedy),

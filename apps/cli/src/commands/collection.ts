@@ -19,15 +19,17 @@ export class Collection<Item> {
   constructor(
     private readonly noun: string,
     private readonly columns: Columns<Item>,
+    /** The noun as one word, for a command line. */
+    private readonly word = noun,
   ) {
-    this.path = `${noun}s`;
+    this.path = `${word}s`;
   }
 
   async printAll(hub: HubClient, { json }: OutputOptions, query?: Query): Promise<void> {
     const items = await hub.list<Item>(this.path, query);
     if (json) printJson(items);
     else if (items.length > 0) printTable(items, this.columns);
-    else tell(query?.q ? `No ${this.noun} matches.` : `There are no ${this.path}.`);
+    else tell(query?.q ? `No ${this.noun} matches.` : `There are no ${this.noun}s.`);
   }
 
   /** The item is the result for a script, and a person is told what was done. */
@@ -45,22 +47,24 @@ export class Collection<Item> {
   }
 
   defineList(family: Command): void {
-    defineOnHub(family, 'list [text]', `list the ${this.path}, or those that have a text`)
+    defineOnHub(family, 'list [text]', `list the ${this.noun}s, or those that have a text`)
       .alias('ls')
       .action(onHub((hub, options: OutputOptions, q?: string) => this.printAll(hub, options, { q })));
   }
 
-  defineShow(family: Command, printItem: (item: Item) => void): void {
-    defineOnHub(family, `show <${this.noun}>`, `show a ${this.noun}`).action(
+  defineShow(family: Command, printItem: (item: Item, hub: HubClient) => void | Promise<void>): void {
+    defineOnHub(family, `show <${this.word}>`, `show a ${this.noun}`).action(
       onHub(async (hub, { json }: OutputOptions, name: string) => {
-        (json ? printJson : printItem)(await hub.get<Item>(pathOf(this.path, name)));
+        const item = await hub.get<Item>(pathOf(this.path, name));
+        if (json) printJson(item);
+        else await printItem(item, hub);
       }),
     );
   }
 
   /** The caller adds the flags of its own kind, and the action. */
   defineSet(family: Command, examples: string[]): Command {
-    return defineOnHub(family, `set <${this.noun}>`, `change a ${this.noun}`, examples)
+    return defineOnHub(family, `set <${this.word}>`, `change a ${this.noun}`, examples)
       .option('--name <name>', 'rename it')
       .option(
         '--patch <json>',
@@ -71,7 +75,7 @@ export class Collection<Item> {
 
   defineSwitches(family: Command): void {
     for (const verb of ['enable', 'disable']) {
-      defineOnHub(family, `${verb} <${this.noun}>`, `${verb} a ${this.noun}`).action(
+      defineOnHub(family, `${verb} <${this.word}>`, `${verb} a ${this.noun}`).action(
         onHub(async (hub, options: OutputOptions, name: string) => {
           this.done(options, await this.patch(hub, name, { enabled: verb === 'enable' }), name, `is ${verb}d`);
         }),
@@ -80,7 +84,7 @@ export class Collection<Item> {
   }
 
   defineRemove(family: Command, { mayBeInUse = false } = {}): Command {
-    const command = defineOnHub(family, `remove <${this.noun}>`, `remove a ${this.noun} for good`).alias('rm');
+    const command = defineOnHub(family, `remove <${this.word}>`, `remove a ${this.noun} for good`).alias('rm');
     if (mayBeInUse) command.option('--force', 'take it out of all that uses it, instead of refusing');
     return command.action(
       onHub(async (hub, { force, json }: OutputOptions & { force?: true }, name: string) => {

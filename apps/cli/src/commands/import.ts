@@ -47,8 +47,7 @@ function report({ items, dialect, ...remarks }: ImportResult, { dryRun }: Option
   for (const { name, needs, direct } of items) {
     const flags = needs.map((need) => `--value '${need}=…'`).join(' ');
     if (flags) tell(`"${name}" does not start until it has its values. Import it with ${flags}.`);
-    if (direct)
-      tell(`"${name}" goes through mcp-remote. Unless it signs in by OAuth, --direct connects to ${direct} itself.`);
+    if (direct) tell(`"${name}" goes through mcp-remote. With --direct, the hub connects to ${direct} itself.`);
   }
   const count = (action: ImportItem['action']): number => items.filter((item) => item.action === action).length;
   const tally = `${count('add')} added, ${count('change')} changed, ${count('same')} the same, ${count('skip')} skipped`;

@@ -9,10 +9,11 @@ import { jsonArgument } from '../input/json-argument.ts';
 import { oneOf } from '../input/values.ts';
 import { printJson, tell } from '../output/terminal.ts';
 import { counted } from '../output/words.ts';
+import { addCredentialOptions, oauthIn, perUserIn, type CredentialOptions } from './credential-flags.ts';
 import { addServerOptions, serverFieldsIn, type ServerOptions } from './server-flags.ts';
 import { addWaitOptions, waiting, type WaitOptions } from './waiting.ts';
 
-interface Options extends HubOptions, ServerOptions, WaitOptions {
+interface Options extends HubOptions, ServerOptions, CredentialOptions, WaitOptions {
   /** A definition, as in MCP-Hub-Lite; with no value, the answer is in JSON. */
   json?: Payload | true;
   transport?: string;
@@ -28,6 +29,7 @@ interface Way {
   env: unknown;
   cwd: unknown;
   headers: unknown;
+  oauth: unknown;
 }
 
 const TRANSPORTS = ['stdio', 'streamable-http', 'http', 'sse', 'auto'];
@@ -38,17 +40,18 @@ async function wordsOf(command: unknown): Promise<unknown[]> {
   return (await import('string-argv')).parseArgsStringToArgv(command);
 }
 
-async function connectionOf({ type, command, url, args = [], env, cwd, headers }: Way): Promise<object> {
+async function connectionOf({ type, command, url, args = [], env, cwd, headers, oauth }: Way): Promise<object> {
   const leaveOut = (what: string, given: unknown): void => {
     if (given && Object.keys(given).length > 0) tell(`This kind of server has no ${what}, so that was left out.`);
   };
   if (type === 'stdio' || (type === undefined && url === undefined)) {
+    if (oauth) throw usageError('This server is a command, and so is not signed in to by OAuth.');
     leaveOut('headers', headers);
     const [program, ...more] = await wordsOf(command);
     return { type: 'stdio', command: program, args: Array.isArray(args) ? more.concat(args) : args, env, cwd };
   }
   for (const [what, given] of Object.entries({ arguments: args, variables: env, folder: cwd })) leaveOut(what, given);
-  return { type: type === 'http' ? 'streamable-http' : (type ?? 'auto'), url, headers };
+  return { type: type === 'http' ? 'streamable-http' : (type ?? 'auto'), url, headers, oauth };
 }
 
 async function fromFlags(options: Options, name?: string, target?: string, args?: string[]): Promise<JsonObject> {
@@ -59,15 +62,16 @@ async function fromFlags(options: Options, name?: string, target?: string, args?
   const { transport: type, autoStart: enabled } = options;
   const isAddress = type === undefined ? /^https?:\/\//i.test(target) : type !== 'stdio';
   const way = { type, command: target, url: isAddress ? target : undefined, args, ...program, headers };
-  return { name, enabled, ...fields, connection: await connectionOf(way) };
+  const connection = await connectionOf({ ...way, oauth: await oauthIn(options) });
+  return { name, enabled, ...fields, connection, perUser: perUserIn(options) };
 }
 
 /** MCP-Hub-Lite's flat form, whose timeout is in seconds, or else the form of the REST API. */
 async function fromJson(given: JsonObject): Promise<JsonObject> {
   if ('connection' in given) return given;
-  const { type, command, url, args, env, cwd, headers, timeout, ...rest } = given;
+  const { type, command, url, args, env, cwd, headers, oauth, timeout, ...rest } = given;
   if (timeout !== undefined && typeof timeout !== 'number') throw usageError('"timeout" must be a number of seconds.');
-  const connection = await connectionOf({ type, command, url, args, env, cwd, headers });
+  const connection = await connectionOf({ type, command, url, args, env, cwd, headers, oauth });
   return { ...rest, connection, ...(timeout && { options: { timeout: Math.round(timeout * 1000) } }) };
 }
 
@@ -84,8 +88,9 @@ async function add(options: Options, name?: string, target?: string, args?: stri
   else tell(`The server "${server.name}" was added, ${outcomeOf(server, options)}.`);
 }
 
-function outcomeOf({ enabled, status }: ShownServer, { wait }: WaitOptions): string {
+function outcomeOf({ enabled, perUser, status }: ShownServer, { wait }: WaitOptions): string {
   if (!enabled) return 'and is disabled until `toolway servers enable`';
+  if (perUser) return 'and each user connects to it in the console or with `toolway connections`';
   return wait ? `and has ${counted(status.counts.tools, 'tool')}` : 'and `toolway list` shows how it starts';
 }
 
@@ -96,11 +101,12 @@ export function defineInstall(parent: Command, words: string): void {
     `${words} files --wait -- npx -y @modelcontextprotocol/server-filesystem /srv/docs`,
     `${words} github "npx -y @modelcontextprotocol/server-github" --env GITHUB_TOKEN`,
     `${words} wiki https://wiki.example.com/mcp -H 'Authorization: Bearer \${WIKI_TOKEN}'`,
+    `${words} tracker https://tracker.example.com/mcp --per-user-oauth`,
     `${words} --json '{"name": "time", "command": "uvx mcp-server-time"}'`,
   ])
     .showHelpAfterError('Put "--" before a command that has flags of its own. Add --help for usage and examples.')
     .option('-t, --transport <type>', `${TRANSPORTS.join(', ')} (default: by what is given)`, oneOf(...TRANSPORTS));
-  addWaitOptions(addServerOptions(command))
+  addWaitOptions(addCredentialOptions(addServerOptions(command)))
     .option('-a, --auto-start', 'start it, as is the default')
     .option('--no-auto-start', 'add it disabled')
     .option(

@@ -1,8 +1,8 @@
-import type { ShownServer } from '@toolway/admin-api';
+import type { ServerSignIn, ShownServer } from '@toolway/admin-api';
 import type { State } from '@toolway/supervision';
 import { printFacts, printTable, type Cell, type Columns } from '../output/table.ts';
 import { print, type Style } from '../output/terminal.ts';
-import { counted, pairsText } from '../output/words.ts';
+import { counted, pairsText, timeText } from '../output/words.ts';
 
 const STATE_STYLES: Record<State, Style> = {
   ready: 'green',
@@ -32,11 +32,43 @@ export const SERVER_COLUMNS: Columns<ShownServer> = {
   instances: ({ status: { instances } }) =>
     `${instances.filter(({ state }) => state === 'ready').length}/${instances.length}`,
   tools: ({ status }) => status.counts.tools,
-  note: (server) => failureOf(server)?.reason ?? server.description,
+  note: (server) => failureOf(server)?.reason ?? `${server.perUser ? '(per user) ' : ''}${server.description}`,
 };
 
-export function printServer(server: ShownServer): void {
-  const { name, description, connection, status, tags } = server;
+/** What each user brings to it. */
+export function perUserText({ oauth, headers, env }: NonNullable<ShownServer['perUser']>): string {
+  const names = [...headers.map(({ name }) => `the header ${name}`), ...env.map(({ name }) => `the variable ${name}`)];
+  return [...(oauth ? ['a sign-in'] : []), ...names].join(', ');
+}
+
+function oauthText({ connection }: ShownServer): string | undefined {
+  if (connection.type === 'stdio' || !connection.oauth) return undefined;
+  const { grant, clientId, clientSecret, privateKey, scopes, issuer } = connection.oauth;
+  const proof = privateKey ? ' with a key' : clientSecret ? ' with a secret' : '';
+  const parts = [
+    grant.replace('_', ' '),
+    clientId && `client ${clientId}${proof}`,
+    scopes.length > 0 && `scopes ${scopes.join(' ')}`,
+    issuer && `issuer ${issuer}`,
+  ];
+  return parts.filter(Boolean).join('; ');
+}
+
+function signInFacts(server: ShownServer, signIn: ServerSignIn | undefined): Record<string, Cell | undefined> {
+  const isOfUse = oauthText(server) !== undefined || server.status.state === 'needs-sign-in';
+  if (!signIn || !(signIn.isSignedIn || isOfUse)) return {};
+  const { isSignedIn, issuer, signedInAt, scopes, wantedScopes, redirectUri } = signIn;
+  const wanted = `${wantedScopes.join(' ')}; \`toolway servers connect\` asks for them`;
+  return {
+    'Signed in': isSignedIn ? `at ${issuer ?? ''}, since ${timeText(signedInAt)}` : 'no',
+    Scopes: scopes.join(' '),
+    'Wanted scopes': wantedScopes.length > 0 ? { text: wanted, style: 'yellow' } : undefined,
+    Redirect: (server.connection.type !== 'stdio' && server.connection.oauth?.redirectUri) || redirectUri,
+  };
+}
+
+export function printServer(server: ShownServer, signIn: ServerSignIn | undefined): void {
+  const { name, description, connection, perUser, status, tags } = server;
   const { tools, prompts, resources } = status.counts;
   const failure = failureOf(server);
   const program = connection.type === 'stdio' ? connection : connection.managedProcess;
@@ -48,6 +80,9 @@ export function printServer(server: ShownServer): void {
     Type: connection.type,
     Address: connection.type === 'stdio' ? undefined : connection.url,
     Headers: connection.type === 'stdio' ? undefined : pairsText(connection.headers),
+    OAuth: oauthText(server),
+    ...signInFacts(server, signIn),
+    'Per user': perUser && perUserText(perUser),
     Command: program && [program.command, ...program.args].join(' '),
     Variables: program && pairsText(program.env),
     Tags: pairsText(tags),

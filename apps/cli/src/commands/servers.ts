@@ -9,13 +9,15 @@ import { printTable } from '../output/table.ts';
 import { print, printJson, tell } from '../output/terminal.ts';
 import { counted, yesOrNo } from '../output/words.ts';
 import { Collection, type ChangeOptions } from './collection.ts';
+import { addCredentialOptions, oauthIn, perUserIn, type CredentialOptions } from './credential-flags.ts';
 import { addLimitOptions, limitsIn, type LimitOptions } from './grants.ts';
 import { defineInstall } from './install.ts';
 import { addServerOptions, serverFieldsIn, type ServerOptions } from './server-flags.ts';
+import { defineSignIn, signInOf } from './server-sign-in.ts';
 import { printServer, SERVER_COLUMNS } from './server-views.ts';
 import { addWaitOptions, waiting, type WaitOptions } from './waiting.ts';
 
-interface SetOptions extends ChangeOptions, ServerOptions, WaitOptions, LimitOptions {
+interface SetOptions extends ChangeOptions, ServerOptions, CredentialOptions, WaitOptions, LimitOptions {
   name?: string;
   unsetEnv?: string[];
   enableTool?: string[];
@@ -29,17 +31,21 @@ const SERVERS = new Collection<ShownServer>('server', SERVER_COLUMNS);
 const each = <Value>(names: string[] | undefined, value: Value): Record<string, Value> =>
   Object.fromEntries((names ?? []).map((name) => [name, value]));
 
-function connectionPatch({ connection }: ShownServer, options: SetOptions): object {
+async function connectionPatch({ connection }: ShownServer, options: SetOptions): Promise<object> {
   const { program, headers } = serverFieldsIn(options);
+  const oauth = await oauthIn(options);
   const changed = { ...program, env: { ...program.env, ...each(options.unsetEnv, null) } };
   if (connection.type === 'stdio') {
     if (headers) throw usageError('This server is a command, and so has no headers.');
+    if (oauth !== undefined) throw usageError('This server is a command, and so is not signed in to by OAuth.');
     return changed;
   }
   if (!connection.managedProcess && (options.env ?? options.unsetEnv ?? options.cwd)) {
     throw usageError('This server is an address, and so has no variables or working directory.');
   }
-  return { headers, managedProcess: changed };
+  // A client proves itself in one way, so the one that is given takes the other's place.
+  const dropped = { ...(options.oauthSecret && { privateKey: null }), ...(options.oauthKey && { clientSecret: null }) };
+  return { headers, oauth: oauth && { ...oauth, ...dropped }, managedProcess: changed };
 }
 
 async function set(hub: HubClient, options: SetOptions, name: string): Promise<void> {
@@ -47,7 +53,8 @@ async function set(hub: HubClient, options: SetOptions, name: string): Promise<v
   const fields = {
     ...serverFieldsIn(options).fields,
     name: options.name,
-    connection: connectionPatch(before, options),
+    connection: await connectionPatch(before, options),
+    perUser: perUserIn(options, before.perUser),
     limits: limitsIn(options, null),
     tools: { ...each(options.enableTool, { enabled: true }), ...each(options.disableTool, { enabled: false }) },
   };
@@ -127,12 +134,17 @@ function defineControls(family: Command): void {
 
 export const servers: Family = (program) => {
   const changing = ['servers set files --disable-tool write_file', 'servers set github --env GITHUB_TOKEN --wait'];
-  const family = define(program, 'servers', 'manage servers', ['servers show files', ...changing]);
+  const family = define(program, 'servers', 'manage servers', [
+    'servers show files',
+    ...changing,
+    'servers connect tracker',
+  ]);
   SERVERS.defineList(family);
-  SERVERS.defineShow(family, printServer);
+  SERVERS.defineShow(family, async (server, hub) => printServer(server, await signInOf(hub, server)));
   defineOnHub(family, 'tools <server>', "list a server's tools, enabled or not").action(onHub(tools));
   defineInstall(family, 'servers add');
-  addWaitOptions(addLimitOptions(addServerOptions(SERVERS.defineSet(family, changing))))
+  const setting = addCredentialOptions(addServerOptions(SERVERS.defineSet(family, changing)), { mayUndo: true });
+  addWaitOptions(addLimitOptions(setting))
     .option('--no-on-demand', 'keep it running')
     .option('--unset-env <NAME>', 'remove a variable (repeatable)', repeated)
     .option('--enable-tool <tool>', 'switch a tool on (repeatable)', repeated)
@@ -141,6 +153,7 @@ export const servers: Family = (program) => {
   addWaitOptions(defineOnHub(family, 'enable <server>', 'enable a server')).action(onHub(setEnabled(true)));
   defineOnHub(family, 'disable <server>', 'disable a server').action(onHub(setEnabled(false)));
   defineControls(family);
+  defineSignIn(family);
   defineOnHub(family, 'test <server>', 'run a copy of a server once, to see whether it works').action(onHub(test));
   SERVERS.defineRemove(family, { mayBeInUse: true });
 };

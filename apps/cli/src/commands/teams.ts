@@ -1,4 +1,5 @@
 import type { ShownTeam } from '@toolway/admin-api';
+import { Option } from 'commander';
 import { define, defineOnHub, onHub, type Family } from '../define.ts';
 import { CommandError, EXIT } from '../failure.ts';
 import { pathOf, type HubClient } from '../hub/hub-client.ts';
@@ -13,6 +14,9 @@ interface Options extends ChangeOptions, GrantOptions {
   member?: string[];
   addMember?: string[];
   removeMember?: string[];
+  providerGroup?: string[];
+  /** False with --no-provider-groups. */
+  providerGroups?: boolean;
 }
 
 const TEAMS = new Collection<ShownTeam>('team', {
@@ -22,11 +26,24 @@ const TEAMS = new Collection<ShownTeam>('team', {
   description: ({ description }) => description,
 });
 
-const printTeam = ({ name, description, members, grant }: ShownTeam): void =>
-  printFacts({ Name: name, Description: description, Members: members.join(', ') || 'none', Grant: grantText(grant) });
+const printTeam = ({ name, description, members, providerGroups, grant }: ShownTeam): void =>
+  printFacts({
+    Name: name,
+    Description: description,
+    Members: members.join(', ') || 'none',
+    'Provider groups': providerGroups.join(', '),
+    Grant: grantText(grant),
+  });
+
+const PROVIDER_GROUP = [
+  '--provider-group <name>',
+  "the identity provider's group whose users are its members (repeatable)",
+  repeated,
+] as const;
 
 async function add(hub: HubClient, options: Options, name: string): Promise<void> {
-  const body = { name, description: options.description, members: options.member, grant: grantIn(options) };
+  const { description, member: members, providerGroup: providerGroups } = options;
+  const body = { name, description, members, providerGroups, grant: grantIn(options) };
   TEAMS.done(options, await hub.call<ShownTeam>('POST', 'teams', { body }), name, 'was added');
 }
 
@@ -39,7 +56,8 @@ async function set(hub: HubClient, options: Options, team: string): Promise<void
     addMember.length + removeMember.length > 0
       ? [...new Set([...before.filter((one) => !removeMember.includes(one)), ...addMember])]
       : undefined;
-  const fields = { name, description, members, grant: grantIn(options) };
+  const providerGroups = options.providerGroups === false ? [] : options.providerGroup;
+  const fields = { name, description, members, providerGroups, grant: grantIn(options) };
   TEAMS.done(options, await TEAMS.patch(hub, team, fields, patch, { etag }), team, 'was changed');
 }
 
@@ -52,11 +70,14 @@ export const teams: Family = (program) => {
   addGrantOptions(defineOnHub(family, 'add <name>', 'add a team', [adding]))
     .option('-d, --description <text>', 'what it is for')
     .option('--member <user>', 'a member (repeatable)', repeated)
+    .option(...PROVIDER_GROUP)
     .action(onHub(add));
   addGrantOptions(TEAMS.defineSet(family, [changing]))
     .option('-d, --description <text>', 'what it is for')
     .option('--add-member <user>', 'add a member (repeatable)', repeated)
     .option('--remove-member <user>', 'take a member out (repeatable)', repeated)
+    .option(...PROVIDER_GROUP)
+    .addOption(new Option('--no-provider-groups', 'keep its members by hand').conflicts('providerGroup'))
     .action(onHub(set));
   TEAMS.defineRemove(family, { mayBeInUse: true });
 };

@@ -2,7 +2,8 @@ import { act, addHubOptions, define, type Family } from '../define.ts';
 import { connect, type HubOptions } from '../hub/connect.ts';
 import type { HubClient } from '../hub/hub-client.ts';
 import { wholeNumber } from '../input/values.ts';
-import { print, tell } from '../output/terminal.ts';
+import { openInBrowser } from '../output/browser.ts';
+import { print } from '../output/terminal.ts';
 
 const ANSWER_MS = 10_000;
 
@@ -28,18 +29,10 @@ async function pageOf(hub: HubClient): Promise<string> {
   );
 }
 
-function hasScreen(): boolean {
-  const { DISPLAY, WAYLAND_DISPLAY, WSL_DISTRO_NAME, BROWSER } = process.env;
-  return process.platform !== 'linux' || Boolean(DISPLAY || WAYLAND_DISPLAY || WSL_DISTRO_NAME || BROWSER);
-}
-
 async function openPage(options: Options): Promise<void> {
   const page = await pageOf(await hubFor(options));
   print(page);
-  if (!options.open) return;
-  const giveUp = (): void => tell('No browser can be opened here. Open that address in one.');
-  if (!hasScreen()) giveUp();
-  else await (await import('open')).default(page).then((browser) => browser.on('error', giveUp), giveUp);
+  if (options.open) await openInBrowser(page);
 }
 
 export const ui: Family = (program) => {

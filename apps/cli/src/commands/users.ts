@@ -1,5 +1,6 @@
 import type { Role } from '@toolway/access';
 import type { ShownUser } from '@toolway/admin-api';
+import type { Settings } from '@toolway/settings';
 import { Option, type Command } from 'commander';
 import { define, defineOnHub, onHub, type Family, type OutputOptions } from '../define.ts';
 import { usageError } from '../failure.ts';
@@ -26,6 +27,10 @@ interface Options extends ChangeOptions, GrantOptions, LimitOptions, PasswordOpt
   email?: string;
   /** False with --no-password. */
   password?: boolean;
+  subject?: string;
+  issuer?: string;
+  /** False with --no-identity. */
+  identity?: boolean;
 }
 
 const ROLES = Object.keys({ admin: 0, operator: 0, auditor: 0, member: 0 } satisfies Record<Role, 0>);
@@ -49,7 +54,8 @@ function printUser(user: ShownUser): void {
     Email: user.email ?? undefined,
     Role: user.role,
     Enabled: yesOrNo(user.enabled),
-    Password: user.hasPassword ? 'set' : 'none, so they cannot sign in',
+    Password: user.hasPassword ? 'set' : user.identity ? 'none' : 'none, so they cannot sign in',
+    Identity: user.identity ? `${user.identity.subject} at ${user.identity.issuer}` : undefined,
     Grant: reachOf(user),
     Teams: user.teams.join(', '),
     Limits: limitsText(user.limits),
@@ -76,10 +82,25 @@ function printOutcome({ json }: OutputOptions, user: ShownUser, what: string, ma
   if (madePassword) print(madePassword);
 }
 
+/** Nothing if no flag speaks of it, and null to drop it. */
+async function identityIn(hub: HubClient, { identity, subject, issuer: given }: Options) {
+  if (identity === false) return null;
+  if (subject === undefined) {
+    if (given !== undefined) throw usageError('--issuer goes with --subject.');
+    return undefined;
+  }
+  const settings = given === undefined ? await hub.get<Settings>('settings') : undefined;
+  const issuer = given ?? (settings?.['sso.issuer'] || settings?.['tokenIssuer.issuer']);
+  if (!issuer) throw usageError('The hub has no setting sso.issuer. Give --issuer too.');
+  return { issuer, subject };
+}
+
 async function add(hub: HubClient, options: Options, username: string): Promise<void> {
   const { role, email } = options;
-  const { password, isMade } = options.password === false ? {} : await passwordFor(options);
-  const body = { username, role, email, password, grant: grantIn(options), limits: limitsIn(options) };
+  const identity = await identityIn(hub, options);
+  const hasPassword = identity ? (options.passwordStdin ?? options.generatePassword) : options.password !== false;
+  const { password, isMade } = hasPassword ? await passwordFor(options) : {};
+  const body = { username, role, email, identity, password, grant: grantIn(options), limits: limitsIn(options) };
   printOutcome(
     options,
     await hub.call<ShownUser>('POST', 'users', { body }),
@@ -90,7 +111,8 @@ async function add(hub: HubClient, options: Options, username: string): Promise<
 
 async function set(hub: HubClient, options: Options, user: string): Promise<void> {
   const { name: username, role, email, patch } = options;
-  const fields = { username, role, email, grant: grantIn(options), limits: limitsIn(options, null) };
+  const identity = await identityIn(hub, options);
+  const fields = { username, role, email, identity, grant: grantIn(options), limits: limitsIn(options, null) };
   USERS.done(options, await USERS.patch(hub, user, fields, patch), user, 'was changed');
 }
 
@@ -106,6 +128,8 @@ async function resetPassword(hub: HubClient, options: Options, given?: string): 
     isMade ? password : undefined,
   );
   if (!enabled) tell('They are disabled, and cannot sign in before `toolway users enable`.');
+  if (!(await hub.get<{ passwords: boolean }>('auth/methods')).passwords)
+    tell('Passwords are turned off, so it does not work before `toolway settings set signIn.passwords true`.');
 }
 
 const addPasswordOptions = (command: Command): Command =>
@@ -118,7 +142,9 @@ const addPasswordOptions = (command: Command): Command =>
 const addUserOptions = (command: Command): Command =>
   addLimitOptions(
     addGrantOptions(command.addOption(roleOption('what they may do')).option('--email <address>', 'theirs')),
-  );
+  )
+    .option('--subject <id>', 'who they are at the identity provider; a new user then needs no password')
+    .option('--issuer <address>', "that provider, exactly as in its tokens (default: the hub's sso.issuer)");
 
 export const users: Family = (program) => {
   const adding = ['users add ann --role operator --group dev', 'users add builder --no-password --all'];
@@ -131,7 +157,9 @@ export const users: Family = (program) => {
       new Option('--no-password', 'they own keys, and cannot sign in').conflicts(['passwordStdin', 'generatePassword']),
     )
     .action(onHub(add));
-  addUserOptions(USERS.defineSet(family, ['users set ann --role admin'])).action(onHub(set));
+  addUserOptions(USERS.defineSet(family, ['users set ann --role admin', 'users set ann --subject 00u1a2b3']))
+    .addOption(new Option('--no-identity', 'unlink them from the identity provider').conflicts(['subject', 'issuer']))
+    .action(onHub(set));
   addPasswordOptions(
     defineOnHub(family, 'reset-password [user]', "set a new password, by default the only admin's", resetting),
   ).action(onHub(resetPassword));

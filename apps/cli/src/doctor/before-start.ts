@@ -10,6 +10,7 @@ import { Connector, failureOf, ProcessLauncher, ProcessLedger, type Upstream } f
 import pLimit from 'p-limit';
 import type { Declared } from './config-file.ts';
 import { failure, failureIn, ok, serverFailure, warning, type Finding } from './finding.ts';
+import { incompleteIn } from './identity.ts';
 import { MODEL_REMEDY } from './running-hub.ts';
 
 const MODEL_MS = 60_000;
@@ -80,6 +81,10 @@ function open(connector: Connector, { server, connection }: Plan, { settings }: 
   });
 }
 
+/** One that is sent headers has had its chance to accept them. */
+const mayTakeOAuth = ({ connection }: Plan): boolean =>
+  connection.type !== 'stdio' && (connection.oauth !== undefined || Object.keys(connection.headers).length === 0);
+
 /** Of each server, its first enabled instance. */
 async function tryServers({ environment, declared, logger, http }: Bench, mayLaunch: boolean): Promise<Finding[]> {
   const connector = new Connector(environment, new ProcessLauncher(new ProcessLedger(environment, logger)), http);
@@ -100,12 +105,18 @@ async function tryServers({ environment, declared, logger, http }: Bench, mayLau
     }
     const plan = plansOf(server).find(({ enabled }) => enabled);
     if (!plan || !mayLaunch) return ok(check, plan ? 'its entry is valid; it was not started' : 'disabled');
+    if (server.perUser)
+      return ok(check, 'its entry is valid; each user brings their own credential, so it was not started');
     let upstream: Upstream | undefined;
     try {
       upstreams.add((upstream = open(connector, plan, declared)));
       return ok(check, `it answers, in revision ${(await upstream.ready).revision}`);
     } catch (cause) {
-      const { reason, remedy, output } = failureOf(cause);
+      const { code, reason, remedy, output } = failureOf(cause);
+      if (code === 'unauthorized' && mayTakeOAuth(plan)) {
+        const advice = 'Start the hub, and run this again. If it takes a key instead, put that in "headers".';
+        return warning(check, 'It answers, and asks for credentials. Only a running hub signs in by OAuth.', advice);
+      }
       return serverFailure(check, { reason: upstream?.mask(reason) ?? reason, remedy, output });
     } finally {
       await upstream?.close();
@@ -128,7 +139,9 @@ export async function checkBeforeStart(
   const http = new OutboundHttp(environment);
   const bench = { environment, declared, http, logger: createLogger(environment, { write: () => undefined }) };
   try {
-    return [await tryDatabase(bench), await tryModel(bench), ...(await tryServers(bench, mayLaunch))];
+    // The database may hold what the file lacks, so these fail nothing.
+    const identity = incompleteIn(declared.settings, warning);
+    return [await tryDatabase(bench), await tryModel(bench), ...identity, ...(await tryServers(bench, mayLaunch))];
   } finally {
     await http.onApplicationShutdown();
   }

@@ -1,8 +1,10 @@
-import type { HubStatus, ShownServer } from '@toolway/admin-api';
-import { failureOf } from '../commands/server-views.ts';
+import type { HubStatus, ServerSignIn, ShownServer } from '@toolway/admin-api';
+import { signInOf } from '../commands/server-sign-in.ts';
+import { failureOf, perUserText } from '../commands/server-views.ts';
 import type { HubClient } from '../hub/hub-client.ts';
 import { counted } from '../output/words.ts';
 import { failure, ok, serverFailure, warning, type Finding } from './finding.ts';
+import { checkIdentity } from './identity.ts';
 
 const ANSWER_MS = 30_000;
 
@@ -22,17 +24,25 @@ function checkModel({ state, model, detail, indexed, total }: HubStatus['index']
   return warning('Model', `${model}: ${detail} (${indexed} of ${total})`, 'Wait. Until then, search goes by words.');
 }
 
-function checkServer(server: ShownServer): Finding {
-  const { name, status } = server;
+function checkServer(server: ShownServer, signIn: ServerSignIn | undefined): Finding {
+  const { name, perUser, status } = server;
   const check = `Server ${name}`;
   const quoted = /^[\w.-]+$/.test(name) ? name : JSON.stringify(name);
   const failed = failureOf(server);
-  if (failed) return serverFailure(check, failed);
+  const connecting = `Run \`toolway servers connect ${quoted}\`.`;
+  if (failed) return serverFailure(check, failed.code === 'needs_sign_in' ? { ...failed, remedy: connecting } : failed);
   switch (status.state) {
     case 'ready':
     case 'idle':
-      if (status.problems.length === 0) return ok(check, `${status.state}, ${counted(status.counts.tools, 'tool')}`);
-      return warning(check, status.problems.join('\n'), `See \`toolway servers tools ${quoted}\`.`);
+      if (signIn?.isSignedIn && signIn.wantedScopes.length > 0)
+        return warning(check, `It has asked for more scope: ${signIn.wantedScopes.join(' ')}.`, connecting);
+      if (status.problems.length > 0)
+        return warning(check, status.problems.join('\n'), `See \`toolway servers tools ${quoted}\`.`);
+      if (perUser) return ok(check, `each user brings ${perUserText(perUser)}`);
+      return ok(
+        check,
+        `${status.state}, ${counted(status.counts.tools, 'tool')}${signIn?.isSignedIn ? ', signed in' : ''}`,
+      );
     case 'disabled':
       return ok(check, 'disabled');
     case 'stopped':
@@ -48,10 +58,14 @@ function checkServer(server: ShownServer): Finding {
 /** What the hub knows of itself. */
 export async function checkRunningHub(hub: HubClient): Promise<Finding[]> {
   const status = await hub.call<HubStatus>('GET', 'status', { patienceMs: ANSWER_MS });
+  const servers: Finding[] = [];
+  for (const server of await hub.list<ShownServer>('servers'))
+    servers.push(checkServer(server, status.databaseAvailable ? await signInOf(hub, server) : undefined));
   return [
     ok('Port', `the hub (${status.version}) runs at ${hub.url}`),
     checkDatabase(status),
     checkModel(status.index),
-    ...(await hub.list<ShownServer>('servers')).map(checkServer),
+    ...(await checkIdentity(hub)),
+    ...servers,
   ];
 }
