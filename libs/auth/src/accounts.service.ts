@@ -1,5 +1,6 @@
 import { Injectable, type ExecutionContext } from '@nestjs/common';
 import { NOBODY, permissionsOf, type Account, type Principal } from '@toolway/access';
+import { ChangesService } from '@toolway/changes';
 import type { FastifyRequest } from 'fastify';
 import type { ApiToken } from './api-token.schema.ts';
 import { LastUses } from './last-uses.ts';
@@ -25,6 +26,7 @@ export class AccountsService {
     private readonly jwts: Jwts,
     private readonly signIns: SignInsService,
     private readonly lastUses: LastUses,
+    private readonly changes: ChangesService,
   ) {}
 
   async authenticate(context: ExecutionContext): Promise<Account> {
@@ -43,6 +45,8 @@ export class AccountsService {
 
   private async accountBy(prove: () => Promise<Proof>, source: string | undefined): Promise<Account> {
     const { userId, apiToken, signInId } = await prove();
+    // Single sign-on may have made the user on another replica a moment ago.
+    if (!this.roster.current.user(userId)) await this.changes.reach(Infinity);
     const roster = this.roster.current;
     const user = roster.user(userId);
     const actor = { kind: 'user', name: user?.username ?? '', token: apiToken?.name, source } as const;
