@@ -12,6 +12,7 @@ import { Session } from './session';
 export type Topic = 'change' | 'server' | 'calls' | 'status' | 'totals' | 'tick';
 const TICK_MS = 10_000;
 const TOTALS_GAP_MS = 5000;
+const REPLICAS_AGREE_MS = 2000;
 const TOPICS: readonly Topic[] = ['change', 'server', 'calls', 'status'];
 
 /** What happens on the hub, for those whose role may observe it. */
@@ -53,5 +54,7 @@ export class Live {
   /** After a write of our own, which a member hears of in no other way. */
   changed(): void {
     this.topics.next('change');
+    // That read may come to a replica which does not have the change yet.
+    if (!this.mayObserve()) setTimeout(() => this.topics.next('change'), REPLICAS_AGREE_MS);
   }
 }
