@@ -1,14 +1,19 @@
 import { expectAccessible, expectNoOverflow, openConsole } from '../support/browser.ts';
 import { stopHubs } from '../support/hub.ts';
+import { addIdentity } from '../support/showcase/identity.ts';
 import { startShowcase } from '../support/showcase/showcase.ts';
 import { show, VIEWS } from '../support/showcase/views.ts';
 
-let hub, page;
+let hub, page, identity;
 beforeAll(async () => {
   hub = await startShowcase();
+  identity = await addIdentity(hub);
   page = await openConsole(hub, { as: 'admin' });
 });
-afterAll(stopHubs);
+afterAll(async () => {
+  await stopHubs();
+  await identity?.close();
+});
 
 test.each(VIEWS)('$name is accessible, wide and light as well as narrow and dark', async (view) => {
   await page.setViewportSize({ width: 1280, height: 800 });

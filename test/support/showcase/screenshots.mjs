@@ -6,6 +6,7 @@ import { contextFor } from '../browser-context.ts';
 import { launch } from '../chromium.ts';
 import prepareEmptyCluster from '../global-setup.ts';
 import { stopHubs } from '../hub.ts';
+import { addIdentity } from './identity.ts';
 import { startShowcase } from './showcase.ts';
 import { show, VIEWS } from './views.ts';
 
@@ -40,6 +41,7 @@ async function shootAll(browser, hub, look) {
 
 await prepareEmptyCluster();
 const browser = await launch();
+let identity;
 try {
   const { HF_ENDPOINT, TOOLWAY_EMBEDDING_MODEL } = process.env;
   const variables = { HF_ENDPOINT, TOOLWAY_EMBEDDING_MODEL, TOOLWAY_EMBEDDINGS: 'local' };
@@ -48,11 +50,13 @@ try {
     const { state, detail } = (await hub.admin.get('status')).index;
     if (state !== 'ready') throw new Error(`The search index is ${state}. ${detail ?? ''}`);
   }, INDEX_PATIENCE_MS);
-  if (!values.all) await shootForReadme(browser, hub);
+  if (values.all) identity = await addIdentity(hub);
+  else await shootForReadme(browser, hub);
   for (const width of values.all ? [1280, 375] : []) {
     await Promise.all(['light', 'dark'].map((colorScheme) => shootAll(browser, hub, { width, colorScheme })));
   }
 } finally {
   await browser.close();
   await stopHubs();
+  await identity?.close();
 }

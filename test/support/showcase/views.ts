@@ -1,9 +1,11 @@
 import type { Page } from 'playwright-core';
 import { loaded, sees } from '../browser-waits.ts';
+import { authorizationPath } from '../identity/authorization-path.ts';
 
 export interface View {
   name: string;
-  path: string;
+  /** A function makes one that counts for this browser alone. */
+  path: string | ((page: Page) => Promise<string>);
   /** What opens its dialog, or brings its result. It works in both languages. */
   act?: (page: Page) => Promise<unknown>;
 }
@@ -30,8 +32,30 @@ const command = (name: string, path: string, place: number): View => ({
   },
 });
 
+const consent = (name: string, redirectUri: string, endpoint?: string): View => ({
+  name,
+  async path(page) {
+    const data = { client_name: 'Desk assistant', redirect_uris: [redirectUri], token_endpoint_auth_method: 'none' };
+    const registered = await page.request.post('oauth/register', { data });
+    const resource = endpoint && new URL(`../mcp/${endpoint}`, registered.url()).href;
+    return authorizationPath((await registered.json()).client_id, redirectUri, resource);
+  },
+});
+
 const NEW = 'tw-page-header button';
-const SETTINGS = ['routing', 'sessions', 'search', 'servers', 'retention', 'limits', 'console', 'file'];
+const SETTINGS = [
+  'routing',
+  'sessions',
+  'search',
+  'servers',
+  'retention',
+  'limits',
+  'sso',
+  'oauth',
+  'issuer',
+  'console',
+  'file',
+];
 
 /** Each page of the console, and each dialog, as an admin of the showcase sees them. */
 export const VIEWS: View[] = [
@@ -101,12 +125,24 @@ export const VIEWS: View[] = [
   dialog('call-detail', '/calls?outcome=failed', 'td button'),
   dialog('audit-detail', '/audit?action=server.update', 'td button'),
   ...SETTINGS.map((section) => page(`/settings?section=${section}`, `settings-${section}`)),
+  ...['/servers/crm', '/servers/notes', '/authorizations', '/authorizations/clients'].map((path) => page(path)),
+  {
+    name: 'edit-per-user',
+    path: '/servers/notes/edit',
+    act: (page) => page.locator('tw-oauth-fields summary').click(),
+  },
+  dialog('new-oauth-client', '/authorizations/clients', NEW),
+  page('/connections?server=notes', 'connections'),
+  dialog('connection-values', '/connections?server=mail', 'tw-connection-card button'),
+  consent('consent', 'http://127.0.0.1:1/back', 'engineering'),
+  consent('consent-choice', 'https://assistant.example.com/back'),
   page('/nowhere'),
   page('/sign-in'),
+  page('/sign-in/callback'),
 ];
 
 export async function show(page: Page, { path, act }: View): Promise<void> {
-  await page.goto(`.${path}`);
+  await page.goto(`.${typeof path === 'string' ? path : await path(page)}`);
   await loaded(page);
   await act?.(page);
   await loaded(page);
