@@ -421,7 +421,7 @@ describe('an export', () => {
     });
   });
 
-  test('loses no secret when it is saved over the config file', async () => {
+  test('loses no secret when it is saved over the config file, and no identity when it is imported', async () => {
     const bearerKeys = [{ name: 'filed', token: 'filed-key', accessType: 'all' }];
     const systemConfig = { smartRouting: { openaiApiKey: 'provider-secret' } };
     const hub = await startApiHub({
@@ -431,6 +431,11 @@ describe('an export', () => {
     const before = await exportOf(hub);
     expect(await hub.apply(await exportOf(hub, ''))).toMatchObject({ applied: true, problems: [] });
     expect(await exportOf(hub)).toEqual(before);
+
+    const identity = { issuer: 'http://127.0.0.1:9', subject: 'linked-later' };
+    await hub.admin.patch('users/root', { identity });
+    await importInto(hub, before);
+    expect((await hub.admin.get('users/root')).identity).toEqual(identity);
 
     await hub.admin.put('groups/dev', { description: 'Its own' });
     expect(actionsOf(await importInto(hub, await exportOf(source, '')))['group dev']).toBe('change');

@@ -19,7 +19,8 @@ function passwordOf(merged: UserFields, { entry, base, next, current }: UserVers
 
 /** Issuer and subject are one value: half of each would be somebody else. */
 function identityOf({ entry, base, next, current }: UserVersions, { replaces, findings }: Inputs) {
-  if (replaces) return next.identity;
+  // An export from before the link must not undo it, or that person would come back as a new user.
+  if (replaces) return next.identity ?? current.identity;
   if (isDeepStrictEqual(base?.identity, next.identity)) return current.identity;
   if (current.identity === null || isDeepStrictEqual(current.identity, base?.identity)) return next.identity;
   if (next.identity && !isDeepStrictEqual(next.identity, current.identity)) {
