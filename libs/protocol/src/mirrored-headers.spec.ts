@@ -25,11 +25,16 @@ test('marks are found along properties, and not in data', () => {
   expect(mirrorsOf({ properties })).toEqual({ mirrors: new Map([['mcp-param-region', ['where', 'region']]]) });
 });
 
+test('a mark may be on an argument that can be null', () => {
+  expect(mirrorsOf({ properties: { a: marked('A', ['string', 'null']) } }).fault).toBeUndefined();
+});
+
 test.each([
   [{ a: marked('') }, 'a header name'],
   [{ a: marked('Two words') }, 'a header name'],
   [{ a: marked('Same'), b: marked('SAME') }, 'twice'],
   [{ a: marked('Ratio', 'number') }, 'an integer'],
+  [{ a: marked('Nothing', 'null') }, 'an integer'],
   [{ a: { items: marked('Item') } }, '"properties" alone'],
   [{ a: { anyOf: [{ properties: { b: marked('B') } }] } }, '"properties" alone'],
 ])('%j breaks the rules', (properties, fault) => {

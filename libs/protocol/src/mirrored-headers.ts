@@ -6,7 +6,7 @@ const BASE64 = /^(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/;
 const PLAIN = /^(?:[!-~](?:[\t -~]*[!-~])?)?$/;
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const MARK = 'x-mcp-header';
-const MIRRORABLE = ['string', 'integer', 'boolean', 'null'];
+const MIRRORABLE = ['string', 'integer', 'boolean'];
 /** Keywords whose values are data, or maps by a name that the schema's author chose. */
 const DATA_KEYWORDS = ['const', 'default', 'enum', 'examples'];
 const MAP_KEYWORDS = ['properties', 'patternProperties', 'dependentSchemas', '$defs', 'definitions'];
@@ -43,10 +43,12 @@ export function mirrorsOf(inputSchema: JsonObject): { mirrors: Mirrors; fault: s
   const note = (schema: JsonObject, path: string[] | undefined): void => {
     const name = schema[MARK];
     const header = typeof name === 'string' && TOKEN.test(name) ? `mcp-param-${name.toLowerCase()}` : undefined;
+    // An argument may be optional by way of null, but not null alone.
+    const types = [schema.type].flat().filter((type) => type !== 'null');
     if (!header) fault ??= `${MARK} must be a header name`;
     else if (!path?.length) fault ??= `${MARK} must be reached through "properties" alone`;
     else if (mirrors.has(header)) fault ??= `${MARK} names one header twice`;
-    else if (![schema.type].flat().every((type) => MIRRORABLE.includes(type as string))) {
+    else if (types.length === 0 || !types.every((type) => MIRRORABLE.includes(type as string))) {
       fault ??= `${MARK} must be on a string, an integer or a boolean`;
     } else mirrors.set(header, path);
   };
