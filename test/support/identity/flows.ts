@@ -24,12 +24,12 @@ export async function openConsent(page: URL | string, api: Api) {
     address,
     shown: await (await surfer.request(address, { headers })).json(),
     /** Gives the address at which the client has its answer. */
-    async decide(decision: object = { allow: true }) {
+    async decide(decision: object = { allow: true }, back = /\/back$/) {
       const decided = await (
         await surfer.request(address, { method: 'POST', headers, body: JSON.stringify(decision) })
       ).json();
       if (!decided.url) throw new Error(JSON.stringify(decided));
-      return surfer.follow(decided.url, /\/back$/);
+      return surfer.follow(decided.url, back);
     },
   };
 }

@@ -16,6 +16,7 @@ import { OAuthClients } from '../clients/clients.ts';
 import { endpointPathIn, namesNoEndpoint, SCOPE } from '../resource.ts';
 import { ALGORITHM, GRANT_CLAIM, HubTokens } from '../tokens/hub-tokens.ts';
 import { Adapters } from './adapters.ts';
+import { loadEngine } from './load-engine.ts';
 import { auditProvider } from './provider-audit.ts';
 import { signingKeyFrom } from './signing-key.ts';
 
@@ -36,7 +37,8 @@ const OFF = { enabled: false };
 const readingDocuments =
   (fetch: Fetch): Fetch =>
   async (address, init) => {
-    const response = await fetch(address, init);
+    // An open redirect on a client's site would let others speak in its name.
+    const response = await fetch(address, { ...init, redirect: 'error' });
     const document = (await response
       .clone()
       .json()
@@ -83,7 +85,7 @@ export class Providers {
   }
 
   private async create(address: string): Promise<Provider> {
-    const { Provider, errors: faults } = await import('oidc-provider');
+    const { Provider, errors: faults } = await loadEngine(this.logger);
     const provider = new Provider(address, this.configurationAt(address, faults));
     // `AuthorizationServer` sets the forwarded headers itself.
     provider.proxy = true;

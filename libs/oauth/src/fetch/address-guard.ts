@@ -4,10 +4,8 @@ import { Injectable } from '@nestjs/common';
 import { Networks } from '@toolway/auth';
 import { OutboundHttp } from '@toolway/environment';
 import { SettingsService } from '@toolway/settings';
-import ipaddr from 'ipaddr.js';
+import { isPublicAddress } from './public-address.ts';
 import { Resolver } from './resolver.ts';
-
-export const isPublicAddress = (address: string): boolean => ipaddr.process(address).range() === 'unicast';
 
 /** Keeps an address that a stranger has named from leading the hub into its own network. */
 @Injectable()

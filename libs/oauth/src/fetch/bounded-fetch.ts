@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { describeError, OutboundHttp, VERSION, type OutboundResponse } from '@toolway/environment';
 import { AddressGuard } from './address-guard.ts';
@@ -11,6 +12,8 @@ interface Init {
   readonly method?: string | undefined;
   readonly headers?: ConstructorParameters<typeof Headers>[0];
   readonly body?: unknown;
+  /** Unless it is `error`, redirects within the origin are followed. */
+  readonly redirect?: RequestInit['redirect'];
   readonly signal?: AbortSignal | null | undefined;
 }
 
@@ -30,6 +33,14 @@ async function responseOf({ statusCode: status, headers, body }: OutboundRespons
   return new Response(size > 0 ? Buffer.concat(chunks) : null, { status, headers: pairs });
 }
 
+/** A signal alone stops neither the look-up of a name nor the making of a connection. */
+function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const listening = addAbortListener(signal, () => reject(new Error('aborted')));
+    work.then(resolve, reject).finally(() => listening[Symbol.dispose]());
+  });
+}
+
 /** `fetch` for the OAuth libraries, with limits on size, time, redirects and where it goes. */
 @Injectable()
 export class BoundedFetch {
@@ -45,7 +56,7 @@ export class BoundedFetch {
       const url = new URL(address instanceof Request ? address.url : address);
       const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(init.signal ? [init.signal] : [])]);
       try {
-        return await this.follow(url, init, signal, origins);
+        return await untilAborted(this.follow(url, init, signal, origins), signal);
       } catch (cause) {
         const reason = signal.aborted ? 'no answer in time' : describeError(cause);
         throw new FetchError(`Cannot fetch ${url.origin}${url.pathname}: ${reason}.`);
@@ -64,6 +75,7 @@ export class BoundedFetch {
       const response = await responseOf(await this.http.request(url, { method, headers, body, signal, addresses }));
       const location = response.status >= 300 && response.status < 400 && response.headers.get('location');
       if (!location) return response;
+      if (init.redirect === 'error') throw new Error('it redirects');
       url = new URL(location, url);
       // Another origin would be sent the credentials, or speak in this one's name.
       if (url.origin !== first.origin || method === 'POST') throw new Error(`it redirects to ${url.origin}`);
