@@ -53,13 +53,14 @@ const oauth = z
     privateKey: filled.optional(),
     /** By default, those that the server asks for. */
     scopes: z.array(z.string().regex(/^[!#-[\]-~]+$/, 'is not a scope')).default([]),
-    /** The authorization server, whichever the server names. */
+    /** The authorization server, whichever the server names. Its metadata may then name another issuer, or omit PKCE. */
     issuer: urlSchema.optional(),
     /** For an authorization server that publishes no metadata. */
     authorizationEndpoint: urlSchema.optional(),
     tokenEndpoint: urlSchema.optional(),
     /** It must lead to the hub's `/oauth/callback`. */
     redirectUri: urlSchema.optional(),
+    /** By default, the one that the server names. `none` sends none, for an authorization server that refuses it. */
     resource: filled.optional(),
   })
   .refine(({ clientId, clientSecret, privateKey }) => clientId ?? !(clientSecret ?? privateKey), {

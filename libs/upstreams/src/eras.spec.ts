@@ -181,6 +181,18 @@ describe('a remote server', () => {
     await until(() => erasOf(upstream).join() === 'legacy,modern,legacy');
   });
 
+  test('that refuses the revision and yet names it is asked once more', async () => {
+    const error = { code: -32022, message: 'No', data: { supported: [MODERN] } };
+    const refuse = (response) => response.writeHead(400).end(JSON.stringify({ jsonrpc: '2.0', id: null, error }));
+    const state = { era: 'modern', onProbe: (response) => (refuse(response), (state.onProbe = undefined)) };
+    const { connection, probes } = await changeable(state);
+    expect((await connect(connection)).upstream.eraFor()).toBe('modern');
+
+    state.onProbe = refuse;
+    await failureOf(connection);
+    expect(probes()).toBe(4);
+  });
+
   test('that is closed while it is probed gets no session', async () => {
     const { url, requests } = await listen(() => undefined);
     const { upstream } = await open(remote('auto', url));

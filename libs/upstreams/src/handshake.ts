@@ -53,7 +53,12 @@ export async function initialize(link: Link): Promise<Handshake> {
 
 /** The modern greeting. Throws why the server cannot be used in that era. */
 export async function discover(link: Link): Promise<Handshake> {
-  return readDiscovery(await link.greetWith('server/discover', bareModernParams(link.owner.role)));
+  const ask = (): Promise<Reply> => link.greetWith('server/discover', bareModernParams(link.owner.role));
+  const reply = await ask();
+  const { code, data } = reply.value;
+  // The spec's "Versioning": ask again in a revision that the refusal names. A server in mid-upgrade may name this one.
+  const isOffered = code === RpcCode.UnsupportedRevision && [objectIn(data).supported].flat().includes(MODERN_REVISION);
+  return readDiscovery(isOffered ? await ask() : reply);
 }
 
 export function readDiscovery(reply: Reply): Handshake {

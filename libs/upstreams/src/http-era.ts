@@ -1,5 +1,6 @@
 import type { RemoteConnection } from '@toolway/servers';
 import { AutoTransport } from './auto.transport.ts';
+import { Failure } from './failure.ts';
 import { discover, GreetingRefused, initialize, RevisionMismatch } from './handshake.ts';
 import type { Link } from './link.ts';
 import type { LinkOpener } from './linked-upstream.ts';
@@ -20,6 +21,10 @@ const SECOND_ERA_MS = 1000;
 /** Whether the server turned the probe down for what it is, rather than for load, credentials or bad luck. */
 const isVerdict = ({ cause }: Error): boolean =>
   cause instanceof GreetingRefused || (cause instanceof TransportError && [400, 404, 405].includes(cause.status ?? 0));
+
+/** Whether the probe's failure says more than that of `initialize`, which a modern server may refuse before it asks who calls. */
+const isTelling = (probed: Error): boolean =>
+  probed.cause instanceof RevisionMismatch || (probed instanceof Failure && probed.code === 'needs_sign_in');
 
 /** Reaches a remote server in every era that it has. */
 export async function reachRemote(
@@ -44,7 +49,8 @@ export async function reachRemote(
     const outcome = await attempt(legacy());
     if (outcome === 'reached') return;
     memory.era = undefined;
-    if ((await attempt(modern())) !== 'reached') throw outcome;
+    const probed = await attempt(modern());
+    if (probed !== 'reached') throw isTelling(probed) ? probed : outcome;
     return;
   }
 
@@ -56,6 +62,6 @@ export async function reachRemote(
   await Promise.race([probe, session].map(async (one) => (await one) === 'reached' || both));
   const [probed, initialized] = (await within(SECOND_ERA_MS, both)) ?? [];
   if (!(probed instanceof Error)) return;
-  if (initialized instanceof Error) throw probed.cause instanceof RevisionMismatch ? probed : initialized;
+  if (initialized instanceof Error) throw isTelling(probed) ? probed : initialized;
   if (isVerdict(probed)) memory.era = 'legacy';
 }

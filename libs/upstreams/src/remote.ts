@@ -187,8 +187,9 @@ export class Remote {
         response = await this.send(url, { ...request, headers });
         const { statusCode: status } = response;
         if (status !== 401 && status !== 403) return response;
-        if (!(await authorizer.recover({ status, header: headerOf(response, 'www-authenticate'), token, isRepeat })))
-          return response;
+        // Each challenge may have a header of its own.
+        const header = response.headers['www-authenticate']?.toString();
+        if (!(await authorizer.recover({ status, header, token, isRepeat }))) return response;
         void response.body.dump();
       }
     } catch (error) {

@@ -75,8 +75,9 @@ export class Bearers {
         return this.demandSignIn(holder, challenge, `it asks for more scope (${challenge.scope ?? 'unnamed'})`);
       if (status === 403) return false;
       // Servers do move to another issuer, whose tokens the old one cannot give.
-      const named = await this.discovery.authorityOf(server, challenge).catch(() => undefined);
-      if (named && keeper.grant && named.issuer !== keeper.grant.authority.issuer) {
+      const issuer = keeper.grant?.authority.issuer;
+      const named = await this.discovery.authorityOf(server, challenge, { issuer }).catch(() => undefined);
+      if (named && issuer && named.issuer !== issuer) {
         const cause = `it has moved to ${named.issuer}`;
         await store.end(cause);
         return this.demandSignIn(holder, challenge, cause);
@@ -98,7 +99,9 @@ export class Bearers {
       (given?: Challenge): Obtain =>
       async (last) => {
         const challenge = given ?? (last ? {} : await this.discovery.challengeOf(server));
-        const authority = last && !given ? last.authority : await this.discovery.authorityOf(server, challenge);
+        const options = { issuer: last?.authority.issuer };
+        const authority =
+          last && !given ? last.authority : await this.discovery.authorityOf(server, challenge, options);
         const client = await this.registrations.presetAt(authority, server);
         const first = server.oauth?.scopes.join(' ') || (challenge.scope ?? authority.scopes?.join(' '));
         const scope = (await sdk()).computeScopeUnion(last ? last.scope : first, given?.scope);

@@ -9,9 +9,10 @@ import { explain } from '../explain.ts';
 import { Records } from '../records.ts';
 import { Challenges } from './challenges.ts';
 import { Discovery } from './discovery.ts';
-import { sdk, type Grant } from './grant.ts';
+import { sdk, type Authority, type Grant } from './grant.ts';
 import { Registrations } from './registrations.ts';
 import { remoteServerOf, type RemoteServer } from './remote-server.ts';
+import { isSecureAddress } from './secure-address.ts';
 import { TokenEndpoint, type Terms } from './token-endpoint.ts';
 
 export const CALLBACK_PATH = '/oauth/callback';
@@ -30,6 +31,20 @@ export interface Attempt extends Terms {
   readonly redirectUri: string;
   /** The console's page to which the browser goes. No whole address, which whoever begins could forge. */
   readonly returnPath: string | undefined;
+}
+
+/** Throws why a code would not be safe there, before anyone is sent to sign in. */
+function checkSafety({ issuer, metadata }: Authority, { oauth }: RemoteServer): void {
+  const { authorization_endpoint: page, token_endpoint: tokens } = metadata;
+  if (!/^https?:\/\//.test(page)) throw new Error('it has no web address at which to sign in');
+  const plain = [page, tokens].find((address) => !isSecureAddress(address));
+  if (plain !== undefined) throw new Error(`${plain} is not an https address`);
+  // The spec's "Authorization Code Protection". Entra ID has PKCE and does not say so, so an admin's word counts too.
+  if (!metadata.code_challenge_methods_supported && !(oauth?.issuer ?? oauth?.tokenEndpoint)) {
+    throw new Error(
+      `${issuer} does not say that it supports PKCE. An admin who knows that it does can set "oauth.issuer" to that address`,
+    );
+  }
 }
 
 /** Signs the hub, or one of its users, in to a server: the authorization code flow with PKCE. */
@@ -132,13 +147,19 @@ export class CodeFlow {
   ) {
     const { computeScopeUnion, startAuthorization } = await sdk();
     const { noted, had, redirectUri: redirectUrl, state } = given;
+    if (!remote.oauth?.redirectUri && !isSecureAddress(redirectUrl)) {
+      throw new Error(
+        `its answer would come to ${redirectUrl}, which is neither https nor on loopback. Serve the hub over https, or set "oauth.redirectUri"`,
+      );
+    }
     const now = await this.discovery.challengeOf(remote);
-    const authority = await this.discovery.authorityOf(remote, {
-      resourceMetadataUrl: now.resourceMetadataUrl ?? noted?.resourceMetadataUrl,
-    });
+    const authority = await this.discovery.authorityOf(
+      remote,
+      { resourceMetadataUrl: now.resourceMetadataUrl ?? noted?.resourceMetadataUrl },
+      { issuer: had?.authority.issuer, mayGuess: true },
+    );
     const { issuer, metadata, resource } = authority;
-    if (!/^https?:\/\//.test(metadata.authorization_endpoint))
-      throw new Error('it has no web address at which to sign in');
+    checkSafety(authority, remote);
 
     // The spec's "Scope Selection Strategy", and for more scope, all that was granted before.
     const asked = computeScopeUnion(now.scope, noted?.scope);
@@ -152,7 +173,12 @@ export class CodeFlow {
       );
     const client = await this.registrations.clientAt(authority, remote, redirectUrl, scope);
     const options = { metadata, clientInformation: client, redirectUrl, scope, state, resource };
-    const { authorizationUrl, codeVerifier } = await startAuthorization(issuer, options);
+    // An admin may have consented for everyone to a preset client. Asked again, Entra ID turns users away.
+    const skipOfflineAccessConsentPrompt = remote.oauth?.clientId !== undefined;
+    const { authorizationUrl, codeVerifier } = await startAuthorization(issuer, {
+      ...options,
+      skipOfflineAccessConsentPrompt,
+    });
     return { url: authorizationUrl.href, authority, client, scope, codeVerifier };
   }
 

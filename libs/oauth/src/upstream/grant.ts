@@ -10,6 +10,8 @@ export interface Authority {
   readonly resource: string | undefined;
   /** Those that the server's own metadata names. */
   readonly scopes: readonly string[] | undefined;
+  /** Nothing is published, so the endpoints are the usual ones. */
+  readonly isGuess?: boolean;
 }
 
 /** What a 401 or 403 has said. */

@@ -4,8 +4,10 @@ import { VERSION } from '@toolway/environment';
 import { SettingsService } from '@toolway/settings';
 import { BoundedFetch } from '../fetch/bounded-fetch.ts';
 import { Records } from '../records.ts';
+import { noMetadataAt } from './discovery.ts';
 import { sdk, type Authority } from './grant.ts';
 import { trustedBy, type RemoteServer } from './remote-server.ts';
+import { isOnLoopback, isSecureAddress } from './secure-address.ts';
 
 /** Short, because a server that has forgotten a client tells only the browser. */
 const REUSE_MS = 600_000;
@@ -16,7 +18,7 @@ export const clientMetadataFor = (redirectUri: string): OAuthClientMetadata => (
   redirect_uris: [redirectUri],
   grant_types: ['authorization_code', 'refresh_token'],
   response_types: ['code'],
-  application_type: redirectUri.startsWith('https:') ? 'web' : 'native',
+  application_type: redirectUri.startsWith('https:') && !isOnLoopback(new URL(redirectUri)) ? 'web' : 'native',
 });
 
 /** Who the hub is to an authorization server: a preset client, its metadata document, or else a new registration. */
@@ -47,12 +49,9 @@ export class Registrations {
     const id = JSON.stringify([server.url, issuer, redirectUri, scope]);
     const known = await this.records.find('registration', id);
     if (known) return known.value as OAuthClientInformationMixed;
-    const fetchFn = this.fetches.trusting(...trustedBy(server));
-    const methods = metadata.token_endpoint_auth_methods_supported;
-    const method =
-      methods && ['client_secret_basic', 'client_secret_post', 'none'].find((one) => methods.includes(one));
-    const clientMetadata = { ...clientMetadataFor(redirectUri), token_endpoint_auth_method: method };
-    const client = await (await sdk()).registerClient(issuer, { metadata, clientMetadata, scope, fetchFn });
+    if (!isSecureAddress(metadata.registration_endpoint))
+      throw new Error(`${metadata.registration_endpoint} is not an https address`);
+    const client = await this.register(authority, server, redirectUri, scope);
     await this.records.put('registration', id, client, { lifetimeMs: REUSE_MS });
     return client;
   }
@@ -70,5 +69,29 @@ export class Registrations {
       );
     }
     return client;
+  }
+
+  private async register(
+    { issuer, metadata, isGuess }: Authority,
+    server: RemoteServer,
+    redirectUri: string,
+    scope: string | undefined,
+  ): Promise<OAuthClientInformationMixed> {
+    const { registerClient, RegistrationRejectedError } = await sdk();
+    const fetchFn = this.fetches.trusting(...trustedBy(server));
+    const { token_endpoint_auth_methods_supported: methods, grant_types_supported: grants } = metadata;
+    const method =
+      methods && ['client_secret_basic', 'client_secret_post', 'none'].find((one) => methods.includes(one));
+    const send = (more?: Partial<OAuthClientMetadata>) => {
+      const clientMetadata = { ...clientMetadataFor(redirectUri), token_endpoint_auth_method: method, ...more };
+      return registerClient(issuer, { metadata, clientMetadata, scope, fetchFn });
+    };
+    return send().catch((error: unknown) => {
+      const status = error instanceof RegistrationRejectedError ? error.status : undefined;
+      // Some that do not list refresh tokens issue them all the same, and others refuse a client that asks.
+      if (status === 400 && grants?.includes('refresh_token') === false)
+        return send({ grant_types: ['authorization_code'] });
+      throw isGuess && status !== 400 ? new Error(noMetadataAt(issuer)) : error;
+    });
   }
 }

@@ -8,16 +8,22 @@ import { trustedBy, type RemoteServer } from './remote-server.ts';
 const ALGORITHMS: Record<string, string> = { prime256v1: 'ES256', secp384r1: 'ES384', secp521r1: 'ES512' };
 /** Trying again would not help. GitHub has a word of its own. */
 const FINAL_ERRORS = ['invalid_grant', 'bad_refresh_token', 'invalid_scope', 'access_denied'];
-const CLIENT_ERRORS = ['invalid_client', 'unauthorized_client'];
+/** Entra ID answers so when it is not told the scope again. Others refuse a scope, or say this of a dead token. */
+const REQUEST_ERRORS = ['invalid_request', 'invalid_target'];
+const CLIENT_ERRORS = ['invalid_client', 'unauthorized_client', ...REQUEST_ERRORS];
 
 export type Terms = Pick<Grant, 'authority' | 'client' | 'scope'>;
+
+/** GitHub puts commas between them. */
+const scopeOf = ({ scope }: OAuthTokens, asked: string | undefined): string | undefined =>
+  asked?.includes(',') ? (scope ?? asked) : (scope?.replace(/, ?/g, ' ') ?? asked);
 
 function grantOf(tokens: OAuthTokens, { authority, client, scope }: Terms, serial: number): Grant {
   const { access_token: accessToken, refresh_token: refreshToken, expires_in: seconds } = tokens;
   if (!/^[!-~]+$/.test(accessToken)) throw new Error('the access token does not fit in a header');
   const obtainedAt = Date.now();
   const expiresAt = seconds ? obtainedAt + 1000 * seconds : undefined;
-  return { authority, client, scope: tokens.scope ?? scope, accessToken, refreshToken, obtainedAt, expiresAt, serial };
+  return { authority, client, scope: scopeOf(tokens, scope), accessToken, refreshToken, obtainedAt, expiresAt, serial };
 }
 
 /** The requests by which the hub gets and gives up tokens. */
@@ -35,13 +41,14 @@ export class TokenEndpoint {
   }
 
   async refresh(server: RemoteServer, grant: Grant): Promise<Grant> {
-    const { authority, client, refreshToken, serial } = grant;
+    const { authority, client, refreshToken, scope, serial } = grant;
     if (!refreshToken) throw new SignInNeeded('the token has run out, and there is none to renew it with');
     const { refreshAuthorization, OAuthError } = await sdk();
     try {
-      const tokens = await refreshAuthorization(authority.issuer, {
-        ...(await this.optionsFor(server, grant)),
-        refreshToken,
+      const options = { ...(await this.optionsFor(server, grant)), refreshToken };
+      const tokens = await refreshAuthorization(authority.issuer, options).catch((error: unknown) => {
+        if (!scope || !(error instanceof OAuthError) || !REQUEST_ERRORS.includes(error.code)) throw error;
+        return refreshAuthorization(authority.issuer, { ...options, scope });
       });
       return grantOf(tokens, grant, serial + 1);
     } catch (error) {
