@@ -24,6 +24,13 @@ export interface Holder {
 
 const lacksScope = (challenge: { error?: string | undefined }): boolean => challenge.error === 'insufficient_scope';
 
+/** The spec's "Step-Up Authorization Flow": nobody is to be sent round again for a scope that they have. */
+async function shortfallOf(asked: string | undefined, held: string | undefined): Promise<string> {
+  return asked && !(await sdk()).isStrictScopeSuperset(asked, held)
+    ? `it refuses the token, though that has the scope that it asks for (${asked}), so only another account may help`
+    : `it asks for more scope (${asked ?? 'unnamed'})`;
+}
+
 /** Gives each connection its tokens, by one of three ways: a person's sign-in, client credentials, or none yet. */
 @Injectable()
 export class Bearers {
@@ -72,7 +79,7 @@ export class Bearers {
     const recover = async ({ status, header, token, isRepeat }: Rebuff): Promise<boolean> => {
       const challenge = await challengeIn(header);
       if (lacksScope(challenge))
-        return this.demandSignIn(holder, challenge, `it asks for more scope (${challenge.scope ?? 'unnamed'})`);
+        return this.demandSignIn(holder, challenge, await shortfallOf(challenge.scope, keeper.grant?.scope));
       if (status === 403) return false;
       // Servers do move to another issuer, whose tokens the old one cannot give.
       const issuer = keeper.grant?.authority.issuer;
