@@ -6,6 +6,7 @@ import { Admin1798200000004 } from './1798200000004-admin.ts';
 import { RevokedTokens1798200000005 } from './1798200000005-revoked-tokens.ts';
 import { Replicas1798200000006 } from './1798200000006-replicas.ts';
 import { Identity1798200000007 } from './1798200000007-identity.ts';
+import { Review1798200000008 } from './1798200000008-review.ts';
 
 /** In order. A released migration is never edited. */
 export const MIGRATIONS = [
@@ -17,4 +18,5 @@ export const MIGRATIONS = [
   RevokedTokens1798200000005,
   Replicas1798200000006,
   Identity1798200000007,
+  Review1798200000008,
 ];

@@ -9,7 +9,7 @@ import {
   UserEntity,
 } from '@toolway/auth';
 import { AuthorizationEntity, OAuthClientEntity } from '@toolway/authorization';
-import { CatalogEntity, YieldedNameEntity } from '@toolway/catalog';
+import { CatalogEntity, VersionEntity, YieldedNameEntity } from '@toolway/catalog';
 import { AuditEntryEntity, RevisionEntity } from '@toolway/changes';
 import { AppliedFileEntity } from '@toolway/config-files';
 import { QuotaUseEntity } from '@toolway/dispatch';
@@ -49,5 +49,6 @@ export const ENTITIES = [
   TeamEntity,
   UserEntity,
   VectorEntity,
+  VersionEntity,
   YieldedNameEntity,
 ];

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { HubError } from '@toolway/access';
 import { CallLog, CallTotals, MissedSearches } from '@toolway/activity';
 import { LastUses } from '@toolway/auth';
-import { CatalogService } from '@toolway/catalog';
+import { CatalogService, History } from '@toolway/catalog';
 import { AuditTrail, ChangesService } from '@toolway/changes';
 import { ConfigWatcher } from '@toolway/config-files';
 import { Database, succeedsWithin } from '@toolway/database';
@@ -33,6 +33,7 @@ export class LifeCycle {
     private readonly changes: ChangesService,
     private readonly settings: SettingsService,
     private readonly catalog: CatalogService,
+    private readonly history: History,
     private readonly ledger: ProcessLedger,
     private readonly supervisor: Supervisor,
     private readonly indexing: Indexing,
@@ -64,6 +65,7 @@ export class LifeCycle {
   run(): void {
     this.supervisor.start();
     this.indexing.start();
+    this.history.start();
     this.sessionKeeper.start();
     this.chores.start();
     this.watcher.start();
@@ -93,7 +95,7 @@ export class LifeCycle {
     await succeedsWithin(LAST_WRITES_MS, this.watcher.stop());
     await this.finishRequests();
     await Promise.all([this.sessionKeeper.stop(), this.supervisor.stop(), this.indexing.stop(), this.storeRecords()]);
-    await this.catalog.stop();
+    await Promise.all([this.catalog.stop(), succeedsWithin(LAST_WRITES_MS, this.history.stop())]);
     await this.membership.leave();
     await this.connections.answered(performance.now() + LAST_BYTES_MS);
   }

@@ -16,12 +16,12 @@ import { CallTotals } from './statistics/call-totals.ts';
 import { StatisticsController } from './statistics/statistics.controller.ts';
 import { StatisticsService } from './statistics/statistics.service.ts';
 
-const EXPORTED = [CallLog, CallTotals, Counters, MissedSearches, Retention];
+const EXPORTED = [CallLog, CallTotals, Counters, MissedSearches, Retention, StatisticsService];
 
 @Module({
   imports: [AuthModule, ChangesModule, ServersModule, SettingsModule],
   controllers: [AuditController, CallsController, StatisticsController, MissedSearchesController],
-  providers: [...EXPORTED, AuditService, CallsService, StatisticsService],
+  providers: [...EXPORTED, AuditService, CallsService],
   exports: EXPORTED,
 })
 export class ActivityModule {}

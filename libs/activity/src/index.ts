@@ -9,3 +9,4 @@ export { MissedSearches } from './missed-searches/missed-searches.ts';
 export { Retention } from './retention.ts';
 export { CallTotalEntity } from './statistics/call-total.entity.ts';
 export { CallTotals } from './statistics/call-totals.ts';
+export { StatisticsService } from './statistics/statistics.service.ts';

@@ -33,6 +33,8 @@ import { Edits } from './editing/edits.ts';
 import { References } from './editing/references.ts';
 import { EndpointsController } from './endpoints/endpoints.controller.ts';
 import { EndpointsService } from './endpoints/endpoints.service.ts';
+import { FitController } from './fit/fit.controller.ts';
+import { FitService } from './fit/fit.service.ts';
 import { GroupEstimator } from './groups/group-estimator.ts';
 import { GroupEditor } from './groups/group.editor.ts';
 import { GroupsController } from './groups/groups.controller.ts';
@@ -44,6 +46,8 @@ import { LiveEvents } from './hub/live-events.ts';
 import { KeyEditor } from './keys/key.editor.ts';
 import { KeysController } from './keys/keys.controller.ts';
 import { Fleet } from './servers/fleet.ts';
+import { LibraryController } from './servers/library.controller.ts';
+import { LibraryEditor } from './servers/library.editor.ts';
 import { Readiness } from './servers/readiness.ts';
 import { RunningServersController } from './servers/running-servers.controller.ts';
 import { ServerOperations } from './servers/server-operations.ts';
@@ -62,10 +66,12 @@ import { TokensController } from './tokens/tokens.controller.ts';
 import { TokensService } from './tokens/tokens.service.ts';
 import { UserEditor } from './users/user.editor.ts';
 import { UsersController } from './users/users.controller.ts';
+import { VersionsController } from './versions/versions.controller.ts';
+import { VersionsService } from './versions/versions.service.ts';
 
 const CONNECTIONS = [ConnectionsService, ServerCredentialsService, SignInStates];
 const EDITING = [ConfigurationService, Edits, References, SettingsEditor, TagsService, TokensService];
-const EDITORS = [GroupEditor, KeyEditor, ServerEditor, TeamEditor, UserEditor];
+const EDITORS = [GroupEditor, KeyEditor, LibraryEditor, ServerEditor, TeamEditor, UserEditor];
 const RUNNING = [
   ClientsService,
   Fleet,
@@ -78,7 +84,17 @@ const RUNNING = [
   ServerOperations,
   ServerStatus,
 ];
-const VIEWS = [AccessExplainer, CatalogReader, EndpointsService, GroupEstimator, Previews, RestCalls, SystemTools];
+const VIEWS = [
+  AccessExplainer,
+  CatalogReader,
+  EndpointsService,
+  GroupEstimator,
+  Previews,
+  RestCalls,
+  SystemTools,
+  FitService,
+  VersionsService,
+];
 
 @Module({
   imports: [
@@ -103,6 +119,7 @@ const VIEWS = [AccessExplainer, CatalogReader, EndpointsService, GroupEstimator,
     ClientsController,
     ServersController,
     RunningServersController,
+    LibraryController,
     ServerCredentialsController,
     ConnectionsController,
     TagsController,
@@ -113,7 +130,9 @@ const VIEWS = [AccessExplainer, CatalogReader, EndpointsService, GroupEstimator,
     TokensController,
     AccessController,
     CatalogController,
+    VersionsController,
     EndpointsController,
+    FitController,
     SettingsController,
     SearchIndexController,
   ],

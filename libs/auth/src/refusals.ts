@@ -7,7 +7,7 @@ import type { FastifyRequest } from 'fastify';
 
 const AUDITED_STATUSES = [401, 403];
 const MAX_SOURCE_LENGTH = 64;
-const MCP_ROUTE = /^\/(mcp|sse|messages)/;
+const MCP_ROUTE = /^\/(mcp|sse|messages|rest)/;
 
 const noRefusals = () =>
   Object.fromEntries(Object.keys(ERROR_STATUS).map((code) => [code, 0])) as Record<ErrorCode, number>;

@@ -9,10 +9,11 @@ import { CatalogStore } from './catalog-store.ts';
 import { CatalogService } from './catalog.service.ts';
 import { LaunchPrints } from './launch-prints.ts';
 import { PersonalOffers } from './personal-offers.ts';
+import { History } from './review/history.ts';
 
 @Module({
   imports: [ChangesModule, GroupsModule, OAuthModule, ServersModule, SettingsModule, SupervisionModule],
-  providers: [CatalogService, CatalogStore, LaunchPrints, PersonalOffers],
-  exports: [CatalogService, PersonalOffers],
+  providers: [CatalogService, CatalogStore, History, LaunchPrints, PersonalOffers],
+  exports: [CatalogService, History, PersonalOffers],
 })
 export class CatalogModule {}

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { ChangesService } from '@toolway/changes';
+import { ChangesService, type Tracked } from '@toolway/changes';
 import { Logger } from '@toolway/environment';
 import { GroupsService } from '@toolway/groups';
 import { ServersService } from '@toolway/servers';
@@ -15,11 +15,13 @@ import { LaunchPrints } from './launch-prints.ts';
 import { ListReader } from './list-reader.ts';
 import { NameBook } from './name-book.ts';
 import { isSameListing, type Listing, type Offer } from './offer.ts';
+import { Verdicts } from './review/verdicts.ts';
 
 /** What all servers offer at one moment, and under which names. */
 export interface Catalog {
   readonly offers: ReadonlyMap<string, Offer>;
   readonly names: NameBook;
+  readonly verdicts: Verdicts;
 }
 
 /** Follows what each server offers. A server that is down keeps its last offer, so that lists and names stay steady. */
@@ -34,6 +36,7 @@ export class CatalogService {
   private readonly unread = new Set<string>();
   private names: NameBook | undefined;
   private catalog: Catalog | undefined;
+  private readonly verdicts: Tracked<Verdicts>;
 
   constructor(
     changes: ChangesService,
@@ -46,6 +49,7 @@ export class CatalogService {
     private readonly identity: HubIdentity,
     private readonly logger: Logger,
   ) {
+    this.verdicts = changes.track(new Verdicts(), (manager) => Verdicts.read(manager));
     changes.events.on('reloaded', () => this.invalidate());
     store.events.on('yielded', () => this.invalidate());
     supervisor.events.on('reconciled', () => {
@@ -171,6 +175,6 @@ export class CatalogService {
     // Only now, so that an offer is never stored without the names that it had to yield.
     this.store.save(this.changedOffers);
     this.changedOffers.clear();
-    return { offers, names: this.names };
+    return { offers, names: this.names, verdicts: this.verdicts.current };
   }
 }

@@ -1,4 +1,4 @@
-import type { Group } from '@toolway/groups';
+import { withRulesApplied, type Group } from '@toolway/groups';
 import type { Server } from '@toolway/servers';
 import { NAMED_KINDS, type NamedKind } from './kinds.ts';
 import type { Offer } from './offer.ts';
@@ -45,16 +45,17 @@ export class NameBook {
     const serverIds = new Set(servers.map(({ id }) => id));
 
     for (const kind of NAMED_KINDS) {
-      const claimsOf = (serverId: string, prefix: string): Claim[] =>
+      const claimsOf = (serverId: string, prefix: string | undefined): Claim[] =>
         (offers.get(serverId)?.lists[kind]?.items ?? []).map(({ key }) => {
-          return { serverId, key, wanted: wantedName(prefix, key, rules) };
+          return { serverId, key, wanted: prefix === undefined ? key : wantedName(prefix, key, rules) };
         });
       const hubNames = allocate(
         namespaceOf(kind),
-        servers.flatMap(({ id, name }) => claimsOf(id, name)),
+        servers.flatMap(({ id, name, connection }) => claimsOf(id, connection.type === 'library' ? undefined : name)),
       );
-      for (const { id, members } of groups) {
-        if (!members.some(({ alias }) => alias)) continue;
+      for (const group of groups) {
+        if (!group.members.some(({ alias }) => alias)) continue;
+        const { id, members } = withRulesApplied(group, servers);
         const unaliased = members.filter(({ alias }) => !alias);
         allocate(namespaceOf(kind, id), [
           ...unaliased.flatMap(({ serverId }) =>

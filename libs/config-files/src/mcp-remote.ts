@@ -5,6 +5,7 @@ import { scopesIn } from './dialects/identity/scopes.ts';
 import { programName } from './program-name.ts';
 
 type Connection = ServerFields['connection'];
+type Remote = Exclude<Connection, { type: 'stdio' | 'library' }>;
 type OAuthTexts = Partial<Record<'client_id' | 'client_secret' | 'scope' | 'resource', string>>;
 
 /** Programs that fetch and run a package, each with the subcommands that make it do so, if it needs one. */
@@ -29,7 +30,7 @@ const OAUTH_FLAGS = new Map<string, z.ZodType<OAuthTexts>>([
   ['--static-oauth-client-info', z.strictObject({ client_id: z.string(), client_secret: z.string().optional() })],
   ['--static-oauth-client-metadata', z.strictObject({ scope: z.string() })],
 ]);
-const TYPES = new Map<string, Exclude<Connection['type'], 'stdio'>>([
+const TYPES = new Map<string, Remote['type']>([
   ['http-first', 'auto'],
   ['sse-first', 'auto'],
   ['http-only', 'streamable-http'],
@@ -43,7 +44,7 @@ export const isWrapper = (connection: Connection): boolean =>
   connection.type === 'stdio' && wrapperArguments([connection.command, ...(connection.args ?? [])]) !== undefined;
 
 /** The connection to the server behind an `mcp-remote` wrapper. Nothing for a wrapper that does more than connect. */
-export function directConnectionOf(connection: Connection): Connection | undefined {
+export function directConnectionOf(connection: Connection): Remote | undefined {
   if (connection.type !== 'stdio') return undefined;
   const { type, command, args = [], env = {}, cwd, inheritEnv, ...shared } = connection;
   const words = wrapperArguments([command, ...args]);

@@ -15,3 +15,4 @@ export { MAX_SUBSCRIPTIONS, Subscriptions, type Subscriber } from './resources/s
 export type { Target } from './target.ts';
 export { ListSizes, type ListSize } from './tokens/list-sizes.ts';
 export { ToolsService } from './tools.service.ts';
+export { instructionsOf } from './introduction.ts';

@@ -22,7 +22,7 @@ export function copyNameOf(context: Context, { perUser, isolation }: Server): st
 
 /** Which instances may take a call. `pinnedId` names the one on which an earlier round of it ran. */
 export function demandOf(context: Context, target: Target, view: View, route: Route, pinnedId?: string): Demand {
-  const allows = view.instanceFilter(route.server, { kind: target.kind, key: route.key });
+  const allows = view.instanceFilter(route.server, { kind: target.kind, key: route.key, isReadOnly: route.isReadOnly });
   const asked = tagsAskedBy(context, target.tags);
   const instanceId = pinnedId ?? target.instanceId;
   const isFree = !allows && asked.length === 0 && instanceId === undefined;

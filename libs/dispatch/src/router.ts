@@ -31,7 +31,7 @@ export class Router {
       return located && { server: located.server, key: located.uri };
     }
     const found = view.resolve(kind, name, serverName);
-    return found instanceof Entry ? { server: found.server, key: found.item.key, item: found.item } : undefined;
+    return found instanceof Entry ? found : undefined;
   }
 
   /** Finds a tool without calling it, waiting as a call would. */

@@ -21,6 +21,7 @@ export interface Route {
   /** The server's own name or URI for it. */
   readonly key: string;
   readonly item?: Item;
+  readonly isReadOnly?: boolean;
 }
 
 const USES = {

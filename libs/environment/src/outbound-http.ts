@@ -5,7 +5,7 @@ import { Environment } from './environment.ts';
 import { blameProxy, proxyFor } from './forward-proxy.ts';
 
 export interface OutboundRequest {
-  method: 'GET' | 'POST' | 'DELETE' | 'OPTIONS';
+  method: 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE' | 'OPTIONS';
   headers: Record<string, string>;
   body?: string | Uint8Array;
   /** The only limit on a request once it is connected, since calls may be long and streams idle. */

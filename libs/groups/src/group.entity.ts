@@ -19,4 +19,7 @@ export class GroupEntity {
   /** A member whose server was deleted selects nothing; ids are never used again. */
   @Column('json')
   members!: Group['members'];
+
+  @Column('json')
+  rules!: Group['rules'];
 }

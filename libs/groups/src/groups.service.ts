@@ -15,7 +15,8 @@ export class GroupsService extends DefinitionStore<Group, GroupInput, GroupEntit
       unique: { field: 'name', noun: 'name' },
       nameOf: (group) => group.name,
       toRow: (group) => group,
-      fromRow: ({ ...fields }) => fields,
+      // Through the schema, which fills in the fields that a member was stored without.
+      fromRow: (row) => groupSchema.parse(row),
       masked: (group) => group,
     });
     this.tracked = changes.track<readonly Group[]>([], (manager) => this.list(manager));

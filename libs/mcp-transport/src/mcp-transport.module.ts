@@ -18,6 +18,8 @@ import { ReplicaHost } from './replicas/replica-host.ts';
 import { SessionCopies } from './replicas/session-copies.ts';
 import { Transfers } from './replicas/transfers.ts';
 import { RequestWatch } from './request-watch.ts';
+import { RestToolsController } from './rest/rest-tools.controller.ts';
+import { RestToolsService } from './rest/rest-tools.service.ts';
 import { ReplayBuffer } from './sessions/replay-buffer.ts';
 import { Replays } from './sessions/replays.ts';
 import { SessionFinder } from './sessions/session-finder.ts';
@@ -57,7 +59,7 @@ const ACROSS_REPLICAS = [FollowUps, RemoteStreams, ReplicaHost, SessionCopies, T
     TracingModule,
     ViewModule,
   ],
-  controllers: [McpController],
+  controllers: [McpController, RestToolsController],
   providers: [
     ...SESSIONS,
     ...ACROSS_REPLICAS,
@@ -65,6 +67,7 @@ const ACROSS_REPLICAS = [FollowUps, RemoteStreams, ReplicaHost, SessionCopies, T
     Inbox,
     ModernHttpService,
     RequestWatch,
+    RestToolsService,
     Visits,
     SseService,
     StreamableHttpService,

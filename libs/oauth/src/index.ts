@@ -3,6 +3,7 @@ export { CredentialEntity } from './credentials/credential.entity.ts';
 export { declaredValues, NO_VALUES, stampOf, type Credential, type Values } from './credentials/credential.ts';
 export { Credentials } from './credentials/credentials.ts';
 export { explain } from './explain.ts';
+export { AddressGuard } from './fetch/address-guard.ts';
 export { BoundedFetch, type Fetch } from './fetch/bounded-fetch.ts';
 export { Resolver } from './fetch/resolver.ts';
 export { OAuthModule } from './oauth.module.ts';

@@ -21,14 +21,14 @@ import { Discovery } from './upstream/discovery.ts';
 import { Registrations } from './upstream/registrations.ts';
 import { TokenEndpoint } from './upstream/token-endpoint.ts';
 
-const EXPORTED = [Bearers, BoundedFetch, Challenges, CodeFlow, Credentials, Records];
+const EXPORTED = [AddressGuard, Bearers, BoundedFetch, Challenges, CodeFlow, Credentials, Records];
 const SSO = [Provisioning, RelyingParty, SsoService];
 const UPSTREAM = [CallbackService, Discovery, Registrations, TokenEndpoint];
 
 @Module({
   imports: [AuthModule, ChangesModule, ServersModule, SettingsModule],
   controllers: [SsoController, CallbackController],
-  providers: [...EXPORTED, ...SSO, ...UPSTREAM, AddressGuard, Resolver],
+  providers: [...EXPORTED, ...SSO, ...UPSTREAM, Resolver],
   exports: EXPORTED,
 })
 export class OAuthModule {}

@@ -8,6 +8,7 @@ import { documentOf } from './documents.ts';
 import { analyse } from './lexical/analyse.ts';
 import { NAMED } from './lexical/lexical-index.ts';
 import { best } from './lexical/rank.ts';
+import { lookalikesIn } from './lookalikes.ts';
 import { intentOf } from './query.ts';
 import { ToolIndex } from './tool-index.ts';
 
@@ -38,6 +39,8 @@ export class SearchService {
   private readonly indexes = new LRUCache<string, ToolIndex>({ maxSize: MAX_INDEXED_TOOLS });
   private readonly keys = new WeakMap<View, string>();
 
+  private readonly lookalikeSets = new WeakMap<ToolIndex, Promise<number[][]>>();
+
   constructor(private readonly embeddings: EmbeddingsService) {}
 
   async search(view: View, query: string, limit: number): Promise<SearchResult> {
@@ -54,6 +57,20 @@ export class SearchService {
       return entry ? { entry, similarity: scores[position] ?? 0, parts } : [];
     });
     return cosines ? { hits, mode: 'hybrid' } : { hits, mode: 'lexical', reason };
+  }
+
+  /** The sets of tools that their own names and descriptions do not tell apart. */
+  async lookalikes(view: View): Promise<Entry[][]> {
+    const entries = view.findable;
+    const index = await this.indexOf(view, entries);
+    const found =
+      this.lookalikeSets.get(index) ??
+      lookalikesIn(
+        index,
+        entries.map((entry) => documentOf(view, entry)),
+      );
+    this.lookalikeSets.set(index, found);
+    return (await found).map((places) => places.flatMap((place) => entries[place] ?? []));
   }
 
   private async cosinesOf(

@@ -1,5 +1,6 @@
 import { milliseconds } from '@toolway/settings';
 import { z } from 'zod';
+import { libraryShape } from './library.schema.ts';
 
 const text = z.string().refine((value) => !value.includes('\0'), 'must not contain a NUL character');
 export const variableName = z.string().regex(/^[^=\0]+$/, 'is not a variable name');
@@ -72,13 +73,53 @@ const oauth = z
     error: 'is required for client credentials, unless there is a "privateKey"',
   });
 
+const MAX_INLINE_LENGTH = 2 * 2 ** 20;
+
+/** What makes a REST service a server. */
+const openapi = z
+  .object({
+    /** Where its description is. */
+    url: urlSchema.optional(),
+    /** Or the description itself, as an object or as the text of JSON or YAML. */
+    schema: z
+      .union([z.string(), z.record(z.string(), z.unknown())])
+      .refine((given) => JSON.stringify(given).length <= MAX_INLINE_LENGTH, 'is over 2 MiB. Give its "url" instead')
+      .optional(),
+    /** Each is a tool's name, `tag:<tag>` or `<METHOD> <path>`, in which `*` stands for any text. Empty for all. */
+    operations: z.array(filled).default([]),
+    exceptOperations: z.array(filled).default([]),
+    /** Whether references to other documents are followed. */
+    externalRefs: z.boolean().default(false),
+    /** For `basic`, the value is `user:password`. Client credentials go in `oauth`. */
+    security: z
+      .object({
+        type: z.enum(['header', 'query', 'cookie', 'basic', 'bearer']),
+        name: filled.optional(),
+        value: headerValue,
+      })
+      .refine(
+        ({ type, name }) =>
+          type === 'basic' || type === 'bearer' || (type === 'query' ? name : headerName.safeParse(name).success),
+        {
+          path: ['name'],
+          error: 'must name the header, parameter or cookie',
+        },
+      )
+      .optional(),
+  })
+  .refine(({ url, schema }) => (url === undefined) !== (schema === undefined), 'needs one of "url" and "schema"');
+
+const libraryConnection = z.object({ type: z.literal('library'), ...libraryShape, ...shared });
+
 const stdioConnection = z.object({ type: z.literal('stdio'), ...program.shape, ...shared });
 
 const remoteConnection = z
   .object({
     /** `auto` tries Streamable HTTP, then SSE. */
-    type: z.enum(['streamable-http', 'sse', 'auto']),
-    url: urlSchema,
+    type: z.enum(['streamable-http', 'sse', 'auto', 'openapi']),
+    /** Of a REST service, the base of its paths; without it, the one in its description. */
+    url: urlSchema.or(z.literal('')).default(''),
+    openapi: openapi.optional(),
     headers: headersSchema,
     oauth: oauth.optional(),
     /** What the hub starts before it connects. With `readyPatterns`, it also waits for a line that holds one of them. */
@@ -89,16 +130,27 @@ const remoteConnection = z
     keepAliveInterval: milliseconds.default(60_000),
     ...shared,
   })
+  .refine(({ type, url }) => type === 'openapi' || url !== '', { path: ['url'], error: 'is required' })
+  .refine((given) => (given.type === 'openapi') === (given.openapi !== undefined), {
+    path: ['openapi'],
+    error: 'goes with the type openapi, and only with that',
+  })
+  .refine(({ url, managedProcess }) => url !== '' || !managedProcess, {
+    path: ['url'],
+    error: 'is required with a managed process',
+  })
   .refine(({ type, protocol }) => type !== 'sse' || protocol !== 'modern', {
     path: ['protocol'],
     error: 'cannot be modern over SSE, which only the legacy era has',
   });
 
 /** How to reach a server. Variables such as `${TOKEN}` stay as written, and any string may hold a secret. */
-export const connectionSchema = z.discriminatedUnion('type', [stdioConnection, remoteConnection]);
+export const connectionSchema = z.discriminatedUnion('type', [stdioConnection, remoteConnection, libraryConnection]);
 
 export type Connection = z.output<typeof connectionSchema>;
 export type OAuthOptions = z.output<typeof oauth>;
+export type OpenApiOptions = z.output<typeof openapi>;
+export type LibraryConnection = z.output<typeof libraryConnection>;
 export type Program = z.output<typeof program>;
 export type StdioConnection = z.output<typeof stdioConnection>;
 export type RemoteConnection = z.output<typeof remoteConnection>;
@@ -108,6 +160,20 @@ export const OAUTH_TEXTS = {
   plain: ['clientId', 'issuer', 'authorizationEndpoint', 'tokenEndpoint', 'redirectUri', 'resource'],
   secret: ['clientSecret', 'privateKey'],
 } as const;
+
+/** With its address and its secret mapped. */
+export function mapOpenApi(
+  options: OpenApiOptions,
+  mapUrl: (url: string) => string,
+  mapSecret: (secret: string) => string,
+): OpenApiOptions {
+  const { url, security } = options;
+  return {
+    ...options,
+    ...(url !== undefined && { url: mapUrl(url) }),
+    ...(security && { security: { ...security, value: mapSecret(security.value) } }),
+  };
+}
 
 export function mapOAuth(
   options: OAuthOptions,
@@ -119,9 +185,12 @@ export function mapOAuth(
   return mapped;
 }
 
+export const isRemote = (connection: Connection): connection is RemoteConnection =>
+  connection.type !== 'stdio' && connection.type !== 'library';
+
 /** What the hub runs for a connection, if anything. */
 export const programOf = (connection: Connection): Program | undefined =>
-  connection.type === 'stdio' ? connection : connection.managedProcess;
+  isRemote(connection) ? connection.managedProcess : connection.type === 'stdio' ? connection : undefined;
 
 export const isManaged = (connection: Connection): boolean =>
-  connection.type !== 'stdio' && connection.managedProcess !== undefined;
+  isRemote(connection) && connection.managedProcess !== undefined;

@@ -1,5 +1,5 @@
 import { MASK } from '@toolway/changes';
-import { mapOAuth, OAUTH_TEXTS, urlSchema, type Connection, type Program } from './connection.schema.ts';
+import { mapOAuth, mapOpenApi, OAUTH_TEXTS, urlSchema, type Connection, type Program } from './connection.schema.ts';
 import type { InstanceDefinition } from './instance.schema.ts';
 
 /** The fields of a server or an instance that may hold secrets. */
@@ -83,10 +83,17 @@ const programBehind = <Given extends Program>(veil: Veil, program: Given): Given
 
 function connectionBehind(veil: Veil, connection: Connection): Connection {
   if (connection.type === 'stdio') return programBehind(veil, connection);
-  const { headers, oauth, managedProcess } = connection;
+  if (connection.type === 'library') return connection;
+  const { openapi, headers, oauth, managedProcess } = connection;
   return {
     ...connection,
-    url: veil.url(connection.url),
+    url: connection.url && veil.url(connection.url),
+    ...(openapi && {
+      openapi: {
+        ...mapOpenApi(openapi, (text) => veil.url(text), value),
+        ...(openapi.schema !== undefined && veil === WHOLLY && { schema: MASK }),
+      },
+    }),
     headers: valuesOf(headers, veil),
     ...(oauth && { oauth: mapOAuth(oauth, OAUTH_TEXTS.secret, value) }),
     ...(managedProcess && { managedProcess: programBehind(veil, managedProcess) }),

@@ -45,6 +45,7 @@ export function strayFields(connection: Connection, { args, env, url, headers }:
   const given = (fields: Record<string, object | string | undefined>): string[] =>
     Object.keys(fields).filter((field) => Object.keys(fields[field] ?? {}).length > 0);
   if (connection.type === 'stdio') return given({ url, headers });
+  if (connection.type === 'library') return given({ url, headers, args, env });
   return connection.managedProcess ? [] : given({ args, env });
 }
 
@@ -56,6 +57,7 @@ export function connectionOf(connection: Connection, instance: InstanceDefinitio
     env: { ...program.env, ...instance.env },
   });
   if (connection.type === 'stdio') return extended(connection);
+  if (connection.type === 'library') return connection;
   const own = new Set(Object.keys(instance.headers).map((name) => name.toLowerCase()));
   const inherited = Object.entries(connection.headers).filter(([name]) => !own.has(name.toLowerCase()));
   return {

@@ -1,6 +1,14 @@
 import { invalid } from '@toolway/access';
 import { MASK } from '@toolway/changes';
-import { mapOAuth, OAUTH_TEXTS, programOf, type Connection, type Program } from './connection.schema.ts';
+import {
+  isRemote,
+  mapOAuth,
+  mapOpenApi,
+  OAUTH_TEXTS,
+  programOf,
+  type Connection,
+  type Program,
+} from './connection.schema.ts';
 import { argsBehind, PARTLY, type Launch } from './hidden-secrets.ts';
 
 const unmatched = (field: string): Error =>
@@ -55,13 +63,22 @@ const keptUrl = (field: string, given: string, stored: string | undefined): stri
 function keptConnection(given: Connection, stored: Connection | undefined): Connection {
   const program = stored && programOf(stored);
   if (given.type === 'stdio') return keptProgram('connection', given, program);
-  const remote = stored?.type === 'stdio' ? undefined : stored;
-  const { oauth, managedProcess } = given;
+  if (given.type === 'library') return given;
+  const remote = stored && isRemote(stored) ? stored : undefined;
+  const { openapi, oauth, managedProcess } = given;
   const keptSecret: Parameters<typeof mapOAuth>[2] = (text, field) =>
     kept(`connection.oauth.${field}`, text, remote?.oauth?.[field], (one) => PARTLY.value(one));
   return {
     ...given,
     url: keptUrl('connection.url', given.url, remote?.url),
+    ...(openapi && {
+      openapi: mapOpenApi(
+        openapi,
+        (text) => keptUrl('connection.openapi.url', text, remote?.openapi?.url),
+        (text) =>
+          kept('connection.openapi.security.value', text, remote?.openapi?.security?.value, (one) => PARTLY.value(one)),
+      ),
+    }),
     headers: keptValues('connection.headers', given.headers, remote?.headers),
     ...(oauth && { oauth: mapOAuth(oauth, OAUTH_TEXTS.secret, keptSecret) }),
     ...(managedProcess && { managedProcess: keptProgram('connection.managedProcess', managedProcess, program) }),

@@ -66,6 +66,7 @@ export function misfitOf({ oauth, headers, env }: PerUser, connection: Connectio
       ? [oauth ? 'oauth' : 'headers', 'is only for a server that has a "url"']
       : undefined;
   }
+  if (connection.type === 'library') return ['oauth', 'is not for a library'];
   if (env.length > 0) return ['env', 'is only for a stdio server'];
   if (connection.managedProcess) return [oauth ? 'oauth' : 'headers', 'is not for a server with a managed process'];
   if (connection.oauth?.grant === 'client_credentials')

@@ -1,5 +1,5 @@
 import { isHubVariable, type Variables } from '@toolway/environment';
-import { mapOAuth, OAUTH_TEXTS, type Connection, type Program } from './connection.schema.ts';
+import { mapOAuth, mapOpenApi, OAUTH_TEXTS, type Connection, type Program } from './connection.schema.ts';
 import type { Launch } from './hidden-secrets.ts';
 
 const PLACEHOLDER = /\$\{(?:(input:[^{}]+)|(?:env:)?([A-Za-z_]\w*)(?::-((?:[^$}]|\$(?!\{))*))?)\}/g;
@@ -23,13 +23,21 @@ const mapProgram = <Given extends Program>(program: Given, map: TextMap): Given 
 });
 
 function mapConnection(connection: Connection, map: TextMap): Connection {
+  if (connection.type === 'library') return connection;
   const roots = mapList(connection.roots, 'roots', map);
   if (connection.type === 'stdio') return { ...mapProgram(connection, map), roots };
-  const { url, headers, oauth, managedProcess } = connection;
+  const { url, openapi, headers, oauth, managedProcess } = connection;
   const oauthTexts = Object.values(OAUTH_TEXTS).flat();
   return {
     ...connection,
     url: map(url, 'url'),
+    ...(openapi && {
+      openapi: mapOpenApi(
+        openapi,
+        (text) => map(text, 'openapi.url'),
+        (text) => map(text, 'openapi.security.value'),
+      ),
+    }),
     headers: mapValues(headers, 'headers', map),
     ...(oauth && { oauth: mapOAuth(oauth, oauthTexts, (text, field) => map(text, `oauth.${field}`)) }),
     ...(managedProcess && { managedProcess: mapProgram(managedProcess, map) }),

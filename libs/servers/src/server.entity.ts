@@ -45,6 +45,9 @@ export class ServerEntity {
   @Column('json', { name: 'per_user', nullable: true })
   perUser!: NonNullable<Server['perUser']> | null;
 
+  @Column('text')
+  review!: Server['review'];
+
   @Column('json')
   limits!: Server['limits'];
 

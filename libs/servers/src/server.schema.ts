@@ -9,6 +9,8 @@ import { misfitOf, perUserSchema } from './per-user.schema.ts';
 const overrideSchema = z.object({
   enabled: z.boolean().default(true),
   description: z.string().optional(),
+  /** For a tool, in place of its server's own claim. */
+  readOnly: z.boolean().optional(),
   /**
    * A second name that this applies to, unless that name has an override of its own. A file's key `fs-read` may
    * mean the tool `read` of the server `fs` or a tool called `fs-read`, and a deny must hold for either.
@@ -38,6 +40,8 @@ const fields = z.object({
   maxIsolated: z.int('must be a whole number').min(1, 'must be at least 1').max(10_000).default(20),
   /** Each user has a copy of their own, with their own credential. */
   perUser: perUserSchema.optional(),
+  /** What becomes of a definition that is new or has changed. */
+  review: z.enum(['accept', 'flag', 'hold'], 'must be accept, flag or hold').default('accept'),
   limits: callLimitsSchema,
   options: z
     .object({

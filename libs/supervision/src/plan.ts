@@ -1,4 +1,12 @@
-import { connectionOf, instancesOf, instanceTags, type Connection, type Server, type Tags } from '@toolway/servers';
+import {
+  connectionOf,
+  instancesOf,
+  instanceTags,
+  isRemote,
+  type Connection,
+  type Server,
+  type Tags,
+} from '@toolway/servers';
 import { stampOf, type Credential } from '@toolway/oauth';
 
 /** What one instance is to be. */
@@ -41,7 +49,7 @@ export function isolatedPlan(plan: Plan, hasSession: boolean): Plan {
   const { connection, server } = plan;
   return {
     ...plan,
-    connection: connection.type === 'stdio' ? connection : { ...connection, managedProcess: undefined },
+    connection: isRemote(connection) ? { ...connection, managedProcess: undefined } : connection,
     idleMs: hasSession ? plan.idleMs : server.idleTimeoutMs,
   };
 }

@@ -25,6 +25,10 @@ import { reachProcess } from './stdio-era.ts';
 import { StdioTransport } from './stdio.transport.ts';
 import type { OpenOptions, Upstream } from './upstream.ts';
 import { resolveVariables } from './variables.ts';
+import { Library } from './local/library.ts';
+import { reachLocal } from './local/local.transport.ts';
+import { RestService } from './local/rest-service.ts';
+import { headersOf } from '@toolway/openapi';
 
 @Injectable()
 export class Connector {
@@ -37,6 +41,15 @@ export class Connector {
   /** Starts connecting. Throws a `Failure` at once if a value is missing; every other failure arrives through the upstream. */
   open(connection: Connection, options: OpenOptions): Upstream {
     const { resolved, used } = resolveVariables(connection, this.environment.variables);
+    if (resolved.type === 'library') {
+      return new LinkedUpstream(
+        reachLocal(() => new Library(resolved)),
+        resolved,
+        options,
+        this.roleFor(resolved),
+        createMask(resolved, {}),
+      );
+    }
     const { env, headers } = options.values ?? {};
     // Under telling names, so that even a short one is masked.
     const secrets = {
@@ -58,7 +71,7 @@ export class Connector {
 
   private dial(connection: RemoteConnection, used: Record<string, string>, options: OpenOptions): Upstream {
     const { url, passthroughHeaders, managedProcess: program } = connection;
-    if (!isWebAddress(url)) {
+    if (![url || undefined, connection.openapi?.url].every((one) => one === undefined || isWebAddress(one))) {
       const reason = 'With its variables filled in, "url" is not an http:// or https:// address.';
       throw new Failure('missing_value', reason, 'Correct it, or those variables.');
     }
@@ -70,20 +83,39 @@ export class Connector {
     const maskOfDefinition = createMask(connection, { ...used, ...plan?.command.env });
     const mask: Mask = (text) => maskOfDefinition(authorizer?.hide(text) ?? text);
     const managed = plan && new ManagedProcess(plan, this.launcher, this.http, options, mask);
-    const reach = (links: LinkOpener): Promise<void> =>
-      reachRemote(
-        links,
-        (host) => new Remote(host, this.http, connection, options.hub, authorizer),
-        connection,
-        options.memory,
-      );
+    const reach = this.reachOf(connection, options, authorizer);
     return new LinkedUpstream(reach, connection, options, this.roleFor(connection), mask, managed);
+  }
+
+  private reachOf(
+    connection: RemoteConnection,
+    { hub, memory, strangers }: OpenOptions,
+    authorizer: Authorizer | undefined,
+  ): (links: LinkOpener) => Promise<void> {
+    const { type, protocol, openapi } = connection;
+    if (type !== 'openapi')
+      return (links) =>
+        reachRemote(
+          links,
+          (host) => new Remote(host, this.http, connection, hub, authorizer),
+          { type, protocol },
+          memory,
+        );
+    if (!openapi) throw new Failure('missing_value', '"openapi" is missing.', 'Give the description.');
+    return reachLocal((host) => {
+      const headers = { ...connection.headers, ...headersOf(openapi.security) };
+      // A request that fails says nothing of the others, and starting anew would read the whole description again.
+      const remoteAt = (url: string): Remote =>
+        new Remote({ ...host, lose: () => undefined }, this.http, { ...connection, url, headers }, hub, authorizer);
+      return new RestService(host, connection, openapi, { http: this.http, strangers, remoteAt });
+    });
   }
 
   /** A definition that sends an Authorization header of its own has chosen against OAuth, unless it asks for it. */
   private authorizerFor(connection: RemoteConnection, { bearerFor, values }: OpenOptions): Authorizer | undefined {
     const { url, headers, passthroughHeaders, oauth } = connection;
-    const { username, password } = new URL(url);
+    if (connection.type === 'openapi' && !oauth) return undefined;
+    const { username = '', password = '' } = URL.parse(url) ?? {};
     const hasOwn =
       username + password !== '' ||
       [...Object.keys(headers), ...passthroughHeaders].some((name) => /^authorization$/i.test(name));

@@ -16,6 +16,7 @@ export const FAILURE_CODES = [
   'http_error',
   'connection_lost',
   'protocol',
+  'bad_description',
   'closed',
 ] as const;
 export type FailureCode = (typeof FAILURE_CODES)[number];

@@ -30,7 +30,7 @@ const isTelling = (probed: Error): boolean =>
 export async function reachRemote(
   links: LinkOpener,
   createRemote: (host: TransportHost) => Remote,
-  { type, protocol }: RemoteConnection,
+  { type, protocol }: { type: keyof typeof LEGACY_TRANSPORTS; protocol: RemoteConnection['protocol'] },
   memory: EraMemory,
 ): Promise<void> {
   const legacy = (as = type): Link =>

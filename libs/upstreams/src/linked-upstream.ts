@@ -7,7 +7,7 @@ import {
   type Reply,
   type RequestOptions,
 } from '@toolway/protocol';
-import type { Connection } from '@toolway/servers';
+import { isRemote, type Connection } from '@toolway/servers';
 import { CallSlots } from './call-slots.ts';
 import { ChangeFeed } from './change-feed.ts';
 import type { ClientRole } from './client-role.ts';
@@ -168,7 +168,7 @@ export class LinkedUpstream implements Upstream {
   private probeTimes(): ProbeTimes {
     const { connection } = this;
     const times = this.options.probeTimes();
-    const hasOwn = connection.type !== 'stdio' && connection.enableKeepAlive;
+    const hasOwn = isRemote(connection) && connection.enableKeepAlive;
     return hasOwn ? { ...times, intervalMs: connection.keepAliveInterval } : times;
   }
 

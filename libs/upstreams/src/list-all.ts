@@ -1,8 +1,12 @@
 import { elementsOf, isJsonObject, membersOf, objectOf, RpcCode, RpcError, type JsonText } from '@toolway/protocol';
 import type { Upstream } from './upstream.ts';
 
+const MAX_PROBLEMS = 1000;
 const MAX_PAGES = 10_000;
 const MAX_TOTAL_LENGTH = 64 * 2 ** 20;
+
+/** In the `_meta` of a list of the hub's own making: what it has had to leave out. */
+export const PROBLEMS_KEY = 'toolway/problems';
 
 export interface WholeList {
   items: JsonText[];
@@ -24,7 +28,13 @@ export async function listAll(upstream: Upstream, method: string, key: string, t
   const asked = new Set<JsonText>();
   let ttlMs: number | undefined;
   let meta: JsonText | undefined;
-  const finish = (...warnings: string[]): WholeList => ({ items: [...items], warnings, ttlMs, meta });
+  let problems: string[] = [];
+  const finish = (...warnings: string[]): WholeList => ({
+    items: [...items],
+    warnings: [...warnings, ...problems],
+    ttlMs,
+    meta,
+  });
 
   for (let params = '{}', length = 0; ;) {
     asked.add(params);
@@ -37,7 +47,14 @@ export async function listAll(upstream: Upstream, method: string, key: string, t
       throw new RpcError(code, `The server refused ${method}: ${upstream.mask(said)}`);
     }
     const members = membersOf(text);
-    if (asked.size === 1 && isJsonObject(value._meta)) meta = members.get('_meta');
+    if (asked.size === 1 && isJsonObject(value._meta)) {
+      meta = members.get('_meta');
+      problems = [value._meta[PROBLEMS_KEY] ?? []]
+        .flat()
+        .slice(0, MAX_PROBLEMS)
+        .filter((problem) => typeof problem === 'string')
+        .map(upstream.mask);
+    }
     if (upstream.eraFor() === 'modern') {
       // A missing or negative one counts as 0 (the spec's "Caching").
       ttlMs = Math.min(

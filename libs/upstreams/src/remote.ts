@@ -25,19 +25,19 @@ const NOTICE_TIMEOUT_MS = 30_000;
 
 export const headerOf = ({ headers }: OutboundResponse, name: string): string | undefined => [headers[name]].flat()[0];
 
-/** A body as text, or undefined once it passes the limit. */
-async function readBody({ body }: OutboundResponse, maxBytes: number): Promise<string | undefined> {
+/** A body, or undefined once it passes the limit. */
+export async function readBytes({ body }: OutboundResponse, maxBytes: number): Promise<Buffer | undefined> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body as AsyncIterable<Buffer>) {
     if ((size += chunk.length) > maxBytes) return undefined;
     chunks.push(chunk);
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  return Buffer.concat(chunks);
 }
 
 export const readRefusal = async (response: OutboundResponse): Promise<string> =>
-  (await readBody(response, MAX_REFUSAL_BYTES)) ?? '';
+  new TextDecoder().decode(await readBytes(response, MAX_REFUSAL_BYTES));
 
 /** Lets go of a body. Some servers answer with a stream that they never end, so a stream is not waited for. */
 export async function discard({ type, body }: RemoteResponse): Promise<void> {
@@ -87,7 +87,11 @@ export class Remote {
   }
 
   /** Makes a request and follows its redirects. A server that is unreachable or refuses us ends the connection. */
-  async fetch(url: URL, request: OutboundRequest): Promise<RemoteResponse> {
+  async fetch(
+    url: URL,
+    request: OutboundRequest,
+    otherRedirects: 'refused' | 'returned' = 'refused',
+  ): Promise<RemoteResponse> {
     const options = { ...request, headers: { ...this.headers, ...request.headers } };
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       const response = await (this.authorizer ? this.sendWith(this.authorizer, url, options) : this.send(url, options));
@@ -99,14 +103,16 @@ export class Remote {
         throw error;
       }
       const location = statusCode >= 300 && statusCode < 400 ? headerOf(response, 'location') : undefined;
-      if (location === undefined) {
+      const target = new URL(location ?? '', url);
+      // Only 307 and 308 say that the request has not run and may be sent again as it is.
+      const mayFollow =
+        target.origin === url.origin && (request.method === 'GET' || statusCode === 307 || statusCode === 308);
+      if (location === undefined || (!mayFollow && otherRedirects === 'returned')) {
         const type = headerOf(response, 'content-type')?.split(';')[0]?.trim().toLowerCase() ?? '';
         return { statusCode, headers, body, url, type, ok: statusCode >= 200 && statusCode < 300 };
       }
       await body.dump();
-      const target = new URL(location, url);
-      // Only 307 and 308 say that the request has not run and may be sent again as it is.
-      if (target.origin !== url.origin || (request.method !== 'GET' && statusCode !== 307 && statusCode !== 308)) {
+      if (!mayFollow) {
         throw new TransportError(
           'The server answered with a redirect that the hub does not follow.',
           new Failure(

@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { stripVTControlCharacters } from 'node:util';
-import { programOf, type Connection, type Program } from '@toolway/servers';
+import { isRemote, programOf, type Connection, type Program } from '@toolway/servers';
 import { isStandardVariable } from './child-environment.ts';
 
 /** Makes text from or about a server fit to show: no secret, no colour codes, and a bounded length. */
@@ -56,16 +56,21 @@ function valuesWithin(text: string): [string, string][] {
 /** The mask for a resolved definition and the variables that it was given. */
 export function createMask(connection: Connection, variables: Record<string, string>): Mask {
   const program = programOf(connection);
-  const remote = connection.type === 'stdio' ? undefined : connection;
+  const remote = isRemote(connection) ? connection : undefined;
   const headers = Object.entries(remote?.headers ?? {});
   const { clientSecret = '', privateKey = '' } = remote?.oauth ?? {};
   const others = [
     ...(program ? valuesInProgram(program) : []),
-    ...Object.entries({ ...variables, clientSecret, privateKey }),
+    ...Object.entries({ ...variables, clientSecret, privateKey, serviceKey: remote?.openapi?.security?.value ?? '' }),
   ];
   const tokens = [...headers, ...others.filter(([, value]) => /^(Bearer|Basic|Token) /i.test(value))];
   const named = [...headers, ...others, ...tokens.map(withoutScheme)];
-  const texts = [...named.map(([, value]) => value), ...(program?.args ?? []), remote?.url ?? ''];
+  const texts = [
+    ...named.map(([, value]) => value),
+    ...(program?.args ?? []),
+    remote?.url ?? '',
+    remote?.openapi?.url ?? '',
+  ];
   const forms = [...named, ...texts.flatMap(valuesWithin)]
     // Output comes line by line, so each line of a value such as a private key is a secret of its own.
     .flatMap(([name, value]) => value.split(/\r?\n/).filter((line) => isSecret(name, line)))

@@ -1,7 +1,8 @@
 import type { Caller, JsonObject, JsonText, Notification, Reply, RequestOptions, Revision } from '@toolway/protocol';
 
 import type { Failure } from './failure.ts';
-import type { Bearer, Values } from '@toolway/oauth';
+import type { LookupAddress } from 'node:dns';
+import type { Bearer, Fetch, Values } from '@toolway/oauth';
 import type { RemoteConnection } from '@toolway/servers';
 
 export type Era = 'legacy' | 'modern';
@@ -27,7 +28,15 @@ export interface ProbeTimes {
   readonly timeoutMs: number;
 }
 
+/** For addresses that a server names, and no admin. */
+export interface Strangers {
+  /** Rejects for a host that the hub may not reach. */
+  addressesOf(url: URL): Promise<LookupAddress[] | undefined>;
+  fetchTrusting(trusted: string | undefined): Fetch;
+}
+
 export interface OpenOptions {
+  strangers?: Strangers;
   hub: Hub;
   memory: EraMemory;
   startTimeoutMs: number;

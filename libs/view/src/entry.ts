@@ -5,6 +5,10 @@ import type { Server, Override } from '@toolway/servers';
 /** Where apps from before `_meta.ui` name their page. */
 export const FLAT_APP_URI_KEY = 'ui/resourceUri';
 
+/** An annotation is the server's own claim, and a missing one means no. */
+export const isReadOnly = ({ value: { annotations } }: Item, override: Override | undefined): boolean =>
+  override?.readOnly ?? (isJsonObject(annotations) && annotations.readOnlyHint === true);
+
 /** An item as one endpoint presents it. */
 export class Entry {
   private listed: JsonText | undefined;
@@ -16,9 +20,17 @@ export class Entry {
     readonly server: Server,
     readonly item: Item,
     readonly override: Override | undefined,
-    /** Its server is enabled, it is, and the endpoint selects it. */
+    /** Its server is enabled, it is, no review holds it back, and the endpoint selects it. */
     readonly isOffered: boolean,
   ) {}
+
+  get key(): string {
+    return this.item.key;
+  }
+
+  get isReadOnly(): boolean {
+    return isReadOnly(this.item, this.override);
+  }
 
   /** The page that shows a tool's result, by the MCP Apps extension. */
   get appUri(): string | undefined {
@@ -49,11 +61,15 @@ export class Entry {
     }));
   }
 
-  /** The admin's description; and no demand for a task, which clients would obey and the hub meets in their place. */
+  /** The admin's words; and no demand for a task, which clients would obey and the hub meets in their place. */
   private get changes(): JsonObject {
-    const description = this.override?.description;
+    const { description, readOnly } = this.override ?? {};
     return {
       ...(description !== undefined && { description }),
+      ...(readOnly !== undefined &&
+        this.kind === 'tools' && {
+          annotations: { ...(this.item.value.annotations as JsonObject | undefined), readOnlyHint: readOnly },
+        }),
       ...(needsTask(this.item) && {
         execution: { ...(this.item.value.execution as JsonObject), taskSupport: 'forbidden' },
       }),

@@ -1,10 +1,11 @@
 import type { Grant, Principal } from '@toolway/access';
 import type { NamedKind } from '@toolway/catalog';
+import type { Member } from '@toolway/groups';
 import { WHOLE_HUB, type Endpoint } from './endpoint.ts';
 import { Entry } from './entry.ts';
 import { Reach } from './reach.ts';
 import { Scope } from './scope.ts';
-import { selects } from './selection.ts';
+import { bar } from './selection.ts';
 import type { Snapshot } from './snapshot.ts';
 import { view } from './view.ts';
 
@@ -15,6 +16,10 @@ export interface Explanation {
   readonly meanings: readonly Entry[];
   /** Whether the endpoint holds the one meaning, and selects it. */
   readonly isOnEndpoint: boolean;
+  /** The member of the endpoint's group that has its server, and the field of that member that leaves it out. */
+  readonly member: Member | undefined;
+  readonly barredBy: ReturnType<typeof bar>;
+  readonly isHeld: boolean;
   /** Whether a grant takes in the one meaning. */
   readonly isGrantedBy: (grant: Grant) => boolean;
 }
@@ -38,12 +43,15 @@ export function explain(
   const meanings = here.length > 0 ? here : meaningsIn(new Scope(snapshot, WHOLE_HUB), kind, name);
   const [entry] = meanings;
   const member = entry && scope.memberOf(entry.server);
+  const barredBy = member && bar(member, entry);
   return {
     isAllowed: view(snapshot, endpoint, principal).resolve(kind, name) instanceof Entry,
     meanings,
-    isOnEndpoint: entry !== undefined && here.length > 0 && (!member || selects(member, kind, entry.item.key)),
-    isGrantedBy: (grant) =>
-      entry !== undefined && new Reach(snapshot, [grant]).hasItem(entry.server.id, kind, entry.item.key),
+    isOnEndpoint: here.length > 0 && !barredBy,
+    member,
+    barredBy,
+    isHeld: entry !== undefined && snapshot.catalog.verdicts.holds(entry.server, kind, entry.item),
+    isGrantedBy: (grant) => entry !== undefined && new Reach(snapshot, [grant]).hasItem(entry.server.id, entry),
   };
 }
 

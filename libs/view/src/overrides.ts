@@ -20,6 +20,10 @@ export function overrideFinder(
     const first = byName.get(key);
     const other = publicName === undefined || keys.has(publicName) ? undefined : byName.get(publicName);
     if (!first || !other) return first ?? other ?? byName.get(ALL_OTHERS);
-    return { enabled: first.enabled && other.enabled, description: first.description ?? other.description };
+    return {
+      enabled: first.enabled && other.enabled,
+      description: first.description ?? other.description,
+      readOnly: first.readOnly ?? other.readOnly,
+    };
   };
 }

@@ -1,7 +1,7 @@
 import type { Grant } from '@toolway/access';
-import type { Kind } from '@toolway/catalog';
+
 import type { Member } from '@toolway/groups';
-import { selects } from './selection.ts';
+import { selects, type Selectable } from './selection.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** What a principal's grants allow, on any endpoint. */
@@ -26,17 +26,17 @@ export class Reach {
   }
 
   /** For each grant that reaches a server only through groups: the members that take it in, or this item of it. */
-  membersOf(serverId: string, item?: { kind: Kind; key: string }): Member[][] {
+  membersOf(serverId: string, item?: Selectable): Member[][] {
     return this.limits.flatMap((limit) => {
       const allowed = limit.get(serverId) ?? [];
-      return allowed === true ? [] : [allowed.filter((member) => !item || selects(member, item.kind, item.key))];
+      return allowed === true ? [] : [allowed.filter((member) => !item || selects(member, item))];
     });
   }
 
-  hasItem(serverId: string, kind: Kind, key: string): boolean {
+  hasItem(serverId: string, item: Selectable): boolean {
     return this.limits.every((limit) => {
       const allowed = limit.get(serverId) ?? [];
-      return allowed === true || allowed.some((member) => selects(member, kind, key));
+      return allowed === true || allowed.some((member) => selects(member, item));
     });
   }
 }

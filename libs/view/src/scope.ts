@@ -3,7 +3,7 @@ import type { Member } from '@toolway/groups';
 import type { Server } from '@toolway/servers';
 import type { Mode } from '@toolway/settings';
 import type { Endpoint } from './endpoint.ts';
-import { Entry } from './entry.ts';
+import { Entry, isReadOnly } from './entry.ts';
 import { overrideFinder } from './overrides.ts';
 import { overlaid, sectionOf, type Section } from './section.ts';
 import { selects } from './selection.ts';
@@ -70,7 +70,7 @@ export class Scope {
   }
 
   private entriesOf(kind: Kind, members: Scope['members']): Entry[] {
-    const { offers, names } = this.snapshot.catalog;
+    const { offers, names, verdicts } = this.snapshot.catalog;
     const isNamed = kind === 'tools' || kind === 'prompts';
     const hubNames = isNamed ? names.of(kind) : undefined;
     const publicNames = isNamed && !this.isDirect ? names.of(kind, this.endpoint.groupId) : undefined;
@@ -81,7 +81,8 @@ export class Scope {
       const ownNames = publicNames?.get(server.id);
       return items.map((item) => {
         const override = overrideOf(item);
-        const isChosen = override?.enabled !== false && (!member || selects(member, kind, item.key));
+        const isSelected = !member || selects(member, { kind, key: item.key, isReadOnly: isReadOnly(item, override) });
+        const isChosen = isSelected && override?.enabled !== false && !verdicts.holds(server, kind, item);
         const isOffered = server.enabled && (isChosen || item === CONNECT_TOOL);
         return new Entry(kind, ownNames?.get(item.key) ?? item.key, server, item, override, isOffered);
       });

@@ -1,5 +1,5 @@
 import { NameBook, type Catalog, type PersonalOffer } from '@toolway/catalog';
-import type { Group } from '@toolway/groups';
+import { withRulesApplied, type Group } from '@toolway/groups';
 import type { Server } from '@toolway/servers';
 import type { Settings } from '@toolway/settings';
 
@@ -8,6 +8,7 @@ export interface Snapshot {
   readonly settings: Settings;
   /** By id, in order of name. */
   readonly servers: ReadonlyMap<string, Server>;
+  /** With the members that their rules make. */
   readonly groups: ReadonlyMap<string, Group>;
   /** The servers whose instances some group chooses by tags. */
   readonly taggedServerIds: ReadonlySet<string>;
@@ -26,7 +27,7 @@ export function snapshotOf(
   return {
     settings,
     servers: new Map(servers.map((server) => [server.id, server])),
-    groups: new Map(groups.map((group) => [group.id, group])),
+    groups: new Map(groups.map((group) => [group.id, withRulesApplied(group, servers)])),
     taggedServerIds: new Set(tagged.map(({ serverId }) => serverId)),
     catalog,
   };

@@ -1,6 +1,6 @@
 import { KINDS, NAMED_KINDS, type NamedKind } from '@toolway/catalog';
-import type { Group } from '@toolway/groups';
-import { ALL_OTHERS, type Server } from '@toolway/servers';
+import type { Group, Member } from '@toolway/groups';
+import { ALL_OTHERS, isPattern, type Server } from '@toolway/servers';
 import { Entry } from './entry.ts';
 import { nearEntries } from './near-names.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -74,12 +74,18 @@ function unmatchedOf(snapshot: Snapshot, server: Server, kind: NamedKind): strin
 /** These must be the server's own names. */
 function selectedNames({ groups }: Snapshot, server: Server, kind: NamedKind): Mention[] {
   const mentions = (names: 'all' | string[], purpose: string): Mention[] =>
-    names === 'all' ? [] : names.map((name) => [name, purpose]);
+    names === 'all' ? [] : names.filter((name) => !isPattern(name)).map((name) => [name, purpose]);
   const pins = (names: string[], purpose: string): Mention[] => (kind === 'tools' ? mentions(names, purpose) : []);
   const ofGroups = [...groups.values()].flatMap(({ name, members }) => {
-    const member = members.find(({ serverId }) => serverId === server.id);
+    // A rule speaks of many servers, and each has only some of its names.
+    const member = members.find(({ serverId, rule }: Member) => serverId === server.id && rule === undefined);
     const by = `for the group ${quoted(name)}`;
-    return member ? [...mentions(member[kind], `${by} to select`), ...pins(member.pinnedTools, `${by} to pin`)] : [];
+    if (!member) return [];
+    return [
+      ...mentions(member[kind], `${by} to select`),
+      ...pins(member.exceptTools, `${by} to leave out`),
+      ...pins(member.pinnedTools, `${by} to pin`),
+    ];
   });
   return [...pins(server.pinnedTools, 'to pin'), ...ofGroups];
 }

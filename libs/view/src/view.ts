@@ -8,7 +8,7 @@ import type { Entry } from './entry.ts';
 import { Reach } from './reach.ts';
 import { ResourceMap } from './resource-map.ts';
 import { Scope } from './scope.ts';
-import { selects } from './selection.ts';
+import { selects, type Selectable } from './selection.ts';
 import type { Snapshot } from './snapshot.ts';
 
 const MAX_SCOPES = 256;
@@ -60,7 +60,8 @@ export class View {
       servesResources: (server) => Boolean(this.offerOf(server)?.capabilities.resources),
       allowsUnlisted: (server, uri) => {
         const member = this.scope.memberOf(server);
-        return (!member || selects(member, 'resources', uri)) && this.reach.hasItem(server.id, 'resources', uri);
+        const resource = { kind: 'resources', key: uri } as const;
+        return (!member || selects(member, resource)) && this.reach.hasItem(server.id, resource);
       },
     }));
   }
@@ -84,15 +85,18 @@ export class View {
     return (byName.get(name) ?? byKey.get(name)) !== undefined;
   }
 
+  /** For what it says of itself. Its lists are whole, so take items from `list`. */
   offerOf(server: Server): Offer | undefined {
-    return this.snapshot.catalog.offers.get(server.id);
+    const { offers, verdicts } = this.snapshot.catalog;
+    const offer = offers.get(server.id);
+    return offer && verdicts.vetted(server, offer);
   }
 
   /**
    * By their tags, the instances on which the caller may use a server, or this item of it; nothing if on all. A group
    * that fixes tags binds a key to that group on every endpoint.
    */
-  instanceFilter(server: Server, item?: { kind: Kind; key: string }): ((tags: Tags) => boolean) | undefined {
+  instanceFilter(server: Server, item?: Selectable): ((tags: Tags) => boolean) | undefined {
     if (!this.snapshot.taggedServerIds.has(server.id)) return undefined;
     const own = this.scope.memberOf(server);
     const limits = [...(own ? [[own]] : []), ...this.reach.membersOf(server.id, item)];
@@ -132,10 +136,10 @@ export class View {
     return { candidates: meanings.filter((entry) => this.allows(entry)) };
   }
 
-  private allows({ isOffered, server, kind, item }: Entry): boolean {
+  private allows(entry: Entry): boolean {
+    const { isOffered, server, item } = entry;
     return (
-      isOffered &&
-      (item === CONNECT_TOOL ? this.reach.hasServer(server.id) : this.reach.hasItem(server.id, kind, item.key))
+      isOffered && (item === CONNECT_TOOL ? this.reach.hasServer(server.id) : this.reach.hasItem(server.id, entry))
     );
   }
 }

@@ -6,7 +6,7 @@ export function newSurfer() {
     const cookie = [...cookies].map((pair) => pair.join('=')).join('; ');
     const response = await fetch(url, { ...init, redirect: 'manual', headers: { ...init.headers, cookie } });
     for (const line of response.headers.getSetCookie()) {
-      const [, name, value] = /^([^=]+)=([^;]*)/.exec(line);
+      const [, name = '', value] = /^([^=]+)=([^;]*)/.exec(line) ?? [];
       if (value) cookies.set(name, value);
       else cookies.delete(name);
     }

@@ -42,7 +42,7 @@ export function perUserText({ oauth, headers, env }: NonNullable<ShownServer['pe
 }
 
 function oauthText({ connection }: ShownServer): string | undefined {
-  if (connection.type === 'stdio' || !connection.oauth) return undefined;
+  if (!('url' in connection) || !connection.oauth) return undefined;
   const { grant, clientId, clientSecret, privateKey, scopes, issuer } = connection.oauth;
   const proof = privateKey ? ' with a key' : clientSecret ? ' with a secret' : '';
   const parts = [
@@ -63,7 +63,7 @@ function signInFacts(server: ShownServer, signIn: ServerSignIn | undefined): Rec
     'Signed in': isSignedIn ? `at ${issuer ?? ''}, since ${timeText(signedInAt)}` : 'no',
     Scopes: scopes.join(' '),
     'Wanted scopes': wantedScopes.length > 0 ? { text: wanted, style: 'yellow' } : undefined,
-    Redirect: (server.connection.type !== 'stdio' && server.connection.oauth?.redirectUri) || redirectUri,
+    Redirect: ('url' in server.connection && server.connection.oauth?.redirectUri) || redirectUri,
   };
 }
 
@@ -71,15 +71,16 @@ export function printServer(server: ShownServer, signIn: ServerSignIn | undefine
   const { name, description, connection, perUser, status, tags } = server;
   const { tools, prompts, resources } = status.counts;
   const failure = failureOf(server);
-  const program = connection.type === 'stdio' ? connection : connection.managedProcess;
+  const remote = 'url' in connection ? connection : undefined;
+  const program = connection.type === 'stdio' ? connection : remote?.managedProcess;
   printFacts({
     Name: name,
     Description: description,
     State: stateCell(status.state),
     Failure: failure ? `${failure.reason} ${failure.remedy}\n${failure.output}`.trim() : undefined,
     Type: connection.type,
-    Address: connection.type === 'stdio' ? undefined : connection.url,
-    Headers: connection.type === 'stdio' ? undefined : pairsText(connection.headers),
+    Address: remote?.url,
+    Headers: remote && pairsText(remote.headers),
     OAuth: oauthText(server),
     ...signInFacts(server, signIn),
     'Per user': perUser && perUserText(perUser),

@@ -40,6 +40,7 @@ async function connectionPatch({ connection }: ShownServer, options: SetOptions)
     if (oauth !== undefined) throw usageError('This server is a command, and so is not signed in to by OAuth.');
     return changed;
   }
+  if (connection.type === 'library') return changed;
   if (!connection.managedProcess && (options.env ?? options.unsetEnv ?? options.cwd)) {
     throw usageError('This server is an address, and so has no variables or working directory.');
   }

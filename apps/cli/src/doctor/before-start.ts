@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { checkDatabase } from '@toolway/database';
 import { chooseProvider, openProvider, placeOfModel } from '@toolway/embeddings';
 import { createLogger, describeError, OutboundHttp, type Environment, type Logger } from '@toolway/environment';
-import { serverSchema } from '@toolway/servers';
+import { isRemote, serverSchema } from '@toolway/servers';
 import { plansOf, type Plan } from '@toolway/supervision';
 import { Connector, failureOf, ProcessLauncher, ProcessLedger, type Upstream } from '@toolway/upstreams';
 import pLimit from 'p-limit';
@@ -83,7 +83,7 @@ function open(connector: Connector, { server, connection }: Plan, { settings }: 
 
 /** One that is sent headers has had its chance to accept them. */
 const mayTakeOAuth = ({ connection }: Plan): boolean =>
-  connection.type !== 'stdio' && (connection.oauth !== undefined || Object.keys(connection.headers).length === 0);
+  isRemote(connection) && (connection.oauth !== undefined || Object.keys(connection.headers).length === 0);
 
 /** Of each server, its first enabled instance. */
 async function tryServers({ environment, declared, logger, http }: Bench, mayLaunch: boolean): Promise<Finding[]> {

@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import Negotiator from 'negotiator';
 
 /** Programs ask below these, and must get a 404 they can read where there is no route. */
-const RESERVED = /^(api|mcp|sse|messages|health|metrics|oauth|\.well-known)(\/|$)/;
+const RESERVED = /^(api|mcp|sse|messages|rest|health|metrics|oauth|\.well-known)(\/|$)/;
 /** The build writes files at the top and in media/. Deeper down, a dot belongs to a name, as in servers/a.b. */
 const ASSET = /^(media\/)?\w[\w.-]*\.\w+$/;
 const HASHED = /^media\/|-[\w-]{8}\.(js|css)$/;

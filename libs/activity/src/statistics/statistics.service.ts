@@ -28,6 +28,9 @@ const BUSIEST = `
          sum(errors)::float8 AS errors, sum(timed)::float8 AS timed, sum(total_ms) AS "totalMs"
   FROM call_totals WHERE span = 'hour' AND dimension = $1 AND at >= $2 AND at < $3 GROUP BY subject`;
 
+const CALLED = `
+  SELECT DISTINCT subject FROM call_totals WHERE span = 'hour' AND dimension = 'tool' AND at > $1::timestamptz - interval '1 hour'`;
+
 function figuresOf({ calls, errors, timed, totalMs, histogram }: Total): Figures {
   const at = (share: number): number | null => percentile(histogram ?? [], share);
   const meanMs = timed > 0 ? Number((totalMs / timed).toPrecision(3)) : null;
@@ -98,6 +101,12 @@ export class StatisticsService {
       textOf: ({ name }) => name,
       show: (row) => ({ ...row, ...figuresOf(row) }),
     });
+  }
+
+  /** Tells of a server's tool whether it has been called, to the hour. */
+  async toolsCalledSince(from: Date): Promise<(serverId: string, name: string) => boolean> {
+    const called = new Set((await this.read<{ subject: string }>(CALLED, [from])).map(({ subject }) => subject));
+    return (serverId, name) => called.has(`${serverId}/${name}`);
   }
 
   private async read<Row>(sql: string, values: unknown[]): Promise<Row[]> {

@@ -104,16 +104,26 @@ function grantChecks({ key, user, principal }: Holder, configuration: Configurat
   return [...checks, of('user-grant', who, ways, `${who} is not granted it, nor is any of their teams.`)];
 }
 
-function itemChecks({ server, override, name }: Entry, { isOnEndpoint }: Findings): Check[] {
+const BARS = {
+  selector: 'does not select it',
+  exceptTools: 'leaves it out (exceptTools)',
+  readOnly: 'takes only read-only tools',
+};
+
+function itemChecks({ server, override, name }: Entry, { isOnEndpoint, member, barredBy, isHeld }: Findings): Check[] {
+  const by = member?.rule === undefined ? "The group's member" : `The group's rule ${member.rule + 1}`;
   const itsServer = `Its server ${quoted(server.name)} is`;
   return [
     check('server', server.enabled, `${itsServer} enabled.`, `${itsServer} disabled.`),
     check('item', override?.enabled !== false, 'It is enabled.', 'An override on its server disables it.'),
+    ...(isHeld
+      ? [check('review', false, '', 'Its definition waits for an admin to approve it, or has been rejected.')]
+      : []),
     check(
       'endpoint',
       isOnEndpoint,
-      'The endpoint has it.',
-      `The endpoint does not have ${quoted(name)}, or not by that name.`,
+      member?.rule === undefined ? 'The endpoint has it.' : `${by} takes it in.`,
+      barredBy ? `${by} ${BARS[barredBy]}.` : `The endpoint does not have ${quoted(name)}, or not by that name.`,
     ),
   ];
 }
@@ -161,7 +171,7 @@ export class AccessExplainer {
       const excess = this.limiter.excessOf(holder.principal, entry.server);
       checks.push(
         check('limit', !excess, 'No limit is reached.', excess?.message ?? ''),
-        this.instanceCheck(entry, view.instanceFilter(entry.server, { kind, key: entry.item.key })),
+        this.instanceCheck(entry, view.instanceFilter(entry.server, entry)),
       );
     }
     const failed = checks.find(({ passed }) => !passed);

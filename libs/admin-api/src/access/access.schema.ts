@@ -30,6 +30,7 @@ export const CHECKS = [
   'name',
   'server',
   'item',
+  'review',
   'endpoint',
   'key-grant',
   'user-grant',

@@ -10,6 +10,7 @@ export const entrySchema = z
     key: z.string().describe("The server's own name for it, which overrides and groups go by."),
     server: z.string(),
     enabled: z.boolean(),
+    readOnly: z.boolean().describe("By the admin's override, or else by the server's own claim."),
     description: z.string().describe("The admin's, if there is one."),
     definition: z.record(z.string(), z.unknown()).describe('As the server lists it.'),
   })
@@ -30,6 +31,7 @@ export const shownEntry = (entry: Entry): ShownEntry => ({
   key: entry.item.key,
   server: entry.server.name,
   enabled: entry.override?.enabled !== false,
+  readOnly: entry.isReadOnly,
   description: descriptionOf(entry),
   definition: entry.item.value,
 });

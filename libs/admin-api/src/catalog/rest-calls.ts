@@ -2,16 +2,8 @@ import { finished } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import { HubError, type Account } from '@toolway/access';
 import type { NamedKind } from '@toolway/catalog';
-import {
-  Dispatch,
-  LimitError,
-  ToolsService,
-  UnknownNameError,
-  VIA_HEADER,
-  type Context,
-  type Target,
-} from '@toolway/dispatch';
-import { EventStream, Heartbeat } from '@toolway/mcp-transport';
+import { Dispatch, ToolsService, VIA_HEADER, type Context, type Target } from '@toolway/dispatch';
+import { EventStream, Heartbeat, restRefusalOf } from '@toolway/mcp-transport';
 import {
   CancelSignal,
   errorOf,
@@ -39,20 +31,6 @@ import { endpointOf } from './viewer.ts';
 
 const WANTS_PROGRESS = toJsonText({ progressToken: 0 });
 
-/** Never a 5xx: a proxy may send such a request again, and the call may have run. */
-function refusalOf(error: RpcError): HubError {
-  const { code, message } = error;
-  if (error instanceof LimitError) {
-    return new HubError('too_many_requests', message, {
-      'retry-after': String(Math.ceil(error.excess.retryAfterMs / 1000)),
-    });
-  }
-  if (error instanceof UnknownNameError)
-    return new HubError(error.candidates.length > 0 ? 'ambiguous_name' : 'not_found', message);
-  if (code === RpcCode.ResourceNotFound) return new HubError('not_found', message);
-  return new HubError(code === RpcCode.InvalidParams ? 'invalid_value' : 'call_failed', message);
-}
-
 async function cancelIfRevoked(signal: CancelSignal, account: Account): Promise<void> {
   if (!(await account.isCurrent().catch(() => true))) signal.cancel('The token is no longer valid.');
 }
@@ -72,7 +50,7 @@ async function resultOf(answering: () => Promise<Reply>): Promise<JsonText> {
   try {
     answer = await answering();
   } catch (error) {
-    throw error instanceof RpcError ? refusalOf(error) : error;
+    throw error instanceof RpcError ? restRefusalOf(error) : error;
   }
   if (answer.kind === 'error') throw new HubError('call_failed', `The server answered with an error: ${answer.text}`);
   return answer.text;

@@ -3,6 +3,7 @@ import { HubError, type Account } from '@toolway/access';
 import { Environment } from '@toolway/environment';
 import { CALLBACK_PATH, CodeFlow, Credentials } from '@toolway/oauth';
 import { pageOf, type ListQuery, type Page } from '@toolway/rest';
+import { isRemote } from '@toolway/servers';
 import type { FastifyRequest } from 'fastify';
 import { Edits } from '../editing/edits.ts';
 import { quoted } from '../editing/names.ts';
@@ -41,7 +42,7 @@ export class ServerCredentialsService {
     const { connection, perUser, name } = server;
     if (perUser)
       throw new HubError('wrong_state', 'Each user connects to this server by themselves, under "My connections".');
-    if (connection.type !== 'stdio' && connection.oauth?.grant === 'client_credentials') {
+    if (isRemote(connection) && connection.oauth?.grant === 'client_credentials') {
       throw new HubError('wrong_state', 'The server uses client credentials, which need no sign-in.');
     }
     const address = this.environment.addressFor(request);

@@ -5,7 +5,7 @@ import { endpointField } from '../catalog/viewer.ts';
 import { CLIENTS, type ClientId } from './snippets.ts';
 
 const kind = z.enum(['hub', 'group', 'server']);
-const client = z.enum(Object.keys(CLIENTS) as ClientId[]);
+export const clientSchema = z.enum(Object.keys(CLIENTS) as ClientId[]);
 
 export const endpointSchema = z
   .object({
@@ -16,6 +16,7 @@ export const endpointSchema = z
     mode: modeSchema,
     url: z.string(),
     smartUrl: z.string().describe('The same tools behind a search.'),
+    openapiUrl: z.string().describe('The same tools as a REST API.'),
     toolCount: z.int(),
   })
   .meta({ id: 'Endpoint' });
@@ -25,7 +26,7 @@ export const endpointsQuery = listQuery('kind', 'path').extend({ kind: kind.opti
 export const snippetPageSchema = pageSchema(
   z
     .object({
-      client,
+      client: clientSchema,
       name: z.string(),
       file: z.string(),
       language: z.enum(['json', 'toml']),
@@ -34,7 +35,7 @@ export const snippetPageSchema = pageSchema(
     .meta({ id: 'Snippet' }),
   'SnippetPage',
 );
-export const snippetsQuery = listQuery('name').extend({ endpoint: endpointField, client: client.optional() });
+export const snippetsQuery = listQuery('name').extend({ endpoint: endpointField, client: clientSchema.optional() });
 
 export type EndpointsQuery = z.output<typeof endpointsQuery>;
 export type SnippetsQuery = z.output<typeof snippetsQuery>;

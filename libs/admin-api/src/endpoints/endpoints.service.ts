@@ -49,7 +49,14 @@ export class EndpointsService {
         show: (one) => {
           const view = this.views.of(this.views.endpointAt(one.path), viewer);
           const [url, smartUrl] = [this.urlOf(request, one.path), this.urlOf(request, `$smart/${one.path}`)];
-          return { ...one, mode: view.mode, url, smartUrl, toolCount: view.list('tools').length };
+          return {
+            ...one,
+            mode: view.mode,
+            url,
+            smartUrl,
+            openapiUrl: `${this.urlOf(request, one.path, 'rest')}/openapi.json`,
+            toolCount: view.list('tools').length,
+          };
         },
       },
     );
@@ -71,8 +78,8 @@ export class EndpointsService {
   }
 
   /** Encoded, also since a shell would read "$smart" as a variable. */
-  private urlOf(request: FastifyRequest, path: string): string {
+  private urlOf(request: FastifyRequest, path: string, root = 'mcp'): string {
     const parts = path.split('/').filter(Boolean).map(encodeURIComponent);
-    return [`${this.environment.addressFor(request)}/mcp`, ...parts].join('/');
+    return [`${this.environment.addressFor(request)}/${root}`, ...parts].join('/');
   }
 }

@@ -8,7 +8,7 @@ import { Edits } from '../editing/edits.ts';
 import { membersOf } from './group.editor.ts';
 import type { GroupDraft } from './group.schema.ts';
 
-const draftSchema = groupSchema.pick({ description: true, mode: true, members: true });
+const draftSchema = groupSchema.pick({ description: true, mode: true, members: true, rules: true });
 /** No stored group can have a name that starts with `$`. */
 const DRAFT = { id: '$draft', name: '$draft' };
 

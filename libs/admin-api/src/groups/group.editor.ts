@@ -30,8 +30,8 @@ export class GroupEditor extends Editor<Group, GroupForm> {
 
   list({ mode, server, ...query }: GroupsQuery): Page<ShownGroup> {
     const { groups, servers } = this.edits.current;
-    const hasServer = ({ members }: Group): boolean =>
-      server === undefined || members.some(({ serverId }) => serverId === servers.find(server)?.id);
+    const hasServer = (group: Group): boolean =>
+      server === undefined || this.membersNow(group).some(({ serverId }) => serverId === servers.find(server)?.id);
     return pageOf(
       groups.all.filter((group) => (mode ?? group.mode) === group.mode && hasServer(group)),
       query,
@@ -49,7 +49,17 @@ export class GroupEditor extends Editor<Group, GroupForm> {
     const toolCount = this.views.of(groupEndpoint(group), OBSERVER).list('tools').length;
     const problems = unmatchedInGroup(this.views.snapshot, group);
     const inFile = this.file.stated.groupIds.has(group.id);
-    return { ...this.stampOf(group), ...this.formOf(group, this.edits.current), inFile, toolCount, problems };
+    const ruledServers = this.membersNow(group).flatMap(({ serverId, rule }) =>
+      rule === undefined ? [] : this.edits.current.servers.namesOf([serverId]).map((server) => ({ server, rule })),
+    );
+    return {
+      ...this.stampOf(group),
+      ...this.formOf(group, this.edits.current),
+      inFile,
+      ruledServers,
+      toolCount,
+      problems,
+    };
   }
 
   async write(account: Account, order: Order) {
@@ -77,5 +87,9 @@ export class GroupEditor extends Editor<Group, GroupForm> {
   protected async remove(edit: Edit, group: Group, force: boolean): Promise<void> {
     await this.references.clear(edit, 'group', group, force);
     await this.groups.remove(edit.change, [group.id]);
+  }
+
+  private membersNow({ id }: Group): readonly Member[] {
+    return this.views.snapshot.groups.get(id)?.members ?? [];
   }
 }

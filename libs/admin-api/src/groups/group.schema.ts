@@ -7,7 +7,7 @@ import { inFileSchema, refSchema, stampShape } from '../editing/schemas.ts';
 const { serverId: _, ...selection } = groupSchema.shape.members.unwrap().element.shape;
 
 export const groupFormSchema = groupSchema
-  .pick({ name: true, description: true, mode: true })
+  .pick({ name: true, description: true, mode: true, rules: true })
   .extend({ members: z.array(z.object({ server: refSchema.describe('A name or an id.'), ...selection })).default([]) })
   .meta({ id: 'GroupForm' });
 export const groupPutSchema = groupFormSchema.partial({ name: true }).meta({ id: 'GroupPut' });
@@ -17,6 +17,9 @@ export const shownGroupSchema = groupFormSchema
   .extend({
     ...stampShape,
     inFile: inFileSchema,
+    ruledServers: z
+      .array(z.object({ server: z.string(), rule: z.int() }))
+      .describe('Those that its rules take in now, each with the place of its rule.'),
     toolCount: z.int().describe('Of the enabled tools that it selects now.'),
     problems: z.array(z.string()).describe('The names that it selects or pins, and that fit nothing.'),
   })
@@ -24,7 +27,9 @@ export const shownGroupSchema = groupFormSchema
 export const groupPageSchema = pageSchema(shownGroupSchema, 'GroupPage');
 export const groupsQuery = listQuery('name').extend({ mode: modeSchema.optional(), server: queryText.optional() });
 
-export const groupDraftSchema = groupFormSchema.pick({ mode: true, members: true }).meta({ id: 'GroupDraft' });
+export const groupDraftSchema = groupFormSchema
+  .pick({ mode: true, members: true, rules: true })
+  .meta({ id: 'GroupDraft' });
 export const groupEstimateSchema = z
   .object({
     tools: z.int().describe('The enabled tools that it reaches.'),

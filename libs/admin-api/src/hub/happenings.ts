@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { CallLog, isFailure } from '@toolway/activity';
-import { CatalogService } from '@toolway/catalog';
+import { CatalogService, History } from '@toolway/catalog';
 import { Logger } from '@toolway/environment';
 import { Errands, Replicas, type Asker, type Errand } from '@toolway/replicas';
 import { Journal, Supervisor } from '@toolway/supervision';
@@ -27,6 +27,7 @@ export class Happenings {
   constructor(
     supervisor: Supervisor,
     catalog: CatalogService,
+    history: History,
     journal: Journal,
     callLog: CallLog,
     logger: Logger,
@@ -42,6 +43,7 @@ export class Happenings {
     };
     supervisor.events.on('status', stir);
     catalog.events.on('read', stir);
+    history.events.on('recorded', stir);
     callLog.events.on('written', (calls) =>
       this.offer('calls', () => ({
         calls: calls.length,

@@ -40,7 +40,9 @@ export class ServerStatus {
 
   of(account: Account, server: Server, instances: readonly InstanceReport[]): Status {
     const { id } = server;
-    const { lists = {} } = this.views.snapshotFor(account.principal).catalog.offers.get(id) ?? {};
+    const { offers, verdicts } = this.views.snapshotFor(account.principal).catalog;
+    const offer = offers.get(id);
+    const { lists = {} } = offer ?? {};
     const count = (kind: Kind): number => lists[kind]?.items.length ?? 0;
     return {
       state: stateOf(instances),
@@ -50,6 +52,7 @@ export class ServerStatus {
         resources: count('resources'),
         resourceTemplates: count('resourceTemplates'),
       },
+      held: offer ? verdicts.countHeld(server, offer) : 0,
       problems: [
         ...Object.values(lists).flatMap(({ problems }) => problems),
         ...unmatchedNames(this.views.snapshot, server),

@@ -55,6 +55,7 @@ export const statusSchema = z
   .object({
     state: z.enum(STATES),
     counts: z.object({ tools: z.int(), prompts: z.int(), resources: z.int(), resourceTemplates: z.int() }),
+    held: z.int().describe('Its definitions that a review keeps from clients.'),
     problems: z
       .array(z.string())
       .describe('What was left out of its lists, and the names in overrides and groups that fit nothing.'),

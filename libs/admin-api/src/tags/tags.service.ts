@@ -27,7 +27,8 @@ function tagsIn({ servers, groups }: Configuration): Map<string, Tag> {
     }
   };
   for (const server of servers.all) note('servers', server.name, [server, ...server.instances]);
-  for (const group of groups.all) note('groups', group.name, group.members);
+  for (const group of groups.all)
+    note('groups', group.name, [...group.members, ...group.rules.map(({ serverTags }) => ({ tags: serverTags }))]);
   return new Map(
     [...found].map(([name, tag]) => [
       name,
@@ -42,7 +43,7 @@ function tagNamed(configuration: Configuration, name: string): Tag {
   throw new HubError('not_found', `Nothing has the tag ${quoted(name)}.`);
 }
 
-/** A tag exists while a server, an instance or a group's member has it. */
+/** A tag exists while a server, an instance or a group's member or rule has it. */
 @Injectable()
 export class TagsService {
   constructor(
@@ -72,8 +73,9 @@ export class TagsService {
   delete(account: Account, name: string): Promise<void> {
     return this.edits.write(account, async (edit) => {
       const uses = tagNamed(edit.stored, name).groups.map((group) => ({ kind: 'group', name: group }));
-      // Without it, such a group would reach every instance.
-      if (uses.length > 0) throw inUse(`The tag ${quoted(name)}`, uses, 'Take it out of their members first.');
+      // Without it, such a group would reach every instance, or every server.
+      if (uses.length > 0)
+        throw inUse(`The tag ${quoted(name)}`, uses, 'Take it out of their members and rules first.');
       await this.replace(edit, name, []);
     });
   }
@@ -91,7 +93,11 @@ export class TagsService {
     );
     await this.groups.save(
       change,
-      stored.groups.all.map((group) => ({ ...group, members: group.members.map(retagged) })),
+      stored.groups.all.map((group) => ({
+        ...group,
+        members: group.members.map(retagged),
+        rules: group.rules.map((rule) => ({ ...rule, serverTags: retagged({ tags: rule.serverTags }).tags })),
+      })),
     );
   }
 }

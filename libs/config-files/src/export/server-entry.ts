@@ -47,6 +47,7 @@ export function serverEntryOf(server: Server, separators: readonly string[]): ob
 function connectionEntryOf(connection: Connection): object {
   const stated = (fields: object): object => differences(fields, CONNECTION_DEFAULTS);
   if (connection.type === 'stdio') return { command: connection.command, ...stated(connection) };
+  if (connection.type === 'library') return stated(connection);
   const { type, url, oauth, managedProcess } = connection;
   // With no `args`, its command would be read as a whole command line.
   const program = managedProcess && {

@@ -17,7 +17,7 @@ export function completeServers(declared: Declarations, request: ImportRequest, 
         'its flags or variables, such as those for a proxy, certificates or a file to read, need the wrapper';
       findings.note(place, `"${name}" still goes through mcp-remote: ${cause}.`);
     }
-    if (direct && direct.type !== 'stdio' && direct.oauth?.clientId) {
+    if (direct?.oauth?.clientId) {
       findings.note(place, `The OAuth client of "${name}" ${REGISTER_REDIRECT}`);
     }
     const stated =

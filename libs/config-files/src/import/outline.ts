@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { changedFields, MASK } from '@toolway/changes';
 import type { Variables } from '@toolway/environment';
-import { behind, PARTLY, programOf, type Server } from '@toolway/servers';
+import { behind, isRemote, PARTLY, programOf, type Server } from '@toolway/servers';
 import { SECRET_SETTINGS, type SettingKey } from '@toolway/settings';
 import type { AppliedEntry } from '../applied-content.ts';
 import { neededBy } from '../inputs.ts';
@@ -50,11 +50,11 @@ export function outline(
 function launchOf(server: Server, variables: Variables): Pick<ImportItem, 'target' | 'needs' | 'direct'> {
   const { connection } = behind(PARTLY, server);
   const program = programOf(connection);
-  const parts = [program?.command, ...(program?.args ?? []), connection.type === 'stdio' ? undefined : connection.url];
+  const parts = [program?.command, ...(program?.args ?? []), isRemote(connection) ? connection.url : undefined];
   const direct = directConnectionOf(server.connection);
   return {
     target: parts.filter((part) => part !== undefined).join(' '),
     needs: neededBy(server, variables),
-    direct: direct && direct.type !== 'stdio' ? PARTLY.url(direct.url) : undefined,
+    direct: direct?.url && PARTLY.url(direct.url),
   };
 }

@@ -47,7 +47,7 @@ export function planServers(inputs: Inputs): Outcome<ServerFields, Server> {
 }
 
 const hasOAuth = (server: ServerFields | undefined): boolean =>
-  server !== undefined && server.connection.type !== 'stdio' && server.connection.oauth !== undefined;
+  server !== undefined && 'oauth' in server.connection && server.connection.oauth !== undefined;
 
 /** When a file takes out `oauth` or `perUser`, a merge leaves their stored defaults, which would still mean something. */
 function withoutRemains(merged: ServerFields, { base, next }: Versions<unknown, ServerFields, Server>): ServerFields {

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Variables } from '@toolway/environment';
-import { connectionOf, instancesOf, resolvePlaceholders, type PerUser, type Server } from '@toolway/servers';
+import { connectionOf, instancesOf, isRemote, resolvePlaceholders, type PerUser, type Server } from '@toolway/servers';
 import type { CredentialEntity } from './credential.entity.ts';
 
 export type Credential = Readonly<Omit<CredentialEntity, 'sealedGrant'>>;
@@ -18,10 +18,11 @@ export const stampOf = ({ id, changedAt, grantId }: Credential): string => `${id
 
 /** A program may be updated without asking its users again. An address may not be changed, not even by a variable. */
 export function destinationOf(server: Server, variables: Variables): string {
-  if (server.connection.type === 'stdio') return 'process';
+  if (!isRemote(server.connection)) return 'process';
   const urls = instancesOf(server).flatMap((instance) => {
     const { resolved } = resolvePlaceholders(connectionOf(server.connection, instance), variables);
-    return resolved.type === 'stdio' ? [] : resolved.url.replace(/[?#].*/s, '');
+    if (!isRemote(resolved)) return [];
+    return resolved.url.replace(/[?#].*/s, '') || JSON.stringify(resolved.openapi?.url ?? resolved.openapi?.schema);
   });
   return hash('sha256', JSON.stringify([...new Set(urls)].sort()), 'base64url');
 }

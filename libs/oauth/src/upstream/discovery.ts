@@ -55,7 +55,9 @@ export class Discovery {
   constructor(private readonly fetches: BoundedFetch) {}
 
   /** What the server answers a stranger. Empty if that is no challenge. */
-  async challengeOf({ url, headers }: RemoteServer): Promise<Challenge> {
+  async challengeOf({ type, url, headers }: RemoteServer): Promise<Challenge> {
+    // To a REST service, the probe could be a request to create something.
+    if (type === 'openapi') return {};
     const fetch = this.fetches.trusting(url);
     const response = await fetch(url, { method: 'POST', headers: { ...headers, ...PROBE_HEADERS }, body: PROBE })
       // An SSE server's address is for GET alone.
@@ -70,7 +72,8 @@ export class Discovery {
 
   async authorityOf(server: RemoteServer, challenge: Challenge, options: DiscoveryOptions = {}): Promise<Authority> {
     const { issuer: presetIssuer, authorizationEndpoint, tokenEndpoint, resource } = server.oauth ?? {};
-    const own = await this.resourceMetadataOf(server, challenge);
+    const isToldAll = server.type === 'openapi' && (tokenEndpoint ?? presetIssuer) !== undefined;
+    const own = isToldAll ? undefined : await this.resourceMetadataOf(server, challenge);
     const listed = own?.authorization_servers ?? [];
     const named = listed.find((one) => one === options.issuer) ?? listed[0];
     const address =
@@ -91,7 +94,10 @@ export class Discovery {
     return {
       issuer: metadata.issuer,
       metadata,
-      resource: resource === NO_RESOURCE ? undefined : (resource ?? own?.resource ?? canonicalUrlOf(server)),
+      resource:
+        resource === NO_RESOURCE
+          ? undefined
+          : (resource ?? own?.resource ?? (isToldAll ? undefined : canonicalUrlOf(server))),
       scopes: own?.scopes_supported,
       isGuess,
     };

@@ -3,6 +3,7 @@ import type { Variables } from '@toolway/environment';
 import {
   connectionOf,
   instancesOf,
+  isRemote,
   isWebAddress,
   resolvePlaceholders,
   type RemoteConnection,
@@ -10,7 +11,7 @@ import {
 } from '@toolway/servers';
 
 /** A server as it is reached now, with its variables filled in. */
-export type RemoteServer = Pick<RemoteConnection, 'url' | 'headers' | 'oauth'>;
+export type RemoteServer = Pick<RemoteConnection, 'type' | 'url' | 'headers' | 'oauth'>;
 
 /** One sign-in serves all its instances, and is made at the first. */
 export function remoteServerOf(server: Server, variables: Variables): RemoteServer {
@@ -20,7 +21,7 @@ export function remoteServerOf(server: Server, variables: Variables): RemoteServ
     first ? connectionOf(server.connection, first) : server.connection,
     variables,
   );
-  if (resolved.type === 'stdio') throw new HubError('wrong_state', 'Only a server that has a "url" is signed in to.');
+  if (!isRemote(resolved)) throw new HubError('wrong_state', 'Only a server that has a "url" is signed in to.');
   if (missing.length > 0 || !isWebAddress(resolved.url)) {
     throw new HubError('wrong_state', 'The server lacks a value that an admin must supply. Its status names it.');
   }

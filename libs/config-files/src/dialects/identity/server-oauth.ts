@@ -7,7 +7,7 @@ import { hasAny } from '../shapes.ts';
 import { issuerOf } from './issuer.ts';
 import { readScopes } from './scopes.ts';
 
-export type StatedOAuth = NonNullable<Extract<ServerFields['connection'], { url: string }>['oauth']>;
+export type StatedOAuth = NonNullable<Exclude<ServerFields['connection'], { type: 'stdio' | 'library' }>['oauth']>;
 
 export const REGISTER_REDIRECT =
   "works only if its authorization server allows it the hub's redirect address, which ends in /oauth/callback.";

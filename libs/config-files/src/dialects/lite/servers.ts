@@ -78,7 +78,8 @@ function readInstance(
   connection: Connection,
 ): NonNullable<ServerFields['instances']>[number] {
   for (const key of RUNTIME_STATE) item.get(key);
-  const hasProcess = connection.type === 'stdio' || connection.managedProcess !== undefined;
+  const hasProcess =
+    connection.type === 'stdio' || (connection.type !== 'library' && connection.managedProcess !== undefined);
   return {
     id: item.get('id', 'index').text() ?? String(place),
     displayName: item.get('displayName').text(),

@@ -1,0 +1,70 @@
+import { $RefParser, type FileInfo, type ParserOptions } from '@apidevtools/json-schema-ref-parser';
+import { isNode, type Lookup, type Node } from './nodes.ts';
+
+/** Stands for a description that was given inline, and so has no address for a relative reference to start from. */
+const NOWHERE = 'inline://description/';
+
+export interface Source {
+  readonly text: string;
+  readonly url: string | undefined;
+  readonly externalRefs: boolean;
+}
+
+const withoutHash = (ref: string): string => ref.replace(/#.*/s, '');
+
+/** Rewrites the references of a document, so that each means the same wherever it is met. YAML may share nodes. */
+function makeAbsolute(document: unknown, url: string): void {
+  const nodes = new Set([document]);
+  for (const node of nodes) {
+    if (typeof node !== 'object' || node === null) continue;
+    const { $ref } = node as Node;
+    if (typeof $ref === 'string')
+      Object.assign(node, { $ref: $ref.startsWith('#') ? url + $ref : (URL.parse($ref, url)?.href ?? $ref) });
+    for (const member of Object.values(node)) if (typeof member === 'object') nodes.add(member);
+  }
+}
+
+/** Parses a description and, if allowed, the documents that it refers to. The parser itself opens no file or address. */
+export async function openDocuments(
+  source: Source,
+  fetchText: (url: string) => Promise<string>,
+): Promise<{ root: Node; lookup: Lookup }> {
+  const rootUrl = withoutHash(source.url ?? NOWHERE);
+  const unread = new Map<string, string>();
+  const read = ({ url }: FileInfo): Promise<string> | string =>
+    parser.schema === null
+      ? source.text
+      : fetchText(url).catch((error: unknown) => {
+          unread.set(url, (error as Error).message);
+          return '{}';
+        });
+  const options: ParserOptions = {
+    resolve: { external: source.externalRefs, file: false, http: false, given: { order: 1, canRead: true, read } },
+    parse: {
+      json: { canParse: ({ data }: FileInfo) => /^\s*\{/.test(String(data)) },
+      yaml: { canParse: true },
+      text: false,
+      binary: false,
+    },
+  };
+  if (!source.text.trim()) throw new Error('it is empty');
+  const parser = new $RefParser();
+  const refs = await parser.resolve(rootUrl, options);
+  const root: unknown = parser.schema;
+  if (!isNode(root)) throw new Error('it is not an object');
+  for (const [url, document] of Object.entries(refs.values() as Node)) makeAbsolute(document, url);
+
+  const found = new Map<string, unknown>();
+  const lookup: Lookup = (ref) => {
+    if (found.has(ref)) return found.get(ref);
+    const [url, shown] = [withoutHash(ref), ref.replace(rootUrl, '')];
+    if (url !== rootUrl && !source.externalRefs)
+      throw new Error(`it refers to another document (${shown}), and "externalRefs" is off`);
+    if (unread.has(url)) throw new Error(`it refers to a document that cannot be read (${unread.get(url)})`);
+    if (!refs.exists(ref, options)) throw new Error(`its reference ${shown} leads to nothing`);
+    const target: unknown = refs.get(ref, options);
+    found.set(ref, target);
+    return target;
+  };
+  return { root, lookup };
+}

@@ -1,0 +1,49 @@
+import { elementsOf, membersOf, type JsonText } from '@toolway/protocol';
+import { z } from 'zod';
+import type { Body } from './operation.ts';
+import { ArgumentError, pairsOf, plain, written } from './values.ts';
+
+const base64 = z.base64();
+
+export interface Content {
+  readonly type: string;
+  readonly body: string | Uint8Array;
+}
+
+function bytesOf(field: string, text: JsonText): Buffer<ArrayBuffer> {
+  const given = base64.safeParse(plain(text).replace(/^data:[^,]*;base64,|\s/g, ''));
+  if (!given.success) throw new ArgumentError(`"${field}" must be the bytes in base64.`);
+  return Buffer.from(given.data, 'base64');
+}
+
+function fieldsOf(text: JsonText): [string, JsonText][] {
+  if (!text.startsWith('{')) throw new ArgumentError('"body" must be an object.');
+  return [...membersOf(text)].filter(([, value]) => value !== 'null');
+}
+
+async function multipartOf(text: JsonText, { encodings }: Body): Promise<Content> {
+  const form = new FormData();
+  for (const [name, value] of fieldsOf(text)) {
+    const { isFile, contentType: type } = encodings.get(name) ?? {};
+    for (const part of value.startsWith('[') && !type?.endsWith('json') ? elementsOf(value) : [value]) {
+      if (isFile) form.append(name, new File([bytesOf(`body.${name}`, part)], name, { type }));
+      else form.append(name, type ? new File([plain(part)], '', { type }) : plain(part));
+    }
+  }
+  const response = new Response(form);
+  return { type: response.headers.get('content-type') ?? '', body: new Uint8Array(await response.arrayBuffer()) };
+}
+
+export async function contentOf(text: JsonText, described: Body): Promise<Content> {
+  const { kind, mediaType: type, encodings } = described;
+  if (kind === 'multipart') return multipartOf(text, described);
+  if (kind === 'binary') return { type, body: bytesOf('body', text) };
+  if (kind !== 'form') return { type, body: kind === 'json' ? text : plain(text) };
+  const pairs = fieldsOf(text).flatMap(([name, value]) => {
+    const encoding = encodings.get(name) ?? {};
+    // With no style, OpenAPI sends an object as JSON.
+    const isJson = value.startsWith('{') && encoding.style === undefined && encoding.explode === undefined;
+    return pairsOf(name, value, isJson ? { style: 'json' } : encoding);
+  });
+  return { type, body: written(pairs) };
+}

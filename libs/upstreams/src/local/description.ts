@@ -1,0 +1,94 @@
+import { describeError, VERSION, type OutboundHttp } from '@toolway/environment';
+import { headersOf, queryOf, readService, written, type Service } from '@toolway/openapi';
+import { isWebAddress, type OpenApiOptions, type RemoteConnection } from '@toolway/servers';
+import { Failure } from '../failure.ts';
+import { statusError, unreachable } from '../http-failures.ts';
+import { headerOf, readBytes, type Remote } from '../remote.ts';
+import { TransportError } from '../transport.ts';
+import type { Strangers } from '../upstream.ts';
+
+const MAX_BYTES = 64 * 2 ** 20;
+const MAX_REDIRECTS = 5;
+const ACCEPT = 'application/json, application/yaml, */*;q=0.8';
+
+const unusable = (cause: string, remedy = 'Check "openapi".'): Failure =>
+  new Failure('bad_description', `The OpenAPI description cannot be used: ${cause.replace(/\.$/, '')}.`, remedy);
+
+export interface Means {
+  readonly http: OutboundHttp;
+  readonly strangers: Strangers | undefined;
+  /** With the definition's credentials. */
+  remoteAt(url: string): Remote;
+}
+
+/** Credentials are sent only if it asks for them, and only where the service itself may be. */
+async function download(
+  first: URL,
+  { url: base }: RemoteConnection,
+  { security }: OpenApiOptions,
+  means: Means,
+  signal: AbortSignal,
+) {
+  const request = { method: 'GET', headers: { accept: ACCEPT, 'user-agent': `toolway/${VERSION}` }, signal } as const;
+  for (let url = first, redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+    const addresses = url.origin === first.origin ? undefined : await means.strangers?.addressesOf(url);
+    let response = await means.http
+      .request(url, { ...request, addresses })
+      .catch((error: unknown) => Promise.reject(unreachable(error, url) ?? (error as Error)));
+    if ([401, 403].includes(response.statusCode) && url.origin === (URL.parse(base) ?? first).origin) {
+      await response.body.dump();
+      const search = [url.search.slice(1), written(queryOf(security))].filter(Boolean).join('&');
+      response = await means.remoteAt(url.href).fetch(Object.assign(new URL(url), { search }), {
+        ...request,
+        headers: { ...request.headers, ...headersOf(security) },
+      });
+    }
+    const bytes = await readBytes(response, MAX_BYTES);
+    if (!bytes) throw unusable('it is over 64 MiB');
+    const { statusCode: status } = response;
+    if (status < 300) return { text: new TextDecoder().decode(bytes), url: url.href };
+    const location = status < 400 ? headerOf(response, 'location') : undefined;
+    if (location === undefined)
+      throw statusError(status, '').detail.after('The OpenAPI description cannot be fetched.');
+    url = new URL(location, url);
+  }
+  throw unusable(`its address redirects more than ${MAX_REDIRECTS} times`);
+}
+
+/** A service's operations, and the address to which their paths are added. */
+export async function describe(
+  connection: RemoteConnection,
+  options: OpenApiOptions,
+  means: Means,
+  signal: AbortSignal,
+): Promise<{ service: Service; base: URL }> {
+  const { url: given, schema, externalRefs } = options;
+  try {
+    const { text, url } =
+      given === undefined
+        ? { text: typeof schema === 'string' ? schema : JSON.stringify(schema), url: undefined }
+        : await download(new URL(given), connection, options, means, signal);
+    const service = await readService({ text, url, externalRefs }, async (address) => {
+      const response = await means.strangers?.fetchTrusting(given)(address);
+      if (!response?.ok) throw new Error(`${address} has answered HTTP ${response?.status}`);
+      return response.text();
+    });
+    if (connection.url) return { service, base: new URL(connection.url) };
+    const base = URL.parse(service.baseUrl, url);
+    if (!base || !isWebAddress(base.href)) throw unusable('it names no address for the service', 'Put that in "url".');
+    // A description that an admin has not written must not lead the hub into its own network.
+    if (given !== undefined && base.origin !== new URL(given).origin) {
+      await means.strangers
+        ?.addressesOf(base)
+        .catch((error: unknown) =>
+          Promise.reject(
+            unusable(`it names ${base.origin}, and ${describeError(error)}`, 'If that is right, put it in "url".'),
+          ),
+        );
+    }
+    return { service, base };
+  } catch (error) {
+    if (error instanceof Failure || error instanceof TransportError) throw error;
+    throw unusable(describeError(error).slice(0, 500));
+  }
+}
