@@ -29,6 +29,7 @@ export const serverFailureTexts = defineTexts<Record<ServerFailure['code'], read
     http_error: ['The server answered with an error', 'Check the address and the transport.'],
     connection_lost: ['The connection was lost', 'The hub reconnects by itself. Check the server and the network.'],
     protocol: ['It does not speak MCP as expected', 'Check the transport and the protocol setting.'],
+    bad_description: ['Its API description cannot be used', 'Check that it is OpenAPI 3.0 or 3.1, in JSON or YAML.'],
     closed: ['The connection was closed', 'Start the server again.'],
   },
   {
@@ -49,6 +50,7 @@ export const serverFailureTexts = defineTexts<Record<ServerFailure['code'], read
     http_error: ['服务器返回了错误', '请检查地址和传输方式。'],
     connection_lost: ['连接已断开', '网关会自动重连。请检查服务器和网络。'],
     protocol: ['服务器的 MCP 应答不符合预期', '请检查传输方式和协议设置。'],
+    bad_description: ['无法使用其 API 描述', '请确认它是 JSON 或 YAML 格式的 OpenAPI 3.0 或 3.1 文档。'],
     closed: ['连接已关闭', '请重新启动该服务器。'],
   },
 );

@@ -6,6 +6,8 @@ export type MemberKind = 'tools' | 'prompts' | 'resources';
 export const wholeServer = (server: string): Member => ({
   server,
   tools: 'all',
+  exceptTools: [],
+  readOnly: false,
   prompts: 'all',
   resources: 'all',
   tags: {},

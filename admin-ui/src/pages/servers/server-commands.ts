@@ -18,10 +18,12 @@ import { Confirmation } from '../../kit/confirmation';
 import { Dialogs } from '../../kit/dialogs';
 import { Notices } from '../../kit/notices';
 import type { Command } from '../../kit/row-menu';
+import { remoteOf } from './connection';
 import { RenameDialog } from './rename-dialog';
 import { texts } from './servers.texts';
 
-const hasProcess = ({ connection }: Server): boolean => connection.type === 'stdio' || !!connection.managedProcess;
+const hasProcess = ({ connection }: Server): boolean =>
+  connection.type === 'stdio' || !!remoteOf(connection)?.managedProcess;
 const fileWarning = ({ inFile }: Server): string[] => (inFile ? [texts.inFile] : []);
 
 /** What can be done with a server, wherever it is shown. */

@@ -1,4 +1,5 @@
 import type { ServerForm } from '../../api';
+import { remoteOf } from './connection';
 
 const quoted = (word: string): string => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word));
 
@@ -6,5 +7,8 @@ export const commandLineOf = ({ command, args = [] }: { command: string; args?: 
   [command, ...args].map(quoted).join(' ');
 
 /** A server's command line or address, to read. */
-export const targetOf = ({ connection }: ServerForm): string =>
-  connection.type === 'stdio' ? commandLineOf(connection) : connection.url;
+export function targetOf({ connection }: ServerForm): string {
+  if (connection.type === 'stdio') return commandLineOf(connection);
+  const { url, openapi } = remoteOf(connection) ?? {};
+  return url || (openapi?.url ?? '');
+}

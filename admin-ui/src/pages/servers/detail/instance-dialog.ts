@@ -9,6 +9,7 @@ import { Pairs } from '../../../kit/forms/pairs';
 import { pairsControl, recordOf } from '../../../kit/forms/pairs-control';
 import { Submission } from '../../../kit/forms/submission';
 import { Toggle } from '../../../kit/forms/toggle';
+import { remoteOf } from '../connection';
 import { listOf } from '../edit/server-form';
 import { texts } from './detail.texts';
 
@@ -33,11 +34,11 @@ const SOLE_INSTANCE: Server['instances'] = [{ id: '0', enabled: true, tags: {}, 
       </div>
       <tw-pairs [label]="t.tags" [hint]="t.tagsHint" [control]="form.controls.tags" />
       @let connection = data.server.connection;
-      @if (connection.type !== 'stdio') {
+      @if (remote) {
         <tw-field mono [label]="t.ownAddress" [placeholder]="t.optional" [control]="form.controls.url" />
         <tw-pairs secret [label]="t.headers" [hint]="t.overlayHint" [control]="form.controls.headers" />
       }
-      @if (connection.type === 'stdio' || connection.managedProcess) {
+      @if (connection.type === 'stdio' || remote?.managedProcess) {
         <tw-field mono type="area" [label]="t.extraArgs" [hint]="t.extraArgsHint" [control]="form.controls.args" />
         <tw-pairs secret [label]="t.variables" [hint]="t.overlayHint" [control]="form.controls.env" />
       }
@@ -50,6 +51,7 @@ export class InstanceDialog {
   readonly dialog = inject<MatDialogRef<unknown, undefined>>(MatDialogRef);
   protected readonly t = texts;
   protected readonly submission = new Submission();
+  protected readonly remote = remoteOf(this.data.server.connection);
   private readonly instances = this.data.server.instances.length > 0 ? this.data.server.instances : SOLE_INSTANCE;
   protected readonly before = this.instances.find(({ id }) => id === this.data.id);
 

@@ -11,6 +11,7 @@ import { optionsOf } from '../../../kit/forms/select';
 import { Icon } from '../../../kit/icon';
 import { LoadState } from '../../../kit/load-state';
 import { Notices } from '../../../kit/notices';
+import { remoteOf } from '../connection';
 import { commandLineOf, targetOf } from '../target';
 import { ConnectedUsers } from './connected-users';
 import { texts } from './detail.texts';
@@ -67,7 +68,7 @@ import { SignInCard } from './sign-in-card';
         }
       </section>
       <div class="stack">
-        @if (server.connection.type !== 'stdio' && !server.perUser) {
+        @if (remoteOf(server.connection) && !server.perUser) {
           <tw-sign-in-card [server]="server" />
         }
         <section class="card stack">
@@ -76,14 +77,18 @@ import { SignInCard } from './sign-in-card';
           <dl class="facts small">
             <dt>{{ t.transport }}</dt>
             <dd>{{ connection.type }}</dd>
-            <dt>{{ connection.type === 'stdio' ? t.command : t.address }}</dt>
-            <dd class="mono">{{ targetOf(server) }}</dd>
-            @if (connection.type !== 'stdio' && connection.managedProcess; as process) {
-              <dt>{{ t.command }}</dt>
-              <dd class="mono">{{ commandLineOf(process) }}</dd>
+            @if (connection.type !== 'library') {
+              <dt>{{ connection.type === 'stdio' ? t.command : t.address }}</dt>
+              <dd class="mono">{{ targetOf(server) }}</dd>
+              @if (connection.type !== 'stdio' && connection.managedProcess; as process) {
+                <dt>{{ t.command }}</dt>
+                <dd class="mono">{{ commandLineOf(process) }}</dd>
+              }
+              <dt>{{ connection.type === 'stdio' ? t.variables : t.headers }}</dt>
+              <dd>
+                <tw-badges [labels]="namesOf(connection.type === 'stdio' ? connection.env : connection.headers)" />
+              </dd>
             }
-            <dt>{{ connection.type === 'stdio' ? t.variables : t.headers }}</dt>
-            <dd><tw-badges [labels]="namesOf(connection.type === 'stdio' ? connection.env : connection.headers)" /></dd>
             <dt>{{ t.tags }}</dt>
             <dd><tw-badges [labels]="tagLabels(server.tags)" /></dd>
             @if (server.instances.length > 1) {
@@ -109,6 +114,7 @@ export default class InstancesTab {
   protected readonly session = inject(Session);
   protected readonly optionsOf = optionsOf;
   protected readonly tagLabels = tagLabels;
+  protected readonly remoteOf = remoteOf;
   protected readonly targetOf = targetOf;
   protected readonly commandLineOf = commandLineOf;
   protected readonly namesOf = Object.keys;

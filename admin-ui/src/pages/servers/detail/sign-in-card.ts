@@ -11,6 +11,7 @@ import { Callout } from '../../../kit/callout';
 import { Confirmation } from '../../../kit/confirmation';
 import { LoadState } from '../../../kit/load-state';
 import { Notices } from '../../../kit/notices';
+import { remoteOf } from '../connection';
 import { ServerCommands } from '../server-commands';
 import { texts } from './credentials.texts';
 
@@ -73,7 +74,7 @@ export class SignInCard {
 
   protected readonly needsNobody = computed(() => {
     const { connection } = this.server();
-    return connection.type !== 'stdio' && connection.oauth?.grant === 'client_credentials';
+    return remoteOf(connection)?.oauth?.grant === 'client_credentials';
   });
   protected readonly signIn = load(
     (signal) => (this.needsNobody() ? undefined : getServerSignIn({ path: { ref: this.id() }, signal })),

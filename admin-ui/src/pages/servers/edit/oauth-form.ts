@@ -1,8 +1,8 @@
 import { FormGroup } from '@angular/forms';
-import type { ServerForm } from '../../../api';
 import { control } from '../../../kit/forms/controls';
+import type { Remote } from '../connection';
 
-type Options = Exclude<ServerForm['connection'], { type: 'stdio' }>['oauth'];
+type Options = Remote['oauth'];
 
 export type OAuthForm = ReturnType<typeof oauthForm>;
 

@@ -11,6 +11,7 @@ import { Icon } from '../../../kit/icon';
 import { LoadState } from '../../../kit/load-state';
 import { PageHeader } from '../../../kit/page-header';
 import { guardChanges, type Editor } from '../../../kit/unsaved-changes';
+import { remoteOf } from '../connection';
 import { texts } from './editor.texts';
 import { PasteBox } from './paste-box';
 import { ServerFields } from './server-fields';
@@ -20,8 +21,7 @@ import { TestResult } from './test-result';
 const LONGEST_TEST_MS = 110_000;
 
 /** Credentials are bound to the address for which they were given. */
-const placeOf = ({ connection }: ServerForm): string =>
-  connection.type === 'stdio' ? '' : connection.url.replace(/[?#].*/s, '');
+const placeOf = ({ connection }: ServerForm): string => (remoteOf(connection)?.url ?? '').replace(/[?#].*/s, '');
 
 function* consequencesOf(before: ServerForm, after: ServerForm): Generator<string> {
   if (before.name !== after.name) yield texts.renameEffect(before.name);

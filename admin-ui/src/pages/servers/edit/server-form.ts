@@ -3,11 +3,10 @@ import type { ServerForm } from '../../../api';
 import { control, linesOf, millisecondsOf, numberControl, required, secondsControl } from '../../../kit/forms/controls';
 import { limitsForm, limitsOf } from '../../../kit/forms/limits-form';
 import { pairsControl, recordOf } from '../../../kit/forms/pairs-control';
+import { remoteOf, type Connection, type Remote } from '../connection';
 import { oauthForm, oauthOf } from './oauth-form';
 import { perUserForm, perUserOf } from './per-user-form';
 
-type Connection = ServerForm['connection'];
-type Remote = Exclude<Connection, { type: 'stdio' }>;
 type Process = Pick<Extract<Connection, { type: 'stdio' }>, 'command' | 'args' | 'env' | 'cwd'>;
 
 export type ProcessControls = ReturnType<typeof processControls>;
@@ -37,7 +36,7 @@ function processOf({ command, args, env, cwd }: ProcessControls, before?: Proces
 
 /** It has the shape of the API's form, so that a refused field finds its control. */
 export function definitionForm({ connection, options, ...server }: ServerForm) {
-  const [local, remote] = connection.type === 'stdio' ? [connection, undefined] : [undefined, connection];
+  const [local, remote] = [connection.type === 'stdio' ? connection : undefined, remoteOf(connection)];
   const form = new FormGroup({
     name: control(server.name, required),
     description: control(server.description ?? ''),
@@ -88,7 +87,7 @@ export function definitionForm({ connection, options, ...server }: ServerForm) {
 }
 
 function connectionOf({ controls }: DefinitionForm['controls']['connection'], before: Connection): Connection {
-  const [local, remote] = before.type === 'stdio' ? [before, undefined] : [undefined, before];
+  const [local, remote] = [before.type === 'stdio' ? before : undefined, remoteOf(before)];
   const type = controls.type.value;
   const shared = {
     literal: before.literal,
@@ -99,6 +98,7 @@ function connectionOf({ controls }: DefinitionForm['controls']['connection'], be
     maxConcurrency: controls.maxConcurrency.value ?? undefined,
   };
   if (type === 'stdio') return { ...local, ...shared, type, ...processOf(controls, local) };
+  if (type === 'library') return { ...(before.type === 'library' && before), ...shared, type };
 
   const [managed, managedBefore] = [controls.managedProcess.controls, remote?.managedProcess];
   const managedProcess: Remote['managedProcess'] = {
