@@ -22,6 +22,7 @@ const LIBS = [
   'auth',
   'oauth',
   'config-files',
+  'registry',
   'openapi',
   'upstreams',
   'supervision',

@@ -82,6 +82,7 @@ beforeAll(async () => {
     return NestFactory.create({ ...module, imports: [...module.imports, ForgetfulModule] }, adapter, options);
   };
   hub = await startApiHub({ users: ROLES, instantiate });
+  await hub.admin.patch('settings', { 'registry.url': 'http://127.0.0.1:9' });
   for (const role of ROLES) await hub.admin.patch(`users/${role}`, { role });
   const { token: key } = await hub.admin.post('keys', { name: 'all', owner: 'root', grant: { all: true } });
   tokens = { nobody: undefined, key };

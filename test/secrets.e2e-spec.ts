@@ -117,6 +117,7 @@ test('no planted secret appears in a response, log, event, audit entry, export o
     badValue: (await admin.send('POST', 'servers', { name: 'x', connection: { type: 'sse', url: planted('Url') } }))
       .text,
   };
+  await admin.patch('settings', { 'registry.url': 'http://127.0.0.1:9', 'registry.token': planted('Registry') });
   const { paths } = await admin.get('openapi.json');
   const REFS = { servers: ['local', 'remote'], users: ['new'], keys: ['k'] };
   const readable = Object.keys(paths).filter((path) => paths[path].get && !path.endsWith('events'));

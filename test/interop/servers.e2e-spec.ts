@@ -1,4 +1,6 @@
+import { startApiHub } from '../support/api.ts';
 import { call, namesOf, startHub, stopHubs } from '../support/hub.ts';
+import { npmPackage, published, startRegistry } from '../support/registry.ts';
 
 const MINUTE = 60_000;
 
@@ -36,3 +38,36 @@ test.each(['/sse/$smart', '/mcp/$smart'])('on %s an agent finds the time tool an
   expect(datetime).toMatch(/\+08:00$/);
   expect(Math.abs(Date.parse(datetime) - Date.now())).toBeLessThan(5 * MINUTE);
 });
+
+test(
+  'an npm and a PyPI package are installed from a registry, and answer',
+  async () => {
+    const time = {
+      registryType: 'pypi',
+      identifier: 'mcp-server-time',
+      version: '2026.10.19',
+      transport: { type: 'stdio' },
+    };
+    const packageArguments = [{ type: 'named', name: '--local-timezone', isRequired: true }];
+    const registry = await startRegistry([
+      published('org.example/time', { packages: [{ ...time, packageArguments }] }),
+      published('org.example/github', {
+        packages: [npmPackage('@modelcontextprotocol/server-github', { version: '2025.4.8' })],
+      }),
+    ]);
+    const { admin, client } = await startApiHub({ variables: { ...process.env, PORT: '0' } });
+    await admin.patch('settings', { 'registry.url': registry.url });
+    for (const choice of [
+      { name: 'org.example/time', values: { 'local-timezone': 'Asia/Tokyo' } },
+      { name: 'org.example/github' },
+    ]) {
+      await admin.post('servers?wait=ready', (await admin.post('registry/definition', choice)).definition);
+    }
+    await registry.close();
+    const agent = await client();
+    expect(await namesOf(agent)).toContain('github-create_issue');
+    expect(JSON.stringify(await agent.listTools())).toContain("Use 'Asia/Tokyo' as local timezone");
+    expect(JSON.parse(await call(agent, 'time-get_current_time', { timezone: 'UTC' })).timezone).toBe('UTC');
+  },
+  3 * MINUTE,
+);

@@ -34,6 +34,7 @@ export const ERROR_STATUS = {
   server_not_ready: 424,
   call_failed: 424,
   provider_failed: 424,
+  registry_failed: 424,
   too_many_requests: 429,
   headers_too_large: 431,
   internal_error: 500,

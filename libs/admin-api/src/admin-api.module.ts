@@ -9,6 +9,7 @@ import { EmbeddingsModule } from '@toolway/embeddings';
 import { GroupsModule } from '@toolway/groups';
 import { McpTransportModule } from '@toolway/mcp-transport';
 import { OAuthModule } from '@toolway/oauth';
+import { RegistryModule } from '@toolway/registry';
 import { SearchModule } from '@toolway/search';
 import { ServersModule } from '@toolway/servers';
 import { SettingsModule } from '@toolway/settings';
@@ -108,6 +109,7 @@ const VIEWS = [
     GroupsModule,
     McpTransportModule,
     OAuthModule,
+    RegistryModule,
     SearchModule,
     ServersModule,
     SettingsModule,

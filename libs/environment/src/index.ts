@@ -12,6 +12,6 @@ export { describeError, StartupError } from './errors.ts';
 export { ProxyError } from './forward-proxy.ts';
 export type { TailLine } from './log-tail.ts';
 export { createLogger, Logger } from './logger.ts';
-export { OutboundHttp, type OutboundRequest, type OutboundResponse } from './outbound-http.ts';
+export { OutboundHttp, readResponse, type OutboundRequest, type OutboundResponse } from './outbound-http.ts';
 export { mapInSlices } from './slices.ts';
 export { VERSION } from './version.ts';

@@ -16,6 +16,17 @@ export interface OutboundRequest {
 
 export type OutboundResponse = Pick<Dispatcher.ResponseData, 'statusCode' | 'headers' | 'body'>;
 
+/** A body, or undefined once it passes the limit. */
+export async function readResponse({ body }: OutboundResponse, maxBytes: number): Promise<Buffer | undefined> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) > maxBytes) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
 /** The hub's HTTP client. It honours the proxy variables, except for loopback, and follows no redirect. */
 @Injectable()
 export class OutboundHttp implements OnApplicationShutdown {

@@ -57,6 +57,8 @@ export const settingsSchema = z.strictObject({
   maxNameLength: z.int().min(24).max(128).default(64),
   'install.npmRegistry': address.default(''),
   'install.pythonIndexUrl': address.default(''),
+  'registry.url': address.default('https://registry.modelcontextprotocol.io'),
+  'registry.token': text.regex(/^[!-~]*$/, 'must be one word of ASCII').default(''),
   'smartRouting.enabled': z.boolean().default(true),
   'smartRouting.embeddingProvider': z.enum(['auto', 'local', 'openai', 'azure_openai']).default('auto'),
   'smartRouting.openaiApiBaseUrl': address.default(''),
@@ -148,6 +150,7 @@ export const DEFAULT_SETTINGS: Settings = settingsSchema.parse({});
 export const SECRET_SETTINGS: ReadonlySet<SettingKey> = new Set([
   'install.npmRegistry',
   'install.pythonIndexUrl',
+  'registry.token',
   'smartRouting.openaiApiBaseUrl',
   'smartRouting.openaiApiKey',
   'smartRouting.azureOpenaiEndpoint',

@@ -1,5 +1,11 @@
 import { unescape } from 'node:querystring';
-import { VERSION, type OutboundHttp, type OutboundRequest, type OutboundResponse } from '@toolway/environment';
+import {
+  readResponse,
+  VERSION,
+  type OutboundHttp,
+  type OutboundRequest,
+  type OutboundResponse,
+} from '@toolway/environment';
 import { membersOf, RpcError, type CallHeaders, type RequestOptions } from '@toolway/protocol';
 import type { RemoteConnection } from '@toolway/servers';
 import { relayedHeaders, VIA_HEADER } from './call-headers.ts';
@@ -25,19 +31,8 @@ const NOTICE_TIMEOUT_MS = 30_000;
 
 export const headerOf = ({ headers }: OutboundResponse, name: string): string | undefined => [headers[name]].flat()[0];
 
-/** A body, or undefined once it passes the limit. */
-export async function readBytes({ body }: OutboundResponse, maxBytes: number): Promise<Buffer | undefined> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of body as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > maxBytes) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
 export const readRefusal = async (response: OutboundResponse): Promise<string> =>
-  new TextDecoder().decode(await readBytes(response, MAX_REFUSAL_BYTES));
+  new TextDecoder().decode(await readResponse(response, MAX_REFUSAL_BYTES));
 
 /** Lets go of a body. Some servers answer with a stream that they never end, so a stream is not waited for. */
 export async function discard({ type, body }: RemoteResponse): Promise<void> {

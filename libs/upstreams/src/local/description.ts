@@ -1,9 +1,9 @@
-import { describeError, VERSION, type OutboundHttp } from '@toolway/environment';
+import { describeError, readResponse, VERSION, type OutboundHttp } from '@toolway/environment';
 import { headersOf, queryOf, readService, written, type Service } from '@toolway/openapi';
 import { isWebAddress, type OpenApiOptions, type RemoteConnection } from '@toolway/servers';
 import { Failure } from '../failure.ts';
 import { statusError, unreachable } from '../http-failures.ts';
-import { headerOf, readBytes, type Remote } from '../remote.ts';
+import { headerOf, type Remote } from '../remote.ts';
 import { TransportError } from '../transport.ts';
 import type { Strangers } from '../upstream.ts';
 
@@ -43,7 +43,7 @@ async function download(
         headers: { ...request.headers, ...headersOf(security) },
       });
     }
-    const bytes = await readBytes(response, MAX_BYTES);
+    const bytes = await readResponse(response, MAX_BYTES);
     if (!bytes) throw unusable('it is over 64 MiB');
     const { statusCode: status } = response;
     if (status < 300) return { text: new TextDecoder().decode(bytes), url: url.href };

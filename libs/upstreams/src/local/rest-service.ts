@@ -1,4 +1,5 @@
 import { MIMEType } from 'node:util';
+import { readResponse } from '@toolway/environment';
 import {
   ArgumentError,
   headersOf,
@@ -24,7 +25,7 @@ import {
 } from '@toolway/protocol';
 import { matcherOf, type OpenApiOptions, type RemoteConnection } from '@toolway/servers';
 import { PROBLEMS_KEY } from '../list-all.ts';
-import { headerOf, readBytes, type Remote } from '../remote.ts';
+import { headerOf, type Remote } from '../remote.ts';
 import { TransportError, type TransportHost } from '../transport.ts';
 import { describe, type Means } from './description.ts';
 import type { LocalServer } from './local.transport.ts';
@@ -130,7 +131,7 @@ export class RestService implements LocalServer {
         'returned',
       );
       // In base64 it grows by a third.
-      const bytes = await readBytes(response, 0.75 * this.host.maxMessageBytes);
+      const bytes = await readResponse(response, 0.75 * this.host.maxMessageBytes);
       if (!bytes) return failed('The response is too large (setting limits.upstreamMessageBytes). Ask for less.');
       const { statusCode: status, type } = response;
       const charset = type.includes('/')

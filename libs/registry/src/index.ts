@@ -1,0 +1,2 @@
+export { RegistryModule } from './registry.module.ts';
+export type { RegistryEntries, RegistryEntry, RegistryProposal } from './registry.schema.ts';
