@@ -157,6 +157,11 @@ describe('one hub', () => {
     expect(await call(client, 'notes-write')).toBe('write: service');
   });
 
+  it("escapes what an issuer would misread in a client's secret", async () => {
+    const oauth = await provider.register({ redirect_uris: [`${hub.url}/oauth/callback`] }, 'a+b%41:c d/~=');
+    expect(await call(await connected({ oauth }), 'notes-whoami')).toBe('whoami: service');
+  });
+
   it('leaves a server alone that is given an Authorization header', async () => {
     await add({ headers: { Authorization: 'Bearer wrong' } });
     await until(

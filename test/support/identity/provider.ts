@@ -88,8 +88,8 @@ export async function startProvider(people: Record<string, object> = {}) {
     return provider.interactionFinished(request, response, { login: { accountId }, consent: { grantId } });
   }
 
-  /** Registers a client, as an admin of the provider would. */
-  async function register(metadata: object) {
+  /** Registers a client, as an admin of the provider would, who may choose its secret. */
+  async function register(metadata: object, secret?: string) {
     const response = await fetch(`${url}/reg`, {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
@@ -97,7 +97,8 @@ export async function startProvider(people: Record<string, object> = {}) {
     });
     const client = await response.json();
     if (!response.ok) throw new Error(JSON.stringify(client));
-    return { clientId: client.client_id, clientSecret: client.client_secret };
+    if (secret) await provider.Client.adapter.upsert(client.client_id, { ...client, client_secret: secret });
+    return { clientId: client.client_id, clientSecret: secret ?? client.client_secret };
   }
 
   return Object.assign(state, {

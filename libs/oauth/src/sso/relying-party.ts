@@ -3,6 +3,7 @@ import { HubError } from '@toolway/access';
 import { SettingsService } from '@toolway/settings';
 import { LRUCache } from 'lru-cache';
 import type { ClientAuth, Configuration } from 'openid-client';
+import { basicOf } from '../basic-authentication.ts';
 import { claimAt, type Claims } from '../claims.ts';
 import { explain } from '../explain.ts';
 import { BoundedFetch } from '../fetch/bounded-fetch.ts';
@@ -19,12 +20,6 @@ export interface Binding {
 
 /** Loaded at the first use, so that a hub without single sign-on does not pay for it. */
 const library = () => import('openid-client');
-
-/** The library's own also escapes "-", "_" and ".", which ids and secrets have, and which not every provider unescapes. */
-const basicOf =
-  (clientId: string, secret: string): ClientAuth =>
-  (_server, _client, _body, headers) =>
-    headers.set('authorization', `Basic ${btoa([clientId, secret].map(encodeURIComponent).join(':'))}`);
 
 /** The hub as a client of the OpenID provider. */
 @Injectable()
@@ -83,7 +78,7 @@ export class RelyingParty {
     const client = await library();
     // eslint-disable-next-line @typescript-eslint/no-deprecated -- The setting allows http only on this machine.
     const overHttp = issuer.startsWith('http:') ? [client.allowInsecureRequests] : [];
-    const [basic, post] = secret ? [basicOf(clientId, secret), client.ClientSecretPost(secret)] : [];
+    const [basic, post] = secret ? [basicOf(secret), client.ClientSecretPost(secret)] : [];
     const authenticate: ClientAuth = (server, ...request) => {
       const takesBasic = server.token_endpoint_auth_methods_supported?.includes('client_secret_basic') ?? true;
       ((takesBasic ? basic : post) ?? client.None())(server, ...request);

@@ -1,8 +1,9 @@
 import { createPrivateKey } from 'node:crypto';
-import type { OAuthTokens } from '@modelcontextprotocol/client';
+import type { AddClientAuthentication, OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
+import { basicOf, setBasic } from '../basic-authentication.ts';
 import { BoundedFetch } from '../fetch/bounded-fetch.ts';
-import { sdk, SignInNeeded, type Grant } from './grant.ts';
+import { sdk, SignInNeeded, type Authority, type Grant } from './grant.ts';
 import { trustedBy, type RemoteServer } from './remote-server.ts';
 
 const ALGORITHMS: Record<string, string> = { prime256v1: 'ES256', secp384r1: 'ES384', secp521r1: 'ES512' };
@@ -24,6 +25,26 @@ function grantOf(tokens: OAuthTokens, { authority, client, scope }: Terms, seria
   const obtainedAt = Date.now();
   const expiresAt = seconds ? obtainedAt + 1000 * seconds : undefined;
   return { authority, client, scope: scopeOf(tokens, scope), accessToken, refreshToken, obtainedAt, expiresAt, serial };
+}
+
+async function byKey(clientId: string, pem: string): Promise<AddClientAuthentication> {
+  const key = createPrivateKey(pem);
+  return (await sdk()).createPrivateKeyJwtAuth({
+    issuer: clientId,
+    subject: clientId,
+    privateKey: key.export({ format: 'jwk' }),
+    alg: ALGORITHMS[key.asymmetricKeyDetails?.namedCurve ?? ''] ?? 'RS256',
+  });
+}
+
+/** Nothing where the SDK's own way will do. */
+async function bySecret(
+  client: OAuthClientInformationMixed,
+  { token_endpoint_auth_methods_supported: methods = [] }: Authority['metadata'],
+): Promise<AddClientAuthentication | undefined> {
+  const { client_id: id, client_secret: secret } = client;
+  const isBasic = (await sdk()).selectClientAuthMethod(client, methods) === 'client_secret_basic';
+  return isBasic && secret ? (headers) => setBasic(headers, id, secret) : undefined;
 }
 
 /** The requests by which the hub gets and gives up tokens. */
@@ -78,7 +99,7 @@ export class TokenEndpoint {
     const [{ selectClientAuthMethod }, openid] = await Promise.all([sdk(), import('openid-client')]);
     const method = selectClientAuthMethod(clientInformation, metadata.token_endpoint_auth_methods_supported ?? []);
     const ways = {
-      client_secret_basic: openid.ClientSecretBasic,
+      client_secret_basic: basicOf,
       client_secret_post: openid.ClientSecretPost,
       none: openid.None,
     };
@@ -101,19 +122,14 @@ export class TokenEndpoint {
   private async optionsFor(server: RemoteServer, { authority: { metadata, resource }, client }: Terms) {
     const { client_id: id } = client;
     const { clientSecret, privateKey } = id === server.oauth?.clientId ? server.oauth : {};
-    const key = privateKey === undefined ? undefined : createPrivateKey(privateKey);
+    const clientInformation = { ...client, ...(clientSecret && { client_secret: clientSecret }) };
     return {
       metadata,
       resource,
-      clientInformation: { ...client, ...(clientSecret && { client_secret: clientSecret }) },
-      addClientAuthentication:
-        key &&
-        (await sdk()).createPrivateKeyJwtAuth({
-          issuer: id,
-          subject: id,
-          privateKey: key.export({ format: 'jwk' }),
-          alg: ALGORITHMS[key.asymmetricKeyDetails?.namedCurve ?? ''] ?? 'RS256',
-        }),
+      clientInformation,
+      addClientAuthentication: await (privateKey === undefined
+        ? bySecret(clientInformation, metadata)
+        : byKey(id, privateKey)),
       fetchFn: this.fetches.trusting(...trustedBy(server)),
     };
   }
