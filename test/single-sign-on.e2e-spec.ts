@@ -143,6 +143,16 @@ describe("the provider's groups", () => {
     expect((await hub.admin.send('GET', 'users/guest')).status).toBe(404);
   });
 
+  it('are in the audit as the provider spells them, whether or not they let the user in', async () => {
+    provider.people.g4 = { preferred_username: 'nested', groups: ['/staff', 'broken\0'] };
+    await signInBySso(hub.url, 'g4');
+    expect((await audited(hub, 'sign-in.open'))[0].after).toEqual({ method: 'sso', groups: ['/staff'] });
+
+    await hub.admin.patch('settings', { 'sso.allowedGroups': ['staff'] });
+    await refusalOf('g4');
+    expect((await audited(hub, 'sign-in.refuse'))[0].after.groups).toEqual(['/staff']);
+  });
+
   it('are not taken for none when they are too many for a token', async () => {
     provider.people.g3 = { preferred_username: 'busy' };
     provider.tamper = async (body) => ({

@@ -49,13 +49,17 @@ export class SignInsService {
   async signIn({ username, password }: Credentials, source: string | undefined): Promise<SignIn> {
     const user = this.roster.current.users.find((one) => one.username === username);
     if (!(await this.check(username, user, password, source)) || !user) throw wrongCredentials();
-    return this.admit(user, source, 'password');
+    return this.admit(user, source, { method: 'password' });
   }
 
-  /** Opens a sign-in for a user who has proved who they are. */
-  async admit(user: User, source: string | undefined, method: 'password' | 'sso'): Promise<SignIn> {
+  /** Opens a sign-in for a user who has proved who they are. `how` is for the audit. */
+  async admit(
+    user: User,
+    source: string | undefined,
+    how: { method: 'password' | 'sso'; groups?: string[] },
+  ): Promise<SignIn> {
     const signIn = await this.open(user);
-    const facts = { action: 'sign-in.open', targetId: user.id, targetName: user.username, after: { method } };
+    const facts = { action: 'sign-in.open', targetId: user.id, targetName: user.username, after: how };
     await this.trail.note({ kind: 'user', name: user.username, source }, facts);
     this.lastUses.note(user.id);
     return signIn;

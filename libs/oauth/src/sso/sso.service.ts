@@ -4,16 +4,19 @@ import { newToken, SignInsService, SourceLimit, sourceOf, type SignIn, type User
 import { AuditTrail } from '@toolway/changes';
 import { Secrets } from '@toolway/database';
 import { Environment } from '@toolway/environment';
+import { labelSchema } from '@toolway/servers';
 import { SettingsService } from '@toolway/settings';
 import type { FastifyRequest } from 'fastify';
 import { EncryptJWT } from 'jose/jwt/encrypt';
 import { jwtDecrypt } from 'jose/jwt/decrypt';
+import { groupsAt, type Claims } from '../claims.ts';
 import { explain } from '../explain.ts';
 import { Provisioning, Unwelcome } from './provisioning.ts';
 import { RelyingParty, type Binding } from './relying-party.ts';
 import type { SignInMethods, SsoAnswer, SsoStart } from './sso.schema.ts';
 
 const ATTEMPTS_PER_MINUTE = 300;
+const MAX_AUDITED_GROUPS = 200;
 
 interface Attempt extends Binding {
   /** The sign-in whose user is to have the identity. */
@@ -71,17 +74,21 @@ export class SsoService {
   async finish(answer: SsoAnswer, request: FastifyRequest): Promise<SignIn> {
     await this.admit(request);
     const source = sourceOf(request);
-    return this.signIns.admit(await this.userOf(answer, source), source, 'sso');
+    const { user, groups } = await this.userOf(answer, source);
+    return this.signIns.admit(user, source, { method: 'sso', groups });
   }
 
-  private async userOf({ attempt: sealed, query }: SsoAnswer, source: string | undefined): Promise<User> {
-    const refuse = (error: unknown): never => {
+  private async userOf(
+    { attempt: sealed, query }: SsoAnswer,
+    source: string | undefined,
+  ): Promise<{ user: User; groups: string[] }> {
+    const refuse = (error: unknown, groups?: string[]): never => {
       const cause = explain(error);
       const identity = error instanceof Unwelcome ? error.identity : undefined;
       const facts = {
         action: 'sign-in.refuse',
         targetName: identity?.subject ?? '',
-        after: { code: 'sso_refused', cause, identity },
+        after: { code: 'sso_refused', cause, identity, groups },
       };
       this.trail.noteRefusal({ kind: 'anonymous', name: 'anonymous', source }, facts);
       throw new HubError('sso_refused', `Single sign-on has failed: ${cause}.`);
@@ -93,10 +100,19 @@ export class SsoService {
     if (link && !(await this.signIns.isOpen(link.signInId, link.userId)))
       refuse(new Error('the sign-in that began it has ended'));
     const claims = await this.party.claimsFrom(query, attempt).catch(refuse);
-    return this.provisioning.userFor(claims, source, link?.userId).catch((error: unknown) => {
-      if (error instanceof Unwelcome) refuse(error);
+    const groups = this.auditedGroupsIn(claims);
+    const user = await this.provisioning.userFor(claims, source, link?.userId).catch((error: unknown) => {
+      if (error instanceof Unwelcome) refuse(error, groups);
       throw error;
     });
+    return { user, groups };
+  }
+
+  /** An admin has no other way to see how the provider spells them. */
+  private auditedGroupsIn(claims: Claims): string[] {
+    return groupsAt(claims, this.settings.current['sso.groupsClaim'])
+      .slice(0, MAX_AUDITED_GROUPS)
+      .filter((group) => labelSchema.safeParse(group).success);
   }
 
   private async admit(request: FastifyRequest): Promise<void> {
