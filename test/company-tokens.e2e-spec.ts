@@ -107,6 +107,7 @@ it('opens every endpoint to a fixed audience, and forgets what it accepted befor
   expect((await listWith(earlier)).status).toBe(200);
   await hub.admin.patch('settings', { 'tokenIssuer.audiences': ['api://toolway'] });
   expect((await listWith(earlier)).status).toBe(401);
+  expect((await listWith(earlier)).json.error.message).toMatch(/"aud".*tokenIssuer\.audiences/);
   expect(await toolsWith({ aud: 'api://toolway' }, '')).toEqual(['a-one']);
 });
 

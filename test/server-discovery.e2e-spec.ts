@@ -184,9 +184,9 @@ describe('a server', () => {
     expect(server.received['/register'].map(({ grant_types: types }) => types.length)).toEqual([2, 1]);
   });
 
-  it('that refuses to register the hub is quoted', async () => {
+  it('that refuses to register the hub is quoted, with the remedy', async () => {
     server.routes['/register'] = (_, response) => sendJson(response, { error: 'invalid_redirect_uri' }, 400);
-    expect(await refusal()).toContain('invalid_redirect_uri');
+    expect(await refusal()).toMatch(/invalid_redirect_uri.*register a client there.*\/oauth\/callback/);
   });
 
   describe('keeps its sign-in', () => {

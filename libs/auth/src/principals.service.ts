@@ -109,11 +109,14 @@ export class PrincipalsService implements OnModuleDestroy {
     const anonymous = this.keyring.byId.get(ANONYMOUS);
     if (anonymous && (this.environment.allowRemoteAnonymous || isLocalRequest(request))) return anonymous;
     const remedy = `Send the header "${header}: Bearer <key>"`;
+    const { 'oauthServer.enabled': hasServer, 'tokenIssuer.enabled': hasIssuer } = this.settings.current;
+    const needed =
+      hasServer || hasIssuer ? 'A key is required, unless the client signs in by OAuth' : 'A key is required';
     throw new Refusal(
       'key_required',
       anonymous
         ? `Anonymous access covers only clients on the hub's own machine. ${remedy}, or start the hub with TOOLWAY_ALLOW_ANONYMOUS=true.`
-        : `A key is required. ${remedy}. ${NEW_KEY}`,
+        : `${needed}. ${remedy}. ${NEW_KEY}`,
     );
   }
 

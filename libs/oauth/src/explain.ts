@@ -1,4 +1,4 @@
-const MAX_LENGTH = 500;
+const MAX_LENGTH = 700;
 
 type Fault = Partial<Error> & Record<string, unknown>;
 

@@ -8,7 +8,7 @@ function errorFor(error: unknown): TransportError {
   if (error instanceof SignInNeeded) {
     const remedy = 'Connect it in the console, or with "toolway servers connect".';
     return new TransportError(
-      'The server needs a sign-in.',
+      'The server needs a sign-in, or more scope. An admin must connect it.',
       new Failure('needs_sign_in', `The server needs a sign-in: ${error.message}.`, remedy),
     );
   }

@@ -8,6 +8,7 @@ import { labelSchema } from '@toolway/servers';
 import { SettingsService } from '@toolway/settings';
 import { ViewsService } from '@toolway/view';
 import type { JWTPayload, JWTVerifyGetKey } from 'jose';
+import { JWTClaimValidationFailed } from 'jose/errors';
 import { jwtVerify } from 'jose/jwt/verify';
 import { LRUCache } from 'lru-cache';
 import { endpointPathIn } from '../resource.ts';
@@ -20,6 +21,9 @@ const CLOCK_TOLERANCE_S = 30;
 const GRACE_MS = 300_000;
 const SWEEP_MS = 60_000;
 const MAX_HOLDERS = 50_000;
+const WRONG_AUDIENCE = 'has a wrong "aud"';
+/** For what another sign-in would not mend. */
+const TELL_AN_ADMIN = "Tell the hub's admin.";
 
 /** What a verified token says. As JSON it is the principal's proof. */
 interface Facts {
@@ -85,9 +89,14 @@ export class IssuerTokens implements TokenKind, OnModuleDestroy {
       requiredClaims: ['exp'],
       clockTolerance: CLOCK_TOLERANCE_S,
     };
-    const { payload } = await jwtVerify(token, this.keys.memo(issuer), checks).catch(refuseInvalid);
+    const { payload } = await jwtVerify(token, this.keys.memo(issuer), checks).catch((error: unknown) => {
+      if (error instanceof JWTClaimValidationFailed && error.claim === 'aud')
+        throw refusedToken(WRONG_AUDIENCE, 'That must have a value of the setting tokenIssuer.audiences.');
+      return refuseInvalid(error);
+    });
     const subject = labelSchema.safeParse(textAt(payload, current['tokenIssuer.subjectClaim'])).data;
-    if (subject === undefined) throw refusedToken('lacks the claim of the setting tokenIssuer.subjectClaim');
+    if (subject === undefined)
+      throw refusedToken('lacks the claim of the setting tokenIssuer.subjectClaim', TELL_AN_ADMIN);
     const facts: Facts = {
       terms,
       subject,
@@ -121,9 +130,16 @@ export class IssuerTokens implements TokenKind, OnModuleDestroy {
 
   private endpointIdIn({ aud = [] }: JWTPayload, address: string): string {
     if (address === '')
-      throw refusedToken('cannot be checked for its audience without PUBLIC_URL or the setting tokenIssuer.audiences');
+      throw refusedToken(
+        'cannot be checked for its audience without PUBLIC_URL or the setting tokenIssuer.audiences',
+        TELL_AN_ADMIN,
+      );
     const [path] = [aud].flat().flatMap((audience) => endpointPathIn(audience, address) ?? []);
-    if (path === undefined) throw refusedToken('has a wrong "aud"');
+    if (path === undefined)
+      throw refusedToken(
+        WRONG_AUDIENCE,
+        "That must be the endpoint's URL, while the setting tokenIssuer.audiences is empty.",
+      );
     return this.views.endpointAt(path).id;
   }
 

@@ -20,8 +20,8 @@ export interface TokenKind {
   principalOf(id: string, proof: string | undefined): Principal | undefined;
 }
 
-export const refusedToken = (why: string): Refusal =>
-  new Refusal('token_refused', `The access token ${why}. Sign in again.`, undefined, why);
+export const refusedToken = (why: string, remedy = 'Sign in again.'): Refusal =>
+  new Refusal('token_refused', `The access token ${why}. ${remedy}`, undefined, why);
 
 /** Turns what `jwtVerify` rejects with into a refusal. */
 export function refuseInvalid(error: unknown): never {

@@ -9,6 +9,7 @@ import { sdk, type Authority } from './grant.ts';
 import { trustedBy, type RemoteServer } from './remote-server.ts';
 import { isOnLoopback, isSecureAddress } from './secure-address.ts';
 
+const MAX_QUOTED_LENGTH = 200;
 /** Short, because a server that has forgotten a client tells only the browser. */
 const REUSE_MS = 600_000;
 
@@ -20,6 +21,9 @@ export const clientMetadataFor = (redirectUri: string): OAuthClientMetadata => (
   response_types: ['code'],
   application_type: redirectUri.startsWith('https:') && !isOnLoopback(new URL(redirectUri)) ? 'web' : 'native',
 });
+
+const presetRemedy = (redirectUri: string): string =>
+  `An admin must register a client there, with the redirect address ${redirectUri}, and put it in the server's "oauth"`;
 
 /** Who the hub is to an authorization server: a preset client, its metadata document, or else a new registration. */
 @Injectable()
@@ -41,9 +45,7 @@ export class Registrations {
     const documentUrl = this.settings.current['oauth.clientMetadataUrl'];
     if (documentUrl && metadata.client_id_metadata_document_supported) return { client_id: documentUrl };
     if (!metadata.registration_endpoint) {
-      throw new Error(
-        `${issuer} lets no client register itself. An admin must register one there, with the redirect address ${redirectUri}, and put it in the server's "oauth"`,
-      );
+      throw new Error(`${issuer} lets no client register itself. ${presetRemedy(redirectUri)}`);
     }
 
     const id = JSON.stringify([server.url, issuer, redirectUri, scope]);
@@ -91,7 +93,10 @@ export class Registrations {
       // Some that do not list refresh tokens issue them all the same, and others refuse a client that asks.
       if (status === 400 && grants?.includes('refresh_token') === false)
         return send({ grant_types: ['authorization_code'] });
-      throw isGuess && status !== 400 ? new Error(noMetadataAt(issuer)) : error;
+      if (isGuess && status !== 400) throw new Error(noMetadataAt(issuer));
+      if (!(error instanceof RegistrationRejectedError) || ![400, 401, 403].includes(error.status)) throw error;
+      const words = error.body.slice(0, MAX_QUOTED_LENGTH) || `HTTP ${error.status}`;
+      throw new Error(`${issuer} refuses to register the hub: ${words}. ${presetRemedy(redirectUri)}`);
     });
   }
 }
