@@ -1,3 +1,8 @@
+import { execFile } from 'node:child_process';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import { startApiHub } from './support/api.ts';
 import { bearer, countsOf, fixture, offering, stopHubs, textOf } from './support/hub.ts';
 import { until } from './support/upstreams.ts';
@@ -104,4 +109,13 @@ it('cancels the call of a client that has gone', async () => {
   await until(async () => (await countsOf(client, 'a')).calls.sleep === 1);
   leave.abort();
   await until(async () => (await countsOf(client, 'a')).cancellations === 1);
+});
+
+it('serves a client that is generated from its document', async () => {
+  const FOLDER = hub.storage.dataDir;
+  await writeFile(join(FOLDER, 'package.json'), '{"type":"module"}');
+  const script = fileURLToPath(new URL('fixtures/generated-tools-script.mjs', import.meta.url));
+  const env = { FOLDER, DOCUMENT: `${hub.url}/rest/openapi.json`, KEY: all };
+  const { stdout } = await promisify(execFile)(process.execPath, [script], { env, cwd: FOLDER });
+  expect(JSON.parse(stdout)).toEqual(['generated', 'key_refused']);
 });

@@ -7,6 +7,7 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { setTimeout } from 'node:timers/promises';
 import { CatalogService, History } from '@toolway/catalog';
 import { ChangesService } from '@toolway/changes';
 import { createLogger, Environment } from '@toolway/environment';
@@ -18,6 +19,7 @@ import { report } from '../relay/report.ts';
 import { madeUpService } from './made-up-service.ts';
 
 const ROUNDS = 3;
+const SETTLE_MS = 1500;
 const ACTOR = { kind: 'system', name: 'benchmark' } as const;
 
 let description = '';
@@ -72,6 +74,8 @@ async function load() {
   pauses.disable();
   const figures = { seconds, pauseMs: pauses.max / 1e6, heapMb: heapMb() - before, tools: items.length, problems };
   await changes.write(ACTOR, (change) => servers.remove(change, [id]));
+  // Or the next round would be credited with what this one lets go of.
+  await setTimeout(SETTLE_MS);
   return figures;
 }
 

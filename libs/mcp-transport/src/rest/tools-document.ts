@@ -34,7 +34,7 @@ const holding = (schema: object, type = 'application/json'): object => ({ conten
 class Components {
   readonly schemas = new Map<string, unknown>([
     ['ToolResult', RESULT],
-    ['Problem', { ...z.toJSONSchema(problemSchema), $schema: undefined, id: undefined }],
+    ['Problem', { ...z.toJSONSchema(z.looseObject(problemSchema.shape)), $schema: undefined }],
   ]);
 
   add(wanted: string, given: JsonObject): object {
