@@ -334,9 +334,53 @@ describe('an export', () => {
       perUser: { oauth: true, headers: [{ name: 'X-Key', prefix: 'Key ', required: false }, { name: 'X-Team' }] },
     });
     await admin.put('servers/plain', { enabled: false, connection: remote({}) });
+    await admin.put('servers/shop', {
+      enabled: false,
+      review: 'hold',
+      connection: {
+        type: 'openapi',
+        url: 'http://127.0.0.1:9/v1',
+        openapi: {
+          url: 'http://127.0.0.1:9/openapi.json?key=query-secret',
+          operations: ['tag:orders'],
+          exceptOperations: ['DELETE *'],
+          externalRefs: true,
+          security: { type: 'query', name: 'key', value: 'header-secret' },
+        },
+      },
+      tools: { find: { readOnly: true }, '*': { readOnly: false } },
+    });
+    const schema = { openapi: '3.1.0', servers: [{ url: 'http://127.0.0.1:9' }], paths: {}, 'x-empty': [null, ''] };
+    await admin.put('servers/inline', {
+      enabled: false,
+      connection: { type: 'openapi', openapi: { schema, security: { type: 'basic', value: 'ann:header-secret' } } },
+    });
+    await admin.put('servers/house', {
+      enabled: false,
+      connection: {
+        type: 'library',
+        prompts: [
+          {
+            name: 'house-rules',
+            title: 'Rules',
+            template: '{{a}} ${HOME}',
+            arguments: [{ name: 'a', required: true }],
+          },
+          { name: 'blank', template: '' },
+        ],
+        resources: [{ uri: 'docs://guide', mimeType: 'text/markdown', content: '# 风格\n' }],
+      },
+      prompts: { 'house-rules': { enabled: false, description: 'Mine.' } },
+    });
+    await admin.put('servers/bare', { enabled: false, connection: { type: 'library' } });
     await admin.put('groups/dev', {
       mode: 'smart',
-      members: [{ server: 'fs' }, { server: 'web', alias: 'w', tools: [], tags: { a: 'b' } }],
+      members: [
+        { server: 'fs' },
+        { server: 'web', alias: 'w', tools: [], tags: { a: 'b' } },
+        { server: 'shop', tools: ['get_*', 'find'], exceptTools: ['*_all'], readOnly: true },
+      ],
+      rules: [{ serverTags: { team: 'a' }, tools: ['read_*'], prompts: [] }, { readOnly: true }],
     });
     await admin.put('users/ann', {
       role: 'operator',

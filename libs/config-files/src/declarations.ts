@@ -21,6 +21,8 @@ export interface Section<Value> {
 export interface DeclaredServer extends ServerFields {
   /** Which of the file's users may use it. Admins always may. */
   audience: { everyone: boolean; owner: string | undefined };
+  /** Of a library, the names and URIs of the items that could not be read. They stay as they are. */
+  unread?: Record<'prompts' | 'resources', Section<never>['held']>;
 }
 
 export interface DeclaredGroup extends Omit<GroupFields, 'members'> {

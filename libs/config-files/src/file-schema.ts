@@ -2,10 +2,12 @@
 import { callLimitsSchema, timeSchema } from '@toolway/access';
 import { keySchema, teamSchema, userSchema } from '@toolway/auth';
 import { groupSchema } from '@toolway/groups';
-import { connectionSchema, serverFieldsSchema } from '@toolway/servers';
+import { connectionSchema, promptSchema, resourceSchema, serverFieldsSchema } from '@toolway/servers';
 import { settingsSchema } from '@toolway/settings';
 import { z } from 'zod';
 import { accessTypeSchema, keyKindSchema } from './dialects/access-sections.ts';
+import { keyPlaceSchema } from './dialects/identity/openapi-security.ts';
+import { LIBRARY_NAME } from './dialects/library.ts';
 import { visibilitySchema } from './dialects/mcp-settings.ts';
 import { EXPANDED, RESPELLED } from './dialects/system-config.ts';
 
@@ -15,7 +17,15 @@ const HINTS: Record<string, string> = {
   type: 'How it is reached. A "url" with no type is tried as Streamable HTTP, then as SSE.',
   command: 'The program of a stdio server.',
   env: 'Variables for its process. ${NAME} is a variable of the hub.',
-  url: 'The address of a remote server.',
+  url: 'The address of a remote server. Of a REST service, the base of its paths; in "openapi", that of its description.',
+  openapi: 'The description of a REST service, and which of its operations become tools.',
+  operations: 'Each is a name, "tag:<tag>" or "<METHOD> <path>", in which "*" stands for any text.',
+  externalRefs: 'Follows references to other documents.',
+  review: 'What becomes of a definition that is new or has changed.',
+  overrides: "Of a library's prompts and resources.",
+  rules: 'They take in servers by their tags. The first that fits a server counts.',
+  toolPatterns: 'Selects tools by patterns, in which "*" stands for any text.',
+  exceptTools: 'Names and patterns of tools to leave out.',
   literal: 'Takes ${NAME} and $NAME as plain text.',
   inheritEnv: "More of the hub's variables to pass on: their names, or true for all.",
   oauth: 'How the hub signs in to it, as far as the hub cannot find that out.',
@@ -27,7 +37,6 @@ const HINTS: Record<string, string> = {
   startOnDemand: 'Runs it only from a call until it has been idle for idleTimeoutMs.',
   isolation: '"session" gives each client a copy of its own.',
   options: 'Time limits, in milliseconds.',
-  tools: 'Overrides by name. "*" stands for all others.',
   pinnedTools: 'Listed beside the meta-tools.',
   visibility: '"public" grants it to all users of this file.',
   password: 'A bcrypt hash.',
@@ -63,6 +72,35 @@ const texts = { args: z.array(scalar), env: z.record(z.string(), scalar) };
 const limits = only(callLimitsSchema.unwrap().shape).meta({ id: 'Limits' });
 const grant = only({ all: z.boolean(), groups: names, servers: names }).meta({ id: 'Grant' });
 
+const listed = { id: z.string(), enabled: z.boolean() };
+const argument = only({ name: z.string(), title: z.string(), description: z.string(), required: z.boolean() }, 'name');
+const prompts = z
+  .array(only({ ...promptSchema.shape, ...listed, arguments: z.array(argument) }, 'name', 'template'))
+  .meta({ id: 'Prompts' });
+const resources = z.array(only({ ...resourceSchema.shape, ...listed }, 'uri', 'content')).meta({ id: 'Resources' });
+
+function openApiSchema(): z.ZodType {
+  const { security, ...fields } = connectionSchema.options[1].shape.openapi.unwrap().shape;
+  const text = z.string();
+  const client = { clientId: text, clientSecret: text, scopes: names, token: text };
+  const mcpHubs = {
+    type: z.enum(['none', 'apiKey', 'http', 'oauth2', 'openIdConnect']),
+    apiKey: only({ name: text, in: keyPlaceSchema, value: text }, 'name', 'in', 'value'),
+    http: only({ scheme: z.enum(['basic', 'bearer']), bearerFormat: text, credentials: text }, 'scheme', 'credentials'),
+    oauth2: only({ ...client, tokenUrl: text, expiresAt: z.number() }),
+    openIdConnect: z.strictObject({ ...client, url: text }).partial(),
+  };
+  return only({
+    ...fields,
+    version: text,
+    passthroughHeaders: names,
+    security: z.union([
+      z.strictObject(security.unwrap().shape),
+      z.strictObject(mcpHubs).partial().required({ type: true }),
+    ]),
+  });
+}
+
 function serverSchema(): z.ZodType {
   const [stdio, remote] = connectionSchema.options;
   const { name, connection, ...fields } = serverFieldsSchema.shape;
@@ -73,16 +111,18 @@ function serverSchema(): z.ZodType {
     ...remote.shape,
     ...fields,
     ...texts,
-    type: z.enum(['stdio', 'streamable-http', 'http', 'streamableHttp', 'sse', 'auto']),
+    type: z.enum(['stdio', 'streamable-http', 'http', 'streamableHttp', 'sse', 'auto', 'openapi', 'library']),
+    openapi: openApiSchema(),
     oauth: z.strictObject(remote.shape.oauth.unwrap().shape),
     perUser: z.strictObject(fields.perUser.unwrap().shape),
     managedProcess: only({ ...remote.shape.managedProcess.unwrap().shape, ...texts }, 'command'),
     instances: z.array(only({ ...fields.instances.unwrap().element.shape, ...texts })),
     options: only(fields.options.unwrap().shape),
     limits,
-    tools: overrides,
-    prompts: overrides,
-    resources: overrides,
+    tools: overrides.describe('Overrides by name. "*" stands for all others.'),
+    prompts: z.union([overrides, prompts]),
+    resources: z.union([overrides, resources]),
+    overrides: only({ tools: overrides, prompts: overrides, resources: overrides }),
     disabledTools: names,
     includeTools: names,
     disabled: z.boolean(),
@@ -95,7 +135,10 @@ function serverSchema(): z.ZodType {
       (other) => [other, shape[key as keyof typeof SPELLINGS].describe(`Another spelling of "${key}".`)] as const,
     ),
   );
-  const anyOf = ['command', 'url', ...SPELLINGS.url].map((key) => ({ required: [key] }));
+  const anyOf = [
+    ...['command', 'url', ...SPELLINGS.url, 'openapi'].map((key) => ({ required: [key] })),
+    { required: ['type'], properties: { type: { const: 'library' } } },
+  ];
   return only({ ...shape, ...Object.fromEntries(spellings) }).meta({ id: 'Server', anyOf });
 }
 
@@ -123,7 +166,7 @@ function settingsTree(): z.ZodType {
 }
 
 function fileSchema(): z.ZodType {
-  const { members, ...group } = groupSchema.shape;
+  const { members, rules, ...group } = groupSchema.shape;
   const { serverId, ...member } = members.unwrap().element.shape;
   const { username, email, identity, role, enabled } = userSchema.shape;
   const { name, tokenHash, tokenPrefix, previous } = keySchema.shape;
@@ -138,8 +181,17 @@ function fileSchema(): z.ZodType {
     exportedBy: text.describe('On import, each entry of such a file replaces the stored one whole.'),
     mcpServers: z.record(text, serverSchema()),
     groups: z.array(
-      only({ ...group, servers: z.array(z.union([text, only({ name: text, ...member }, 'name')])) }, 'name'),
+      only(
+        {
+          ...group,
+          servers: z.array(z.union([text, only({ name: text, ...member, toolPatterns: names }, 'name')])),
+          rules: z.array(only(rules.unwrap().element.shape)),
+        },
+        'name',
+      ),
     ),
+    prompts: prompts.describe(`They become the server "${LIBRARY_NAME}".`),
+    resources: resources.describe(`They become the server "${LIBRARY_NAME}".`),
     users: z.array(only(user, 'username')),
     teams: z.array(only({ name, description, members: names, providerGroups, grant }, 'name')),
     bearerKeys: z.array(only({ ...key, ...token, ...reach })),

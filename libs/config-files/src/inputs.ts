@@ -1,11 +1,13 @@
 // `${input:name}` stands for a value that the user has yet to give: a secret that an export left out, a client's
 // prompt, or a README's example. A server that has one is shown as needing a value.
+import { isDeepStrictEqual } from 'node:util';
 import { MASK } from '@toolway/changes';
 import type { Variables } from '@toolway/environment';
 import {
   behind,
   connectionOf,
   instancesOf,
+  isRemote,
   mapTexts,
   PARTLY,
   resolvePlaceholders,
@@ -17,7 +19,7 @@ type Launch = Pick<Server, 'name' | 'connection' | 'instances'>;
 const INPUT = /\$\{input:[^{}]+\}/;
 const ONLY_AN_INPUT = /^(\w+ )?\$\{input:[^{}]+\}$/;
 const EXAMPLE = /^((?:Bearer|Basic|Token) |--?[\w-]+=)?(?:<[\w .-]{2,80}>|your[-_ ][\w -]{2,80}|[\w-]{2,80}[-_]here)$/i;
-const CREDENTIAL_FIELD = /(^|\.)(env|headers)\.|^oauth\.(clientSecret|privateKey)$/;
+const CREDENTIAL_FIELD = /(^|\.)(env|headers)\.|^oauth\.(clientSecret|privateKey)$|^openapi\.security\.value$/;
 
 const inputFor = (server: Launch, field: string): string =>
   `\${input:${`${server.name}.${field}`.replace(/[{}]/g, '_')}}`;
@@ -62,9 +64,13 @@ export const withoutExamples = <Given extends Launch>(server: Given): Given =>
 export const exampleFields = (server: Launch): string[] =>
   [...textsOf(server)].flatMap(([field, text]) => (field !== 'command' && EXAMPLE.test(text) ? field : []));
 
+/** With no `url`, an inline description says where its service is. */
+const addressGiverOf = ({ connection }: Launch): unknown =>
+  isRemote(connection) && connection.url === '' ? connection.openapi?.schema : undefined;
+
 /** With the stored values in place of its inputs, provided that they would go to the same program or address. */
 export function withStoredValues<Given extends Launch>(server: Given, stored: Launch | undefined): Given {
-  if (!stored) return server;
+  if (!stored || !isDeepStrictEqual(addressGiverOf(server), addressGiverOf(stored))) return server;
   const known = textsOf(stored);
   const agrees = (text: string, field: string): boolean => known.has(field) && fits(text, known.get(field) ?? '');
   const isSame = [...textsOf(server)].every(([field, text]) => CREDENTIAL_FIELD.test(field) || agrees(text, field));

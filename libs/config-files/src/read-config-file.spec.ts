@@ -217,7 +217,10 @@ describe('a server', () => {
     [{}, 'mcpServers.fs needs a "command" or a "url"'],
     ['npx fs', 'mcpServers.fs must be an object'],
     [{ type: 'sse' }, 'mcpServers.fs.url is missing'],
-    [{ type: 'grpc', url }, 'mcpServers.fs.type must be stdio, streamable-http, sse or auto, not "grpc"'],
+    [
+      { type: 'grpc', url },
+      'mcpServers.fs.type must be stdio, streamable-http, sse, auto, openapi or library, not "grpc"',
+    ],
     [{ type: 'ws', url }, 'mcpServers.fs.type is WebSocket'],
     [{ url: 'localhost/mcp' }, 'mcpServers.fs.url must be an http:// or https:// address'],
     [{ url, headers: { 'X Key': 'v' } }, 'a key of mcpServers.fs.headers is not a header name'],

@@ -4,7 +4,10 @@ import type { ServerFields } from '../applied-content.ts';
 import type { Item } from '../item.ts';
 import type { Habits } from './habits.ts';
 import { readOAuth } from './identity/server-oauth.ts';
+import { readLibrary } from './library.ts';
+import { readOpenApi } from './openapi.ts';
 import { readStated } from './read-stated.ts';
+import { isServerEntry } from './shapes.ts';
 
 type Type = Connection['type'] | 'managed';
 
@@ -19,6 +22,8 @@ const TYPES = new Map<string, Type>([
   ['remote', 'streamable-http'],
   ['streamablehttplocal', 'managed'],
   ['auto', 'auto'],
+  ['openapi', 'openapi'],
+  ['library', 'library'],
 ]);
 const UNSERVED_TYPES = new Map([
   ['ws', 'is WebSocket, which the hub does not speak'],
@@ -41,6 +46,9 @@ export function readConnection(entry: Item, habits: Habits = {}): ServerFields['
   const stated = readType(named.isUnset && isProtocolType ? protocol : named, habits);
   const others = isProtocolType ? entry.without(['protocol']) : entry;
 
+  if (stated === 'library') return { type: stated, ...readLibrary(entry), ...readStated(others, SHARED_FIELDS) };
+  if (stated === 'openapi' || (stated === undefined && entry.peek('openapi')?.isMap && !isServerEntry(entry)))
+    return readRestService(entry, habits);
   if (stated !== 'stdio') {
     const url = holder.get('httpUrl', 'baseUrl', 'serverUrl', 'url', 'endpoint');
     if (stated !== undefined || !url.isUnset) {
@@ -64,6 +72,25 @@ export function readConnection(entry: Item, habits: Habits = {}): ServerFields['
     }
   }
   return { type: 'stdio', ...readProgram(holder), ...readStated(others, SHARED_FIELDS) };
+}
+
+function readRestService(entry: Item, habits: Habits): ServerFields['connection'] {
+  const { openapi, oauth: client, passthroughHeaders } = readOpenApi(entry.get('openapi'));
+  const [url, program, own] = [entry.get('url', 'baseUrl'), entry.get('managedProcess'), readOAuth(entry, habits)];
+  if (own && client) throw entry.get('oauth').fault('does not go with the client in openapi.security');
+  const oauth = own ?? client;
+  return {
+    type: 'openapi',
+    url: url.isUnset ? undefined : readAddress(url),
+    openapi,
+    headers: readHeaders(entry),
+    ...(oauth && { oauth }),
+    ...(!program.isUnset && { managedProcess: readManagedProcess(program) }),
+    ...readStated(entry, REMOTE_FIELDS),
+    ...(passthroughHeaders && {
+      passthroughHeaders: [...new Set([...(entry.get('passthroughHeaders').texts() ?? []), ...passthroughHeaders])],
+    }),
+  };
 }
 
 function readAddress(item: Item): string {
@@ -120,6 +147,6 @@ function readType(item: Item, { typeOf }: Habits): Type | undefined {
   if (spelling === undefined) return undefined;
   const type = typeOf?.(spelling) ?? TYPES.get(plain(spelling));
   if (type) return type;
-  const unknown = `must be stdio, streamable-http, sse or auto, not ${JSON.stringify(spelling.slice(0, 40))}`;
+  const unknown = `must be stdio, streamable-http, sse, auto, openapi or library, not ${JSON.stringify(spelling.slice(0, 40))}`;
   throw item.fault(UNSERVED_TYPES.get(plain(spelling)) ?? unknown);
 }

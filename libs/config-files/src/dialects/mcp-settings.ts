@@ -1,14 +1,16 @@
-import { descriptionSchema, labelSchema, nameSchema } from '@toolway/servers';
-import { modeSchema, SECRET_SETTINGS } from '@toolway/settings';
-import type { DeclaredGroup, DeclaredServer, Section } from '../declarations.ts';
+import { SECRET_SETTINGS } from '@toolway/settings';
+import type { DeclaredServer, Section } from '../declarations.ts';
 import type { Item } from '../item.ts';
 import { readKeys, readLegacyKey, readTeams, readUsers } from './access-sections.ts';
 import type { Dialect, Reading } from './dialect.ts';
 import { expandedText } from './expanded-text.ts';
+import { readGroups } from './groups.ts';
+import { withOwnLibrary } from './library.ts';
 import { attempt, readSection } from './read-section.ts';
 import { readServerEntry } from './server-entry.ts';
+import { hasOwnLibrary } from './shapes.ts';
 import { readSystemConfig } from './system-config.ts';
-import { oneOf, textAs } from './text-as.ts';
+import { oneOf } from './text-as.ts';
 
 const SECTIONS = ['mcpServers', 'groups', 'users', 'teams', 'bearerKeys', 'systemConfig', 'exportedBy'];
 
@@ -21,7 +23,7 @@ export const separatorsOf = (stated: unknown): string[] => [stated, '-', '__'].f
 export const mcpSettings: Dialect<'toolway'> = {
   id: 'toolway',
   name: 'Toolway',
-  recognises: (root) => SECTIONS.some((key) => root.peek(key)),
+  recognises: (root) => SECTIONS.some((key) => root.peek(key)) || hasOwnLibrary(root),
 
   read(root, reading) {
     root.get('$schema');
@@ -44,7 +46,7 @@ export const mcpSettings: Dialect<'toolway'> = {
     const legacyKey = root.get('bearerKeys').isUnset ? routing?.peek('bearerAuthKey') : undefined;
 
     return {
-      servers: readServers(root.get('mcpServers'), separators, reading),
+      servers: withOwnLibrary(readServers(root.get('mcpServers'), separators, reading), root, reading.findings),
       groups: readGroups(root.get('groups'), reading),
       users: readUsers(root.get('users'), reading),
       teams: readTeams(root.get('teams'), reading),
@@ -74,53 +76,6 @@ function readServers(section: Item, separators: string[], { findings }: Reading)
       return { key: fields.name, name: fields.name, value: { ...fields, audience: readAudience(item) } };
     },
   });
-}
-
-function readGroups(section: Item, { findings }: Reading): Section<DeclaredGroup> {
-  const mapKeyOf = (item: Item): string | undefined => (typeof item.key === 'string' ? item.key : undefined);
-  return readSection(section, findings, {
-    noun: 'group',
-    itemsOf: () => (section.isMap ? section.fields().values() : section.list()),
-    identify: (item) => item.peek('id')?.text() ?? mapKeyOf(item) ?? item.peek('name')?.text(),
-    read(item) {
-      const mapKey = mapKeyOf(item) && item.check(nameSchema, item.key);
-      const name = textAs(nameSchema, item.get('name')) ?? mapKey;
-      if (!name) throw item.get('name').fault('is missing');
-      const id = textAs(nameSchema, item.get('id')) ?? (mapKey && mapKey !== name ? mapKey : undefined);
-      const value = {
-        id,
-        name,
-        description: textAs(descriptionSchema, item.get('description')),
-        mode: item.get('mode').parse(modeSchema),
-        members: readMembers(item.get('servers')),
-      };
-      // No id starts with "$".
-      return { key: id ?? `$${name}`, name, value };
-    },
-  });
-}
-
-const readSelector = (item: Item): string[] | undefined => (item.content === 'all' ? undefined : item.texts());
-
-function readMembers(list: Item): DeclaredGroup['members'] {
-  const members = new Map<string, DeclaredGroup['members'][number]>();
-  for (const item of list.list()) {
-    const member = item.isMap
-      ? {
-          server: item.get('name').requiredText(),
-          alias: textAs(labelSchema, item.get('alias')),
-          tools: readSelector(item.get('tools')),
-          prompts: readSelector(item.get('prompts')),
-          resources: readSelector(item.get('resources')),
-          tags: item.get('tags').isUnset ? undefined : item.get('tags').textsByName(),
-          pinnedTools: item.get('pinnedTools').texts(),
-        }
-      : { server: item.requiredText() };
-    const first = members.get(member.server);
-    if (first && JSON.stringify(first) !== JSON.stringify(member)) throw item.fault('lists a server a second time');
-    members.set(member.server, member);
-  }
-  return [...members.values()];
 }
 
 function readDatabaseUrl(smartRouting: Item | undefined, { findings, variables }: Reading): string | undefined {

@@ -39,6 +39,7 @@ function saidIn(map: Item): Said[] {
       : {
           enabled: readEnabled(item),
           description: item.get('description').text(),
+          readOnly: item.get('readOnly').boolean(),
           exact: item.get('exact').boolean(),
           alsoMatches: item.get('alsoMatches').text(),
         },
@@ -47,7 +48,7 @@ function saidIn(map: Item): Said[] {
 
 function merged(said: Said[], prefixes: string[]): Record<string, Partial<Override>> {
   const overrides = new Map<string, Partial<Override>>();
-  for (const [key, { enabled, description, exact, alsoMatches }] of said) {
+  for (const [key, { enabled, description, readOnly, exact, alsoMatches }] of said) {
     // One separator may begin another, as "_" does "__", and a deny must hold under either reading.
     const readings = prefixes.filter((one) => key.startsWith(one) && key !== one).map((one) => key.slice(one.length));
     for (const name of readings.length > 0 && !exact ? readings : [key]) {
@@ -55,6 +56,7 @@ function merged(said: Said[], prefixes: string[]): Record<string, Partial<Overri
       overrides.set(name, {
         enabled: earlier?.enabled === false ? false : (enabled ?? earlier?.enabled),
         description: description ?? earlier?.description,
+        readOnly: earlier?.readOnly === false ? false : (readOnly ?? earlier?.readOnly),
         alsoMatches: name === key ? (alsoMatches ?? earlier?.alsoMatches) : key,
       });
     }

@@ -25,7 +25,7 @@ export const bareVariables: Rewrite = (text, field) => {
   );
 };
 
-const FIELDS = ['command', 'args', 'env', 'cwd', 'url', 'headers', 'oauth', 'roots'];
+const FIELDS = ['command', 'args', 'env', 'cwd', 'url', 'headers', 'oauth', 'security', 'roots'];
 
 /** Rewrites each text in which variables are resolved at launch. */
 export function rewritten(server: ServerFields, rewrite: Rewrite): ServerFields {
@@ -39,7 +39,7 @@ export function rewritten(server: ServerFields, rewrite: Rewrite): ServerFields 
   };
   const fieldsOf = <T extends object>(holder: T): T =>
     mapValues(holder, (value, key) => {
-      if (key === 'managedProcess') return fieldsOf(value as object);
+      if (key === 'managedProcess' || key === 'openapi') return fieldsOf(value as object);
       return FIELDS.includes(key) ? texts(value, key) : value;
     });
   return { ...server, connection: fieldsOf(server.connection), instances: server.instances?.map(fieldsOf) };

@@ -16,10 +16,11 @@ import { zed } from './clients/zed.ts';
 import type { Dialect } from './dialect.ts';
 import { lite } from './lite/lite.ts';
 import { mcpSettings } from './mcp-settings.ts';
-import { foreignWrapperIn, isServerEntry, valuesOf } from './shapes.ts';
+import { foreignWrapperIn, hasOwnLibrary, isServerEntry, valuesOf } from './shapes.ts';
 
 /** No client has these, so with one of them a file is ours, whatever was pasted into it. */
 const OWN_KEYS = ['groups', 'users', 'teams', 'bearerKeys', 'systemConfig', 'exportedBy'];
+const PLAIN_KEYS = ['mcpServers', '$schema', 'prompts', 'resources'];
 
 /** The first to recognise a file reads it. */
 const DIALECTS = [
@@ -63,8 +64,8 @@ export function dialectOf(root: Item, form: Form, isFollowed: boolean): Dialect<
   const hasWrapper = root.peek('mcpServers') !== undefined;
   // In a text with no wrapper, "teams" may be the name of a server.
   const hasOwnKey = OWN_KEYS.flatMap((key) => root.peek(key) ?? []).some((item) => hasWrapper || !isServerEntry(item));
-  const isPlain = hasWrapper && valuesOf(root).every(({ key }) => key === 'mcpServers' || key === '$schema');
-  if (form.syntax === 'json' && (hasOwnKey || (isFollowed && isPlain))) {
+  const isPlain = hasWrapper && valuesOf(root).every(({ key }) => PLAIN_KEYS.includes(String(key)));
+  if (form.syntax === 'json' && (hasOwnKey || hasOwnLibrary(root) || (isFollowed && isPlain))) {
     // Read as ours, it would seem to have no servers, and to apply that would remove them all.
     return !hasWrapper && foreignWrapperIn(root) ? undefined : mcpSettings;
   }

@@ -4,6 +4,7 @@ import type { Item } from '../item.ts';
 import { readConnection } from './connection.ts';
 import type { Habits } from './habits.ts';
 import { readPerUser } from './identity/per-user.ts';
+import { readLibraryOverrides } from './library.ts';
 import { readLimits } from './limits.ts';
 import { readEnabled, readOverrides } from './overrides.ts';
 import { rewritten } from './placeholders.ts';
@@ -23,21 +24,24 @@ const NEVER_FOLLOWED = new Map([
 export function readServerEntry(entry: Item, separators: readonly string[], habits: Habits = {}): ServerFields {
   const name = entry.check(nameSchema, habits.name ?? entry.key);
   const options = readStated(entry.get('options'), OPTIONS);
+  const connection = readConnection(entry, habits);
   const stated: ServerFields = {
     name,
     description: entry.get('description').text(),
     enabled: readEnabled(entry),
     // Some clients keep a list of labels under this key.
     tags: entry.peek('tags')?.isList ? undefined : entry.get('tags').textsByName(),
-    connection: readConnection(entry, habits),
+    connection,
     instances: entry.get('instances').isUnset ? undefined : entry.get('instances').list().map(readInstance),
     isolation: entry.get('perSessionClient').boolean() ? 'session' : undefined,
     ...(startsLater(entry) && { startOnDemand: true }),
-    ...readStated(entry, SUPERVISION_FIELDS),
+    ...readStated(entry, [...SUPERVISION_FIELDS, 'review']),
     perUser: readPerUser(entry.get('perUser')),
     options: { ...readTimeouts(entry, options, habits), ...options },
     limits: readLimits(entry),
-    ...readOverrides(entry, prefixesOf(name, separators)),
+    ...(connection.type === 'library'
+      ? readLibraryOverrides(entry)
+      : readOverrides(entry, prefixesOf(name, separators))),
     pinnedTools: entry.get('pinnedTools').texts(),
   };
   const suppressed = entry.get('anythingllm').get('suppressedTools').texts() ?? [];

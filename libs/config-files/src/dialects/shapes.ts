@@ -18,8 +18,15 @@ export function textAt(item: Item | undefined, key: string): string {
 
 export const isServerEntry = (item: Item): boolean =>
   SERVER_KEYS.some((key) => item.peek(key)?.isMap === false) ||
+  ['openapi', 'library'].includes(textAt(item, 'type')) ||
   textAt(item.peek('command'), 'path') !== '' ||
   (textAt(item.peek('transport'), 'type') !== '' && hasAny(item.peek('transport'), ...SERVER_KEYS));
+
+/** MCPHub's lists of its own prompts and resources. */
+export const hasOwnLibrary = (root: Item): boolean =>
+  Object.entries({ prompts: 'template', resources: 'content' }).some(
+    ([key, field]) => root.peek(key)?.isList && valuesOf(root.peek(key)).some((item) => item.peek(field)),
+  );
 
 /** The object of servers at this path, unless it is itself a server that happens to be called so. */
 export function wrapperAt(root: Item, ...path: string[]): Item | undefined {

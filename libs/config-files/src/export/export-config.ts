@@ -2,7 +2,7 @@ import type { Grant } from '@toolway/access';
 import type { Key, User } from '@toolway/auth';
 import { VERSION } from '@toolway/environment';
 import type { Group } from '@toolway/groups';
-import { isWebAddress, PARTLY } from '@toolway/servers';
+import { isPattern, isWebAddress, PARTLY } from '@toolway/servers';
 import { DEFAULT_SETTINGS, SECRET_SETTINGS, type SettingKey } from '@toolway/settings';
 import { separatorsOf } from '../dialects/mcp-settings.ts';
 import { withheld } from '../inputs.ts';
@@ -20,7 +20,8 @@ const DEFAULTS = {
   providerGroups: [],
   role: 'member',
 };
-const MEMBER_DEFAULTS = { tools: 'all', prompts: 'all', resources: 'all', tags: {}, pinnedTools: [] };
+const SELECTION_DEFAULTS = { tools: 'all', exceptTools: [], readOnly: false, prompts: 'all', resources: 'all' };
+const MEMBER_DEFAULTS = { ...SELECTION_DEFAULTS, tags: {}, pinnedTools: [] };
 
 export interface ExportOptions {
   secrets: boolean;
@@ -51,12 +52,14 @@ export function exportConfig(stored: Stored, { secrets, schemaUrl }: ExportOptio
       { all: false, groups: [], servers: [] },
     );
 
-  const groupOf = ({ members, ...group }: Group): object => ({
+  const groupOf = ({ members, rules, ...group }: Group): object => ({
     ...differences(group, DEFAULTS),
-    servers: members.flatMap(({ serverId, ...member }) => {
-      const stated = differences(member, MEMBER_DEFAULTS);
+    servers: members.flatMap(({ serverId, tools, ...member }) => {
+      const selector = tools !== 'all' && tools.some(isPattern) ? { toolPatterns: tools } : { tools };
+      const stated = differences({ ...selector, ...member }, MEMBER_DEFAULTS);
       return serverNames([serverId]).map((name) => (Object.keys(stated).length > 0 ? { name, ...stated } : name));
     }),
+    ...(rules.length > 0 && { rules: rules.map((rule) => differences(rule, SELECTION_DEFAULTS)) }),
   });
   const userOf = ({ id, passwordHash, grant, ...user }: User): object => ({
     ...differences(user, DEFAULTS),

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { changedFields, MASK } from '@toolway/changes';
 import type { Variables } from '@toolway/environment';
-import { behind, isRemote, PARTLY, programOf, type Server } from '@toolway/servers';
+import { behind, isRemote, PARTLY, programOf, type Connection, type Server } from '@toolway/servers';
 import { SECRET_SETTINGS, type SettingKey } from '@toolway/settings';
 import type { AppliedEntry } from '../applied-content.ts';
 import { neededBy } from '../inputs.ts';
@@ -47,10 +47,17 @@ export function outline(
   ];
 }
 
+function contentOf(connection: Connection): string | undefined {
+  if (connection.type === 'library')
+    return `(prompts: ${connection.prompts.length}, resources: ${connection.resources.length})`;
+  return isRemote(connection) && connection.openapi?.schema !== undefined ? '(inline description)' : undefined;
+}
+
 function launchOf(server: Server, variables: Variables): Pick<ImportItem, 'target' | 'needs' | 'direct'> {
   const { connection } = behind(PARTLY, server);
   const program = programOf(connection);
-  const parts = [program?.command, ...(program?.args ?? []), isRemote(connection) ? connection.url : undefined];
+  const addresses = isRemote(connection) ? [connection.url || undefined, connection.openapi?.url] : [];
+  const parts = [program?.command, ...(program?.args ?? []), ...addresses, contentOf(connection)];
   const direct = directConnectionOf(server.connection);
   return {
     target: parts.filter((part) => part !== undefined).join(' '),

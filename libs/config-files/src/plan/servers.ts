@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { ALL_OTHERS, serverFieldsSchema, serverSchema, type Server } from '@toolway/servers';
 import type { ServerFields } from '../applied-content.ts';
 import type { DeclaredServer } from '../declarations.ts';
+import { LIBRARY_NAME } from '../dialects/library.ts';
 import { blankedFields, withStoredValues } from '../inputs.ts';
+import { withUnreadKept } from './library.ts';
 import type { Inputs } from './plan-inputs.ts';
 import { reconcile, unlessEdited, type Outcome, type Versions } from './reconcile.ts';
 
@@ -15,11 +17,11 @@ export function planServers(inputs: Inputs): Outcome<ServerFields, Server> {
       noun: 'server',
       schema: serverSchema,
       uniqueOf: ({ name }) => name,
-      resolve: ({ value: { audience, ...fields } }) => fields,
+      resolve: ({ value: { audience, unread, ...fields } }, base) => withUnreadKept(fields, unread, base),
       refusal: unlessEdited,
       amend(fields, versions) {
         const { base, next, current } = versions;
-        const merged = withoutRemains(fields, versions);
+        const merged = withOneDescription(withoutRemains(fields, versions), next);
         const overrides = (kind: 'tools' | 'prompts' | 'resources'): Overrides => {
           const [all = {}, stated = {}] = [merged[kind], next[kind]];
           if (replaces) return all;
@@ -28,12 +30,17 @@ export function planServers(inputs: Inputs): Outcome<ServerFields, Server> {
         return {
           ...merged,
           ...launchOf(merged, versions),
+          review: reviewOf(merged, versions, inputs),
           tools: overrides('tools'),
           prompts: overrides('prompts'),
           resources: overrides('resources'),
         };
       },
       objection(after, current) {
+        const isStranger =
+          current.connection.type !== 'library' && !previous.servers.some(({ id }) => id === current.id);
+        if (after.name === LIBRARY_NAME && after.connection.type === 'library' && isStranger)
+          return 'the hub has a server of that name, which is no library. Rename that one';
         const [field] = blankedFields(after, current);
         return (
           field &&
@@ -61,9 +68,38 @@ function withoutRemains(merged: ServerFields, { base, next }: Versions<unknown, 
   };
 }
 
+/** The hub may have given a description in the one way, and the file since in the other. */
+function withOneDescription(merged: ServerFields, { connection: stated }: ServerFields): ServerFields {
+  const { connection } = merged;
+  if (connection.type !== 'openapi' || stated.type !== 'openapi') return merged;
+  const { url, schema, ...rest } = connection.openapi ?? {};
+  if (url === undefined || schema === undefined) return merged;
+  const description = stated.openapi?.url === undefined ? { schema } : { url };
+  return { ...merged, connection: { ...connection, openapi: { ...rest, ...description } } };
+}
+
+const REVIEWS_BY_STRICTNESS = ['accept', 'flag', 'hold'];
+
+/** Where a text meets a stored server for the first time, the stricter policy holds. */
+function reviewOf(
+  { review }: ServerFields,
+  { entry, base, current }: Versions<unknown, ServerFields, Server>,
+  { replaces, findings }: Inputs,
+) {
+  const isLaxer = REVIEWS_BY_STRICTNESS.indexOf(review ?? 'accept') < REVIEWS_BY_STRICTNESS.indexOf(current.review);
+  if (replaces || base || !isLaxer) return review;
+  findings.note(entry.place, `"${entry.name}" keeps the review policy ${current.review}, which was set in the hub.`);
+  return current.review;
+}
+
+/** The transports of remote servers share their fields. */
+const familyOf = ({ connection: { type } }: ServerFields): string =>
+  ['stdio', 'openapi', 'library'].includes(type) ? type : 'remote';
+
 function launchOf(merged: ServerFields, { base, next, current }: Versions<unknown, ServerFields, Server>) {
   // Fields of one connection make no sense in an unrelated one, and may be its secrets.
-  const isRelated = base && (next.connection.type === 'stdio') === (current.connection.type === 'stdio');
+  // A library has none, and keeps its items beside those of a text that meets it for the first time.
+  const isRelated = familyOf(next) === familyOf(current) && (base !== undefined || familyOf(next) === 'library');
   const source = isRelated || isDeepStrictEqual(base?.connection, next.connection) ? merged : next;
   const parsed = serverFieldsSchema.safeParse(source).data;
   const { connection, instances } = parsed ? withStoredValues(parsed, current) : source;
@@ -74,16 +110,22 @@ function launchOf(merged: ServerFields, { base, next, current }: Versions<unknow
 const withoutLifted = (all: Overrides, stated: Overrides, earlier: Overrides): Overrides =>
   Object.fromEntries(
     Object.entries(all).filter(
-      ([name, { enabled, description }]) =>
-        enabled === false || description !== undefined || Object.hasOwn(stated, name) || !Object.hasOwn(earlier, name),
+      ([name, { enabled, description, readOnly }]) =>
+        enabled === false ||
+        (description ?? readOnly) !== undefined ||
+        Object.hasOwn(stated, name) ||
+        !Object.hasOwn(earlier, name),
     ),
   );
 
-/** Where a text meets a stored server for the first time, what either of them turns off is off. */
+/** Where a text meets a stored server for the first time, what either of them turns off is off, and so for read-only. */
 function noWiderThan(all: Overrides, stated: Overrides, stored: Overrides): Overrides {
-  const isOn = (overrides: Overrides, name: string): boolean =>
-    overrides[Object.hasOwn(overrides, name) ? name : ALL_OTHERS]?.enabled ?? true;
+  const within = (overrides: Overrides, name: string) => overrides[Object.hasOwn(overrides, name) ? name : ALL_OTHERS];
   return Object.fromEntries(
-    Object.entries(all).map(([name, one]) => [name, { ...one, enabled: isOn(stated, name) && isOn(stored, name) }]),
+    Object.entries(all).map(([name, one]) => {
+      const sides = [within(stated, name), within(stored, name)];
+      const enabled = sides.every((side) => side?.enabled !== false);
+      return [name, { ...one, enabled, ...(within(stored, name)?.readOnly === false && { readOnly: false }) }];
+    }),
   );
 }

@@ -19,7 +19,9 @@ export function guessedName(entry: Item): string {
   );
   if (!connection || connection.type === 'library') return FALLBACK;
   const subject =
-    connection.type === 'stdio' ? subjectOf([connection.command, ...(connection.args ?? [])]) : (connection.url ?? '');
+    connection.type === 'stdio'
+      ? subjectOf([connection.command, ...(connection.args ?? [])])
+      : (connection.url ?? connection.openapi?.url ?? '');
   const names = /^https?:\/\//i.test(subject) ? hostLabels(subject) : packageParts(subject);
   const wordsOf = (name: string): string[] => name.split(/[-_.]/).filter((word) => word && !FILLER.test(word));
   const words = names.filter((name) => /^[\p{L}\d._-]{1,100}$/u.test(name)).map(wordsOf);
