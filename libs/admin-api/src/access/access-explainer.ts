@@ -119,12 +119,16 @@ function itemChecks({ server, override, name }: Entry, { isOnEndpoint, member, b
     ...(isHeld
       ? [check('review', false, '', 'Its definition waits for an admin to approve it, or has been rejected.')]
       : []),
-    check(
-      'endpoint',
-      isOnEndpoint,
-      member?.rule === undefined ? 'The endpoint has it.' : `${by} takes it in.`,
-      barredBy ? `${by} ${BARS[barredBy]}.` : `The endpoint does not have ${quoted(name)}, or not by that name.`,
-    ),
+    {
+      ...check(
+        'endpoint',
+        isOnEndpoint,
+        member?.rule === undefined ? 'The endpoint has it.' : `${by} takes it in.`,
+        barredBy ? `${by} ${BARS[barredBy]}.` : `The endpoint does not have ${quoted(name)}, or not by that name.`,
+      ),
+      rule: member?.rule,
+      barredBy,
+    },
   ];
 }
 

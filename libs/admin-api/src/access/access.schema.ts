@@ -56,6 +56,11 @@ export const explanationSchema = z
         passed: z.boolean(),
         detail: z.string(),
         ways: z.array(waySchema).optional().describe('Of the check of a grant: each way in which it holds.'),
+        rule: z.int().optional().describe("Of the check of the endpoint: the place of the group's rule that decides."),
+        barredBy: z
+          .enum(['selector', 'exceptTools', 'readOnly'])
+          .optional()
+          .describe("Of the check of the endpoint: what in the group's member or rule leaves it out."),
       }),
     ),
   })
