@@ -19,7 +19,7 @@ import { bearer, namesOf, stopHubs } from '../support/hub.ts';
 import { startShowcase } from '../support/showcase/showcase.ts';
 
 const OWN = ['Tools', 'Endpoints', 'Keys', 'Authorized clients', 'API tokens'];
-const WATCHING = [...OWN, 'Overview', 'Servers', 'Groups', 'Calls', 'Settings'];
+const WATCHING = [...OWN, 'Overview', 'Servers', 'Review', 'Groups', 'Calls', 'Settings'];
 const AUDITING = ['Users', 'Teams', 'View as', 'Audit'];
 const PAGES = {
   admin: [...WATCHING, ...AUDITING, 'My connections', 'Hub log'],

@@ -45,6 +45,7 @@ export const failureTexts = defineTexts<Record<FailureCode, string>>(
     disk_full: "The disk of the hub's data is full. MCP calls go on. Free some room and try again.",
     database_unavailable: 'The database does not answer. MCP calls go on. Try again when it is back.',
     replica_unreachable: 'Another replica of the hub gave no answer.',
+    registry_failed: 'The registry could not be read.',
     loop_detected: 'The request has passed through this hub before.',
   },
   {
@@ -90,6 +91,7 @@ export const failureTexts = defineTexts<Record<FailureCode, string>>(
     disk_full: '存放数据的磁盘已满。MCP 调用不受影响，请释放空间后重试。',
     database_unavailable: '数据库无响应。MCP 调用不受影响，请在数据库恢复后重试。',
     replica_unreachable: '网关的另一个副本没有响应。',
+    registry_failed: '无法读取注册中心。',
     loop_detected: '该请求此前已经过此网关。',
   },
 );

@@ -4,9 +4,9 @@ import { load } from '../core/load';
 import { defineTexts } from '../core/texts';
 import { Code } from './code';
 import { Filter } from './filter';
+import { lastClient } from './last-client';
 import { LoadState } from './load-state';
 
-const STORAGE_KEY = 'toolway.client';
 const PLACEHOLDER = '<key>';
 
 const texts = defineTexts(
@@ -46,7 +46,7 @@ export class Snippets {
   /** What follows `/mcp/`. */
   readonly endpoint = input.required<string>();
   readonly token = input<string>();
-  private readonly client = signal(localStorage.getItem(STORAGE_KEY) ?? 'claude-code');
+  private readonly client = signal(lastClient.read());
   protected readonly t = texts;
   protected readonly placeholder = PLACEHOLDER;
   protected readonly snippets = load(
@@ -63,7 +63,7 @@ export class Snippets {
   );
 
   protected choose(client = ''): void {
-    localStorage.setItem(STORAGE_KEY, client);
+    lastClient.write(client);
     this.client.set(client);
   }
 }

@@ -13,6 +13,7 @@ export const sections = (): Section[] => [
     heading: texts.catalog,
     links: [
       { path: '/servers', label: texts.servers, icon: 'server', needs: 'observe' },
+      { path: '/review', label: texts.review, icon: 'review', needs: 'observe' },
       { path: '/groups', label: texts.groups, icon: 'group', needs: 'observe' },
       { path: '/tools', label: texts.tools, icon: 'tool', needs: 'self' },
       { path: '/endpoints', label: texts.endpoints, icon: 'endpoint', needs: 'self' },

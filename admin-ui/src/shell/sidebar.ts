@@ -1,7 +1,9 @@
 import { Component, computed, inject } from '@angular/core';
 import { MatIconButton } from '@angular/material/button';
 import { RouterLink, RouterLinkActive } from '@angular/router';
+import { listVersions } from '../api';
 import { Live } from '../core/live';
+import { load } from '../core/load';
 import { Session } from '../core/session';
 import { Badge } from '../kit/badge';
 import { Icon } from '../kit/icon';
@@ -28,6 +30,9 @@ import { texts } from './shell.texts';
               <tw-icon [name]="link.icon" /><span class="grow">{{ link.label }}</span>
               @if (link.path === '/servers' && failing()) {
                 <tw-badge tone="bad" [title]="t.failing(failing())">{{ failing() }}</tw-badge>
+              }
+              @if (link.path === '/review' && waiting.value()?.total; as count) {
+                <tw-badge tone="warn" [title]="t.waiting(count)">{{ count }}</tw-badge>
               }
             </a>
           }
@@ -68,5 +73,11 @@ export class Sidebar {
       .filter(({ links }) => links.length > 0),
   );
 
+  private readonly mayObserve = computed(() => this.session.can('observe'));
+  protected readonly waiting = load(
+    (signal) => (this.mayObserve() ? listVersions({ query: { waiting: true, limit: 1 }, signal }) : undefined),
+    'change',
+    'server',
+  );
   protected readonly failing = computed(() => this.live.status()?.failingServers ?? 0);
 }

@@ -6,6 +6,7 @@ import { contextFor } from '../browser-context.ts';
 import { launch } from '../chromium.ts';
 import prepareEmptyCluster from '../global-setup.ts';
 import { stopHubs } from '../hub.ts';
+import { addCatalog } from './catalog.ts';
 import { addIdentity } from './identity.ts';
 import { startShowcase } from './showcase.ts';
 import { show, VIEWS } from './views.ts';
@@ -41,7 +42,7 @@ async function shootAll(browser, hub, look) {
 
 await prepareEmptyCluster();
 const browser = await launch();
-let identity;
+let additions = [];
 try {
   const { HF_ENDPOINT, TOOLWAY_EMBEDDING_MODEL } = process.env;
   const variables = { HF_ENDPOINT, TOOLWAY_EMBEDDING_MODEL, TOOLWAY_EMBEDDINGS: 'local' };
@@ -50,7 +51,7 @@ try {
     const { state, detail } = (await hub.admin.get('status')).index;
     if (state !== 'ready') throw new Error(`The search index is ${state}. ${detail ?? ''}`);
   }, INDEX_PATIENCE_MS);
-  if (values.all) identity = await addIdentity(hub);
+  if (values.all) additions = [await addIdentity(hub), await addCatalog(hub)];
   else await shootForReadme(browser, hub);
   for (const width of values.all ? [1280, 375] : []) {
     await Promise.all(['light', 'dark'].map((colorScheme) => shootAll(browser, hub, { width, colorScheme })));
@@ -58,5 +59,5 @@ try {
 } finally {
   await browser.close();
   await stopHubs();
-  await identity?.close();
+  await Promise.all(additions.map(({ close }) => close()));
 }

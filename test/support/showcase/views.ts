@@ -23,11 +23,11 @@ const dialog = (name: string, path: string, selector: string): View => ({
   act: (page) => opens(page, selector),
 });
 
-const command = (name: string, path: string, place: number): View => ({
+const command = (name: string, path: string, place: number, within = 'main'): View => ({
   name,
   path,
   async act(page) {
-    await page.locator('tw-row-menu button').first().click();
+    await page.locator(`${within} tw-row-menu button`).first().click();
     await opens(page, `[role=menuitem] >> nth=${place}`);
   },
 });
@@ -43,6 +43,7 @@ const consent = (name: string, redirectUri: string, endpoint?: string): View => 
 });
 
 const NEW = 'tw-page-header button';
+const ENTRY = '/servers/registry/entry?name=com.example/files';
 const SETTINGS = [
   'routing',
   'sessions',
@@ -136,6 +137,43 @@ export const VIEWS: View[] = [
   dialog('connection-values', '/connections?server=mail', 'tw-connection-card button'),
   consent('consent', 'http://127.0.0.1:1/back', 'engineering'),
   consent('consent-choice', 'https://assistant.example.com/back'),
+  {
+    name: 'review',
+    path: '/review',
+    async act(page) {
+      await page.locator('li mat-checkbox').first().click();
+      await page.locator('.bar button').last().click();
+      await sees(page.locator('del'));
+    },
+  },
+  ...['translator/history', 'translator/tools', 'shipping', 'shipping/edit', 'handbook', 'handbook/edit'].map((path) =>
+    page(`/servers/${path}`),
+  ),
+  command('read-only', '/servers/tracker/tools', -2, 'tw-list'),
+  command('edit-prompt', '/servers/handbook', 0, 'tw-library-contents'),
+  dialog('new-resource', '/servers/handbook', 'tw-library-contents section:last-of-type header button'),
+  page('/groups/readers'),
+  {
+    name: 'edit-rules',
+    path: '/groups/readers/edit',
+    async act(page) {
+      await page.locator('li [aria-expanded]').first().click();
+      await page.locator('tw-ruled-servers button').first().click();
+      await sees(page.locator('tw-ruled-servers code'));
+    },
+  },
+  page('/endpoints/fit?client=cursor&tokens=2000', 'fit'),
+  page('/endpoints/fit?endpoint=/mcp/support&list=unused', 'fit-unused'),
+  page('/servers/registry'),
+  page(ENTRY, 'registry-entry'),
+  {
+    name: 'registry-command',
+    path: ENTRY,
+    async act(page) {
+      for (const input of await page.locator('tw-value-field input').all()) await input.fill('/srv/shared');
+      await opens(page, 'button[type=submit]');
+    },
+  },
   page('/nowhere'),
   page('/sign-in'),
   page('/sign-in/callback'),

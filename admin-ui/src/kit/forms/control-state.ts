@@ -41,12 +41,15 @@ interface Faults {
   unnamed?: true;
   mismatch?: true;
   refused?: string;
+  /** A page's own words. A function, so that they follow a switch of the language. */
+  said?: () => string;
 }
 
 /** A bound in another unit may have many decimals. */
 const roundedBy = (round: (value: number) => number, bound: number): number => round(bound * 1000) / 1000;
 
 function messageOf(faults: Faults): string {
+  if (faults.said) return faults.said();
   // The hub words most faults as what follows a field's name.
   if (faults.refused !== undefined) return texts.refused(faults.refused.replace(/^(?=[a-z])/, 'it '));
   if (faults.repeated !== undefined) return texts.repeated(faults.repeated);

@@ -1,5 +1,6 @@
 import { Component, inject } from '@angular/core';
 import { MatButton } from '@angular/material/button';
+import { RouterLink } from '@angular/router';
 import { listEndpoints, type Endpoint } from '../../api';
 import { format } from '../../core/format';
 import { paged } from '../../core/paged';
@@ -19,7 +20,7 @@ import { texts } from './endpoints.texts';
 
 @Component({
   selector: 'tw-endpoints-page',
-  imports: [CopyButton, Empty, Filter, List, MatButton, PageHeader, Search, Table],
+  imports: [CopyButton, Empty, Filter, List, MatButton, PageHeader, RouterLink, Search, Table],
   template: `
     <tw-page-header [heading]="t.endpoints" [lead]="t.lead" />
     <div class="filters">
@@ -57,6 +58,13 @@ import { texts } from './endpoints.texts';
               <td class="number">{{ format.count(endpoint.toolCount) }}</td>
               <td class="end">
                 <tw-copy [text]="endpoint.url" [label]="label" />
+                <a
+                  matButton
+                  routerLink="fit"
+                  [queryParams]="{ endpoint: label }"
+                  [attr.aria-label]="t.checkFit + ': ' + label"
+                  >{{ t.checkFit }}</a
+                >
                 <button matButton type="button" [attr.aria-label]="t.connectTo(label)" (click)="connect(endpoint)">
                   {{ t.connect }}
                 </button>
@@ -70,7 +78,7 @@ import { texts } from './endpoints.texts';
   `,
   host: { class: 'stack' },
   styles:
-    '@media (width < 720px) { .table td.end.end.end { position: static; align-self: end; white-space: nowrap; justify-self: end; margin-right: -8px } }',
+    '@media (width < 720px) { .table td.end.end.end { position: static; grid-column: 1 / -1; white-space: nowrap; justify-self: end; margin-right: -8px } }',
 })
 export default class EndpointsPage {
   private readonly dialogs = inject(Dialogs);

@@ -1,5 +1,5 @@
 import { Component, computed, inject, input, signal, viewChild } from '@angular/core';
-import { FormGroup } from '@angular/forms';
+import { FormArray, FormGroup } from '@angular/forms';
 import { MatButton, MatIconButton } from '@angular/material/button';
 import { Router, RouterLink } from '@angular/router';
 import { createGroup, getGroup, putGroup } from '../../api';
@@ -25,6 +25,8 @@ import { texts } from './groups.texts';
 import { MemberEditor } from './member-editor';
 import { MemberSummary } from './member-summary';
 import { wholeServer, type Member } from './members';
+import { ruleForm, ruleOf } from './rule-form';
+import { RulesEditor } from './rules-editor';
 
 @Component({
   selector: 'tw-group-editor-page',
@@ -44,6 +46,7 @@ import { wholeServer, type Member } from './members';
     PageHeader,
     Pick,
     RouterLink,
+    RulesEditor,
     Select,
   ],
   templateUrl: 'group-editor-page.html',
@@ -67,16 +70,19 @@ export default class GroupEditorPage implements Editor {
   });
 
   protected readonly form = computed(() => {
-    const { name = '', description = '', mode = 'all', members = [] } = this.stored.value() ?? {};
+    const { name = '', description = '', mode = 'all', members = [], rules = [] } = this.stored.value() ?? {};
     return new FormGroup({
       name: control(name, required),
       description: control(description),
       mode: control(mode),
       members: control(members),
+      rules: new FormArray(rules.map(ruleForm)),
     });
   });
   protected readonly mode = controlState(() => this.form().controls.mode).value;
   protected readonly members = controlState(() => this.form().controls.members);
+  private readonly typedRules = controlState(() => this.form().controls.rules).value;
+  protected readonly rules = computed(() => this.typedRules().map(ruleOf));
   readonly mayLeave = guardChanges(() => this.form().dirty);
 
   protected readonly back = computed(() => {
@@ -106,7 +112,7 @@ export default class GroupEditorPage implements Editor {
     const member = this.memberEditor()?.form();
     return this.submission.submit(member?.invalid ? member : this.form(), async () => {
       const [typed, before] = [this.form().getRawValue(), this.stored.value()];
-      const body = { ...typed, name: typed.name.trim() };
+      const body = { ...typed, name: typed.name.trim(), rules: typed.rules.map(ruleOf) };
       const notes = before && before.name !== body.name ? [texts.renameEffect(before.name)] : [];
       if (
         before &&

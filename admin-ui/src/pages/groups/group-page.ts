@@ -1,13 +1,15 @@
 import { Component, inject, input } from '@angular/core';
 import { MatButton } from '@angular/material/button';
 import { RouterLink } from '@angular/router';
-import { getGroup, listEndpoints } from '../../api';
+import { getGroup, listEndpoints, type Group } from '../../api';
 import { allPages, load } from '../../core/load';
 import { Session } from '../../core/session';
 import { Badge } from '../../kit/badge';
+import { tagLabels } from '../../kit/badges';
 import { Callout } from '../../kit/callout';
 import { ConnectGuide } from '../../kit/connect-guide';
 import { Empty } from '../../kit/empty';
+import { endpointLabel } from '../../kit/endpoint-label';
 import { Icon } from '../../kit/icon';
 import { LoadState } from '../../kit/load-state';
 import { PageHeader } from '../../kit/page-header';
@@ -16,6 +18,8 @@ import { GroupCommands } from './group-commands';
 import { GroupSize } from './group-size';
 import { texts } from './groups.texts';
 import { MemberSummary } from './member-summary';
+import { RuledServers } from './ruled-servers';
+import { SelectionSummary } from './selection-summary';
 
 @Component({
   selector: 'tw-group-page',
@@ -32,6 +36,8 @@ import { MemberSummary } from './member-summary';
     PageHeader,
     RouterLink,
     RowMenu,
+    RuledServers,
+    SelectionSummary,
   ],
   templateUrl: 'group-page.html',
   host: { class: 'stack' },
@@ -41,6 +47,8 @@ export default class GroupPage {
   protected readonly t = texts;
   protected readonly session = inject(Session);
   protected readonly commands = inject(GroupCommands);
+  protected readonly tagLabels = tagLabels;
+  protected readonly endpointLabel = endpointLabel;
 
   protected readonly source = load(async (signal) => {
     const [group, endpoints] = await Promise.all([
@@ -49,4 +57,8 @@ export default class GroupPage {
     ]);
     return { ...group, endpoint: endpoints.find(({ name }) => name === group.name) };
   }, 'change');
+
+  protected serversOfRule({ ruledServers }: Group, place: number): string[] {
+    return ruledServers.filter(({ rule }) => rule === place).map(({ server }) => server);
+  }
 }

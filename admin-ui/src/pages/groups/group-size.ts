@@ -29,10 +29,11 @@ import { texts } from './groups.texts';
 export class GroupSize {
   readonly mode = input.required<Group['mode']>();
   readonly members = input.required<Group['members']>();
+  readonly rules = input.required<Group['rules']>();
   protected readonly t = texts;
   protected readonly format = format;
   protected readonly estimate = load(
-    (signal) => estimateGroup({ body: { mode: this.mode(), members: this.members() }, signal }),
+    (signal) => estimateGroup({ body: { mode: this.mode(), members: this.members(), rules: this.rules() }, signal }),
     'change',
     'server',
   );

@@ -78,7 +78,7 @@ export default class GroupsPage {
     'server',
   );
 
-  protected serversOf({ members }: Group): string[] {
-    return members.map(({ server }) => server);
+  protected serversOf({ members, ruledServers }: Group): string[] {
+    return [...members, ...ruledServers].map(({ server }) => server);
   }
 }

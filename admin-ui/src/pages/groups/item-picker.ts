@@ -10,8 +10,9 @@ import { Icon } from '../../kit/icon';
 import { LoadState } from '../../kit/load-state';
 import { Search } from '../../kit/search';
 import { Segments } from '../../kit/segments';
+import { toggled } from '../../kit/toggled';
 import { texts } from './groups.texts';
-import { toggled, withSelection, type Member, type MemberKind } from './members';
+import { barOf, isPattern, selectsTool, withSelection, type Member, type MemberKind } from './members';
 
 const SHOWN = 100;
 
@@ -71,12 +72,23 @@ export class ItemPicker {
 
   protected readonly unlisted = computed(() => {
     const [selection, pinned] = [this.selection(), this.kind() === 'tools' ? this.member().pinnedTools : []];
-    return [...new Set([...(selection === 'all' ? [] : selection), ...pinned])].filter((key) => !this.keys().has(key));
+    const names = selection === 'all' ? [] : selection.filter((name) => this.kind() !== 'tools' || !isPattern(name));
+    return [...new Set([...names, ...pinned])].filter((key) => !this.keys().has(key));
   });
 
   protected isTicked(key: string): boolean {
     const selection = this.selection();
-    return selection === 'all' || selection.includes(key);
+    return selection === 'all' || selection.includes(key) || this.isByPattern(key);
+  }
+
+  /** A tick cannot take such a tool out. An exception can. */
+  protected isByPattern(key: string): boolean {
+    const selection = this.selection();
+    return this.kind() === 'tools' && selection !== 'all' && !selection.includes(key) && selectsTool(selection, key);
+  }
+
+  protected barOf(entry: CatalogEntry): ReturnType<typeof barOf> {
+    return entry.kind === 'tools' && this.isTicked(entry.key) ? barOf(this.member(), entry) : undefined;
   }
 
   protected select(selection: Member['tools']): void {
@@ -94,7 +106,8 @@ export class ItemPicker {
   }
 
   protected drop(key: string): void {
-    if (this.selection() === 'all') this.pin(key);
-    else this.select((this.selection() as string[]).filter((one) => one !== key));
+    const selection = this.selection();
+    if (selection === 'all' || this.isByPattern(key)) this.pin(key);
+    else this.select(selection.filter((one) => one !== key));
   }
 }

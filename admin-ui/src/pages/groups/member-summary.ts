@@ -3,13 +3,14 @@ import { Badge } from '../../kit/badge';
 import { tagLabels } from '../../kit/badges';
 import { texts } from './groups.texts';
 import type { Member } from './members';
+import { SelectionSummary } from './selection-summary';
 
 @Component({
   selector: 'tw-member-summary',
-  imports: [Badge],
+  imports: [Badge, SelectionSummary],
   template: `
     @let one = member();
-    <tw-badge>{{ one.tools === 'all' ? t.allTools : t.toolCount(one.tools.length) }}</tw-badge>
+    <tw-selection-summary [selection]="one" />
     @if (one.pinnedTools.length) {
       <tw-badge tone="accent">{{ t.pinnedCount(one.pinnedTools.length) }}</tw-badge>
     }

@@ -72,6 +72,8 @@ export const SETTINGS: Record<SettingName, Setting> = {
   'smartRouting.progressiveDisclosure': { section: 'search', input: 'toggle' },
   'install.npmRegistry': { section: 'servers', input: 'text' },
   'install.pythonIndexUrl': { section: 'servers', input: 'text' },
+  'registry.url': { section: 'servers', input: 'text' },
+  'registry.token': { section: 'servers', input: 'secret' },
   'servers.startConcurrency': { section: 'servers', input: 'count' },
   'servers.probeIntervalMs': { section: 'servers', input: 'seconds' },
   'servers.probeTimeoutMs': { section: 'servers', input: 'seconds' },

@@ -5,10 +5,10 @@ import { Badge } from '../../kit/badge';
 import { trialLink } from '../../kit/trial-link';
 import { texts } from './tools.texts';
 
-/** The server's own claims about a tool. */
-export function hintsOf({ definition }: CatalogEntry): { isReadOnly: boolean; isDestructive: boolean } {
-  const { readOnlyHint, destructiveHint } = (definition['annotations'] ?? {}) as Record<string, unknown>;
-  return { isReadOnly: readOnlyHint === true, isDestructive: destructiveHint === true && readOnlyHint !== true };
+/** The server's own claims about a tool, unless an admin has said whether it is read-only. */
+export function hintsOf({ definition, readOnly }: CatalogEntry): { isReadOnly: boolean; isDestructive: boolean } {
+  const { destructiveHint } = (definition['annotations'] ?? {}) as Record<string, unknown>;
+  return { isReadOnly: readOnly, isDestructive: destructiveHint === true && !readOnly };
 }
 
 @Component({

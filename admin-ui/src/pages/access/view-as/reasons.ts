@@ -28,11 +28,25 @@ function wayInChinese({ by, name = '', team }: Way): string {
   return by === 'admin' ? '该用户是管理员。' : `${team === undefined ? '' : `其团队“${team}”`}已获授权：${what}。`;
 }
 
+const BARS_IN_CHINESE: Record<NonNullable<Check['barredBy']>, string> = {
+  selector: '未选中此项。',
+  exceptTools: '排除了此项。',
+  readOnly: '仅包含只读工具。',
+};
+
+function inChinese({ check, passed, ways = [], rule, barredBy }: Check): string {
+  const by = rule === undefined ? '分组中该服务器的设置' : `分组的规则 ${rule + 1} `;
+  if (barredBy) return by + BARS_IN_CHINESE[barredBy];
+  if (passed && rule !== undefined) return `${by}纳入了此项。`;
+  return CHINESE[check][passed ? 0 : 1] + ways.map(wayInChinese).join('');
+}
+
 /** Why a check passed or failed. The hub says it in English; other languages go by the check's code. */
-export function reasonOf({ check, passed, detail, ways = [] }: Check): { translated: string; english: string } {
+export function reasonOf(found: Check): { translated: string; english: string } {
+  const { check, passed, detail } = found;
   if (language() === 'en') return { translated: '', english: detail };
   return {
-    translated: CHINESE[check][passed ? 0 : 1] + ways.map(wayInChinese).join(''),
+    translated: inChinese(found),
     english: !passed && WITH_PARTICULARS.includes(check) ? detail : '',
   };
 }

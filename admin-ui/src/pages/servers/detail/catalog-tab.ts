@@ -1,7 +1,8 @@
-import { Component, inject, input } from '@angular/core';
+import { Component, computed, inject, input } from '@angular/core';
 import { MatSlideToggle } from '@angular/material/slide-toggle';
 import { Router } from '@angular/router';
-import { listServerCatalog, type CatalogEntry, type Server } from '../../../api';
+import { listServerCatalog, listVersions, type CatalogEntry, type Server } from '../../../api';
+import { allPages, load } from '../../../core/load';
 import { paged } from '../../../core/paged';
 import { Session } from '../../../core/session';
 import { urlState } from '../../../core/url-state';
@@ -15,7 +16,8 @@ import { Search } from '../../../kit/search';
 import { trialLink } from '../../../kit/trial-link';
 import { texts } from './detail.texts';
 import { OverrideDialog } from './override-dialog';
-import { isDescribed, setOverride } from './overrides';
+import { isDescribed, readOnlyOverrideOf, setOverride } from './overrides';
+import { ReadOnlyDialog } from './read-only-dialog';
 import { ServerPage } from './server-page';
 
 /** What a server offers of one kind, each item with its switch. */
@@ -39,8 +41,16 @@ import { ServerPage } from './server-page';
                 (change)="flip(server, entry, $event.source)"
               />
               <div class="grow">
-                <p>
-                  <code class="strong">{{ entry.key }}</code>&ngsp;
+                <p class="row name">
+                  <code class="strong">{{ entry.key }}</code>
+                  @if (held.value()?.has(entry.key)) {
+                    <tw-badge tone="bad">{{ t.held }}</tw-badge>
+                  }
+                  @if (readOnlyOverrideOf(server, entry) !== undefined) {
+                    <tw-badge tone="accent">{{ t.byAdmin(t.readOnlyChoices[entry.readOnly ? 'yes' : 'no']) }}</tw-badge>
+                  } @else if (entry.readOnly) {
+                    <tw-badge tone="good">{{ t.readOnly }}</tw-badge>
+                  }
                   @if (isDescribed(entry)) {
                     <tw-badge tone="accent">{{ t.overridden }}</tw-badge>
                   }
@@ -56,7 +66,7 @@ import { ServerPage } from './server-page';
     }
   `,
   host: { class: 'stack' },
-  styles: 'li { gap: 14px }',
+  styles: 'li { gap: 14px } .name { gap: 2px 8px }',
 })
 export default class CatalogTab {
   readonly kind = input.required<CatalogEntry['kind']>();
@@ -68,6 +78,7 @@ export default class CatalogTab {
   protected readonly session = inject(Session);
   protected readonly url = urlState('q');
   protected readonly isDescribed = isDescribed;
+  protected readonly readOnlyOverrideOf = readOnlyOverrideOf;
 
   protected readonly entries = paged(
     (page, signal) =>
@@ -80,14 +91,40 @@ export default class CatalogTab {
     'server',
   );
 
+  private readonly heldCount = computed(() => this.page.server()?.status.held ?? 0);
+  protected readonly held = load(async (signal) => {
+    const [server, kind] = [this.page.id(), this.kind()];
+    if (this.heldCount() === 0 || (kind !== 'tools' && kind !== 'prompts')) return undefined;
+    const lists = ([{ waiting: true }, { state: 'rejected' }] as const).map((filter) =>
+      allPages((page) => listVersions({ query: { ...page, ...filter, server, kind }, signal })),
+    );
+    const versions = (await Promise.all(lists)).flat();
+    return new Set(versions.filter(({ isHeld, isCurrent }) => isHeld && isCurrent).map(({ name }) => name));
+  }, 'change');
+
   protected commandsOf(server: Server, entry: CatalogEntry): Command[] {
     const { link, queryParams } = trialLink(entry);
     return [
       {
         label: texts.tryIt,
         icon: 'play',
-        isOffered: entry.enabled && server.enabled && this.session.can('use'),
+        isOffered: entry.enabled && server.enabled && !this.held.value()?.has(entry.key) && this.session.can('use'),
         run: () => this.router.navigate([link], { queryParams }),
+      },
+      {
+        label: texts.history,
+        icon: 'history',
+        isOffered: entry.kind === 'tools' || entry.kind === 'prompts',
+        run: () =>
+          this.router.navigate(['/servers', server.id, 'history'], {
+            queryParams: { kind: entry.kind, name: entry.key },
+          }),
+      },
+      {
+        label: texts.sayReadOnly,
+        icon: 'lock',
+        isOffered: entry.kind === 'tools' && this.session.can('manage'),
+        run: () => this.dialogs.open(ReadOnlyDialog, { server, entry }, 460),
       },
       {
         label: texts.describe,

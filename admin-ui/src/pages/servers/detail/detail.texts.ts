@@ -1,4 +1,5 @@
 import { defineTexts } from '../../../core/texts';
+import { some } from '../../../core/words';
 
 export const texts = defineTexts(
   {
@@ -14,6 +15,7 @@ export const texts = defineTexts(
     address: 'Address',
     variables: 'Variables',
     headers: 'Headers',
+    onChange: 'A new wording',
     source: 'Defined in',
     sources: { file: 'The config file', hub: 'The hub' },
     seeCalls: 'See its calls',
@@ -55,6 +57,18 @@ export const texts = defineTexts(
     own: 'The server’s description',
     override: 'Your description',
     overrideHint: 'Clients get this instead. Leave it empty to keep the server’s.',
+    held: 'Held',
+    heldBack: (count: number) => `A review keeps ${some(count, 'definition')} of this server from clients.`,
+    openReview: 'Open the review',
+    problemCount: (count: number) => some(count, 'problem'),
+    showAll: 'Show all',
+    showFewer: 'Show fewer',
+    sayReadOnly: 'Say whether it is read-only',
+    isItReadOnly: 'Is it read-only?',
+    readOnlyChoices: { claim: 'As its server says', yes: 'Read-only', no: 'Not read-only' },
+    claims: { yes: 'Its server says that it is read-only.', no: 'Its server does not say that it is read-only.' },
+    readOnlyHint: 'Groups that take only read-only tools go by this, and clients are told it.',
+    byAdmin: (verdict: string) => `${verdict}, by an admin`,
   },
   {
     logs: '日志',
@@ -69,6 +83,7 @@ export const texts = defineTexts(
     address: '地址',
     variables: '环境变量',
     headers: '请求头',
+    onChange: '新的定义文本',
     source: '定义来源',
     sources: { file: '配置文件', hub: '网关' },
     seeCalls: '查看其调用',
@@ -105,5 +120,17 @@ export const texts = defineTexts(
     own: '服务器的描述',
     override: '你的描述',
     overrideHint: '客户端将改为收到这段描述。留空则沿用服务器的描述。',
+    held: '已暂扣',
+    heldBack: (count) => `此服务器有 ${count} 项定义因审核而未提供给客户端。`,
+    openReview: '前往审核',
+    problemCount: (count) => `${count} 个问题`,
+    showAll: '显示全部',
+    showFewer: '收起',
+    sayReadOnly: '设定是否只读',
+    isItReadOnly: '是否只读？',
+    readOnlyChoices: { claim: '以服务器的声明为准', yes: '只读', no: '非只读' },
+    claims: { yes: '其服务器声明它是只读的。', no: '其服务器未声明它是只读的。' },
+    readOnlyHint: '仅包含只读工具的分组以此为准，客户端也会得知。',
+    byAdmin: (verdict) => `${verdict}（管理员设定）`,
   },
 );

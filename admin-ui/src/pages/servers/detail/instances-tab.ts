@@ -1,10 +1,8 @@
 import { Component, inject } from '@angular/core';
 import { MatButton } from '@angular/material/button';
-import { RouterLink } from '@angular/router';
 import { listInstances, updateServer, type Server } from '../../../api';
 import { load } from '../../../core/load';
 import { Session } from '../../../core/session';
-import { Badges, tagLabels } from '../../../kit/badges';
 import { Dialogs } from '../../../kit/dialogs';
 import { Filter } from '../../../kit/filter';
 import { optionsOf } from '../../../kit/forms/select';
@@ -12,8 +10,9 @@ import { Icon } from '../../../kit/icon';
 import { LoadState } from '../../../kit/load-state';
 import { Notices } from '../../../kit/notices';
 import { remoteOf } from '../connection';
-import { commandLineOf, targetOf } from '../target';
+import { LibraryContents } from '../library/library-contents';
 import { ConnectedUsers } from './connected-users';
+import { DefinitionCard } from './definition-card';
 import { texts } from './detail.texts';
 import { InstanceCard } from './instance-card';
 import { InstanceDialog } from './instance-dialog';
@@ -24,82 +23,58 @@ import { SignInCard } from './sign-in-card';
 @Component({
   selector: 'tw-instances-tab',
   imports: [
-    Badges,
     ConnectedUsers,
+    DefinitionCard,
     Filter,
     Icon,
     InstanceCard,
+    LibraryContents,
     LoadState,
     MatButton,
     PerUserCard,
-    RouterLink,
     SignInCard,
   ],
   template: `
     @if (page.server(); as server) {
-      <section class="stack">
-        @if (server.perUser) {
-          <tw-per-user-card [server]="server" />
-          @if (session.can('audit')) {
-            <tw-connected-users [serverId]="server.id" />
-          }
-        }
-        <div class="filters">
-          <h2 class="grow nowrap">{{ t.instances }}</h2>
-          @if (session.can('manage')) {
-            @if (server.instances.length > 1) {
-              <tw-filter
-                [label]="t.strategy"
-                [title]="t.strategy"
-                [options]="optionsOf(t.strategies)"
-                [isOptional]="false"
-                [value]="server.instanceSelectionStrategy"
-                (valueChange)="setStrategy($event)"
-              />
+      @if (server.connection.type === 'library') {
+        <tw-library-contents [server]="server" [library]="server.connection" />
+      } @else {
+        <section class="stack">
+          @if (server.perUser) {
+            <tw-per-user-card [server]="server" />
+            @if (session.can('audit')) {
+              <tw-connected-users [serverId]="server.id" />
             }
-            <button matButton="outlined" type="button" (click)="add(server)">
-              <tw-icon name="add" />{{ t.addInstance }}
-            </button>
           }
-        </div>
-        <tw-load-state [of]="instances" />
-        @for (instance of instances.value()?.items; track instance.id + ' ' + instance.replica) {
-          <tw-instance-card [server]="server" [instance]="instance" />
-        }
-      </section>
+          <div class="filters">
+            <h2 class="grow nowrap">{{ t.instances }}</h2>
+            @if (session.can('manage')) {
+              @if (server.instances.length > 1) {
+                <tw-filter
+                  [label]="t.strategy"
+                  [title]="t.strategy"
+                  [options]="optionsOf(t.strategies)"
+                  [isOptional]="false"
+                  [value]="server.instanceSelectionStrategy"
+                  (valueChange)="setStrategy($event)"
+                />
+              }
+              <button matButton="outlined" type="button" (click)="add(server)">
+                <tw-icon name="add" />{{ t.addInstance }}
+              </button>
+            }
+          </div>
+          <tw-load-state [of]="instances" />
+          @for (instance of instances.value()?.items; track instance.id + ' ' + instance.replica) {
+            <tw-instance-card [server]="server" [instance]="instance" />
+          }
+        </section>
+      }
       <div class="stack">
-        @if (remoteOf(server.connection) && !server.perUser) {
+        @if (maySignIn(server)) {
           <tw-sign-in-card [server]="server" />
         }
-        <section class="card stack">
-          <h2>{{ t.definition }}</h2>
-          @let connection = server.connection;
-          <dl class="facts small">
-            <dt>{{ t.transport }}</dt>
-            <dd>{{ connection.type }}</dd>
-            @if (connection.type !== 'library') {
-              <dt>{{ connection.type === 'stdio' ? t.command : t.address }}</dt>
-              <dd class="mono">{{ targetOf(server) }}</dd>
-              @if (connection.type !== 'stdio' && connection.managedProcess; as process) {
-                <dt>{{ t.command }}</dt>
-                <dd class="mono">{{ commandLineOf(process) }}</dd>
-              }
-              <dt>{{ connection.type === 'stdio' ? t.variables : t.headers }}</dt>
-              <dd>
-                <tw-badges [labels]="namesOf(connection.type === 'stdio' ? connection.env : connection.headers)" />
-              </dd>
-            }
-            <dt>{{ t.tags }}</dt>
-            <dd><tw-badges [labels]="tagLabels(server.tags)" /></dd>
-            @if (server.instances.length > 1) {
-              <dt>{{ t.strategy }}</dt>
-              <dd>{{ t.strategies[server.instanceSelectionStrategy] }}</dd>
-            }
-            <dt>{{ t.source }}</dt>
-            <dd>{{ t.sources[server.inFile ? 'file' : 'hub'] }}</dd>
-          </dl>
-          <a routerLink="/calls" [queryParams]="{ server: server.name }">{{ t.seeCalls }}</a>
-        </section>
+        <tw-definition-card [server]="server" />
       </div>
     }
   `,
@@ -113,17 +88,18 @@ export default class InstancesTab {
   protected readonly page = inject(ServerPage);
   protected readonly session = inject(Session);
   protected readonly optionsOf = optionsOf;
-  protected readonly tagLabels = tagLabels;
-  protected readonly remoteOf = remoteOf;
-  protected readonly targetOf = targetOf;
-  protected readonly commandLineOf = commandLineOf;
-  protected readonly namesOf = Object.keys;
   protected readonly instances = load(
     (signal) => listInstances({ path: { ref: this.page.id() }, query: { limit: 1000 }, signal }),
     'change',
     'server',
     'tick',
   );
+
+  /** A REST service never asks for a sign-in by itself. */
+  protected maySignIn({ connection, perUser }: Server): boolean {
+    const remote = remoteOf(connection);
+    return !perUser && remote !== undefined && (remote.type !== 'openapi' || remote.oauth !== undefined);
+  }
 
   protected add(server: Server): Promise<undefined> {
     return this.dialogs.open(InstanceDialog, { server });

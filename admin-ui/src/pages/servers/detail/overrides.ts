@@ -1,23 +1,35 @@
 import { updateServer, type CatalogEntry, type Server } from '../../../api';
 
+/** `null` takes a description or a verdict back. */
+type Change = { enabled: boolean } | { description: string | null } | { readOnly: boolean | null };
+
 /** By an admin, and not by its server. */
 export const isDescribed = ({ description, definition }: CatalogEntry): boolean =>
   description !== '' && description !== definition['description'];
 
-/** `null` takes a description back. */
-export function setOverride(
-  server: Server,
-  entry: CatalogEntry,
-  change: { enabled: boolean } | { description: string | null },
-): Promise<Server> {
+/** What an admin has said of whether a tool is read-only, if anything. */
+export function readOnlyOverrideOf({ tools }: Server, { kind, key, name }: CatalogEntry): boolean | undefined {
+  if (kind !== 'tools') return undefined;
+  const own = [key, name].filter((one) => Object.hasOwn(tools, one));
+  return (own.length > 0 ? own : ['*']).map((one) => tools[one]?.readOnly).find((said) => said !== undefined);
+}
+
+export function overridePatch(server: Server, entry: CatalogEntry, change: Change) {
   // Templates share the overrides of resources.
   const field = entry.kind === 'resourceTemplates' ? 'resources' : entry.kind;
   const has = (name: string): boolean => Object.hasOwn(server[field], name);
   // A new override takes the place of one such as `*`, and must say what that said.
-  const inherited = { enabled: entry.enabled, description: isDescribed(entry) ? entry.description : undefined };
+  const inherited = {
+    enabled: entry.enabled,
+    description: isDescribed(entry) ? entry.description : undefined,
+    readOnly: readOnlyOverrideOf(server, entry),
+  };
   const patch = {
     ...(has(entry.name) && { [entry.name]: change }),
     [entry.key]: has(entry.key) ? change : { ...inherited, ...change },
   };
-  return updateServer({ path: { ref: server.id }, body: { [field]: patch } });
+  return { [field]: patch };
 }
+
+export const setOverride = (server: Server, entry: CatalogEntry, change: Change): Promise<Server> =>
+  updateServer({ path: { ref: server.id }, body: overridePatch(server, entry, change) });

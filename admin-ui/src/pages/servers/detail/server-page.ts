@@ -17,6 +17,7 @@ import { Tabs, type Tab } from '../../../kit/tabs';
 import { FailureReport } from '../failure-report';
 import { ServerCommands } from '../server-commands';
 import { texts } from './detail.texts';
+import { ProblemList } from './problem-list';
 
 /** Its tabs inject it, and exist only while it has a server. */
 @Component({
@@ -29,6 +30,7 @@ import { texts } from './detail.texts';
     LoadState,
     MatButton,
     PageHeader,
+    ProblemList,
     RouterLink,
     RowMenu,
     ServerStateBadge,
@@ -60,11 +62,12 @@ export class ServerPage {
   readonly server = this.source.value.asReadonly();
   readonly id = computed(() => this.server()?.id ?? this.ref());
 
-  protected tabsOf({ status: { counts } }: Server): Tab[] {
+  protected tabsOf({ connection, status: { counts } }: Server): Tab[] {
     const kinds = (['tools', 'prompts', 'resources', 'resourceTemplates'] as const)
       .filter((kind) => kind !== 'resourceTemplates' || counts[kind] > 0)
+      .filter((kind) => kind !== 'tools' || connection.type !== 'library')
       .map((kind) => ({ link: kind, label: texts.kinds[kind], count: counts[kind] }));
     const logs = this.session.can('operate') ? [{ link: 'logs', label: texts.logs }] : [];
-    return [{ link: '.', label: texts.overview }, ...kinds, ...logs];
+    return [{ link: '.', label: texts.overview }, ...kinds, { link: 'history', label: texts.history }, ...logs];
   }
 }

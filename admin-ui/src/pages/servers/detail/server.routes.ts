@@ -11,6 +11,7 @@ export default [
     children: [
       { path: '', loadComponent: () => import('./instances-tab') },
       ...['tools', 'prompts', 'resources', 'resourceTemplates'].map(catalog),
+      { path: 'history', loadComponent: () => import('./history-tab') },
       { path: 'logs', canActivate: [needs('operate')], loadComponent: () => import('./log-tab') },
     ],
   },

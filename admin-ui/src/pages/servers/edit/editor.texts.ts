@@ -61,6 +61,8 @@ export const texts = defineTexts(
     renameEffect: (name: string) =>
       `Its tools get new names, and clients that connect at /mcp/${name} will be refused.`,
     perUserEffect: 'Each user must connect before they can call it. Keys that have no owner can no longer use it.',
+    libraryEffect: 'It is no longer a library, so its prompts and resources are deleted.',
+    releaseEffect: 'Definitions that are held reach clients unread. Rejected ones stay out.',
     moveEffect: 'Credentials do not follow it to another address, so its users must connect again.',
     ownPort: 'This server is running, and may hold the port itself. Stop it first, or save without a test.',
     stopTest: 'Stop the test',
@@ -126,6 +128,8 @@ export const texts = defineTexts(
     works: (tools) => `运行正常，提供 ${tools} 个工具。`,
     renameEffect: (name) => `其工具将获得新名称，通过 /mcp/${name} 连接的客户端将被拒绝。`,
     perUserEffect: '每个用户都必须先连接才能调用它。没有所有者的密钥将无法再使用它。',
+    libraryEffect: '它将不再是内容库，其中的提示词和资源会被删除。',
+    releaseEffect: '被暂扣的定义将不经审核直接提供给客户端。已拒绝的仍不会提供。',
     moveEffect: '凭据不会随服务器迁移到新地址，用户需要重新连接。',
     ownPort: '此服务器正在运行，端口可能正是它自己占用的。请先停止它，或不经测试直接保存。',
     stopTest: '停止测试',

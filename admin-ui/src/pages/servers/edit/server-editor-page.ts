@@ -6,6 +6,7 @@ import { load } from '../../../core/load';
 import { Callout } from '../../../kit/callout';
 import { Confirmation } from '../../../kit/confirmation';
 import { FailureNote } from '../../../kit/failure-note';
+import { controlState } from '../../../kit/forms/control-state';
 import { Submission } from '../../../kit/forms/submission';
 import { Icon } from '../../../kit/icon';
 import { LoadState } from '../../../kit/load-state';
@@ -25,6 +26,8 @@ const placeOf = ({ connection }: ServerForm): string => (remoteOf(connection)?.u
 
 function* consequencesOf(before: ServerForm, after: ServerForm): Generator<string> {
   if (before.name !== after.name) yield texts.renameEffect(before.name);
+  if (before.connection.type === 'library' && after.connection.type !== 'library') yield texts.libraryEffect;
+  if (before.review === 'hold' && after.review !== 'hold') yield texts.releaseEffect;
   if (!before.perUser && after.perUser) yield texts.perUserEffect;
   if (before.perUser && after.perUser && placeOf(before) !== placeOf(after)) yield texts.moveEffect;
 }
@@ -77,15 +80,17 @@ function* consequencesOf(before: ServerForm, after: ServerForm): Generator<strin
           <button matButton="filled" type="submit" disabledInteractive [disabled]="submission.isBusy()">
             {{ t.save }}
           </button>
-          <button
-            matButton="outlined"
-            type="button"
-            disabledInteractive
-            [disabled]="submission.isBusy() && !testing()"
-            (click)="testing() ? testing()?.abort() : test()"
-          >
-            <tw-icon [name]="testing() ? 'stop' : 'test'" />{{ testing() ? t.stopTest : t.test }}
-          </button>
+          @if (type() !== 'library') {
+            <button
+              matButton="outlined"
+              type="button"
+              disabledInteractive
+              [disabled]="submission.isBusy() && !testing()"
+              (click)="testing() ? testing()?.abort() : test()"
+            >
+              <tw-icon [name]="testing() ? 'stop' : 'test'" />{{ testing() ? t.stopTest : t.test }}
+            </button>
+          }
           <a matButton [routerLink]="back().link">{{ t.cancel }}</a>
           <span class="muted small" role="status">{{ testing() ? t.testing : '' }}</span>
         </div>
@@ -111,6 +116,7 @@ export default class ServerEditorPage implements Editor {
   });
   private readonly origin = linkedSignal<ServerForm>(() => this.stored.value() ?? BLANK);
   protected readonly form = computed(() => definitionForm(this.origin()));
+  protected readonly type = controlState(() => this.form().controls.connection.controls.type).value;
   readonly mayLeave = guardChanges(() => this.form().dirty);
 
   protected readonly back = computed(() => {

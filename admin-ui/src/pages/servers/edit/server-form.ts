@@ -5,6 +5,7 @@ import { limitsForm, limitsOf } from '../../../kit/forms/limits-form';
 import { pairsControl, recordOf } from '../../../kit/forms/pairs-control';
 import { remoteOf, type Connection, type Remote } from '../connection';
 import { oauthForm, oauthOf } from './oauth-form';
+import { openApiForm, openApiOf, shownOf } from './openapi-form';
 import { perUserForm, perUserOf } from './per-user-form';
 
 type Process = Pick<Extract<Connection, { type: 'stdio' }>, 'command' | 'args' | 'env' | 'cwd'>;
@@ -42,10 +43,12 @@ export function definitionForm({ connection, options, ...server }: ServerForm) {
     description: control(server.description ?? ''),
     enabled: control(server.enabled ?? true),
     tags: pairsControl(server.tags),
+    review: control(server.review ?? 'accept'),
     connection: new FormGroup({
       type: control(connection.type),
       ...processControls(local),
       url: control(remote?.url ?? '', required),
+      openapi: openApiForm(remote?.openapi),
       headers: pairsControl(remote?.headers),
       oauth: oauthForm(remote?.oauth),
       isManaged: control(remote?.managedProcess !== undefined),
@@ -70,17 +73,28 @@ export function definitionForm({ connection, options, ...server }: ServerForm) {
     }),
   });
 
-  const { type, isManaged, command, env, url, headers, oauth, managedProcess } = form.controls.connection.controls;
+  const { type, isManaged, command, env, url, openapi, headers, oauth, managedProcess } =
+    form.controls.connection.controls;
   const perUser = form.controls.perUser.controls;
   function leaveOutTheHidden(): void {
-    const isLocal = type.value === 'stdio';
+    const [isLocal, isRest] = [type.value === 'stdio', type.value === 'openapi'];
+    const isRemote = !isLocal && type.value !== 'library';
+    // A REST service's description may name its address.
+    url[isRest ? 'removeValidators' : 'addValidators'](required);
     for (const one of [command, env]) one[isLocal ? 'enable' : 'disable']();
-    for (const one of [url, headers, oauth]) one[isLocal ? 'disable' : 'enable']();
-    managedProcess[!isLocal && isManaged.value ? 'enable' : 'disable']();
+    for (const one of [url, headers, oauth]) one[isRemote ? 'enable' : 'disable']();
+    for (const [one, isShown] of shownOf(openapi)) one[isRest && isShown ? 'enable' : 'disable']();
+    managedProcess[isRemote && isManaged.value ? 'enable' : 'disable']();
     perUser.env[isLocal && perUser.isOn.value ? 'enable' : 'disable']();
-    perUser.headers[!isLocal && perUser.isOn.value ? 'enable' : 'disable']();
+    perUser.headers[isRemote && perUser.isOn.value ? 'enable' : 'disable']();
   }
-  for (const chooser of [type, isManaged, perUser.isOn])
+  for (const chooser of [
+    type,
+    isManaged,
+    perUser.isOn,
+    openapi.controls.source,
+    openapi.controls.security.controls.type,
+  ])
     (chooser.valueChanges as typeof type.valueChanges).subscribe(leaveOutTheHidden);
   leaveOutTheHidden();
   return form;
@@ -111,6 +125,7 @@ function connectionOf({ controls }: DefinitionForm['controls']['connection'], be
     ...shared,
     type,
     url: controls.url.value.trim(),
+    openapi: type === 'openapi' ? openApiOf(controls.openapi, remote?.openapi) : undefined,
     headers: recordOf(controls.headers.value),
     oauth: oauthOf(controls.oauth, remote?.oauth),
     managedProcess: controls.isManaged.value ? managedProcess : undefined,
@@ -119,15 +134,19 @@ function connectionOf({ controls }: DefinitionForm['controls']['connection'], be
 
 /** What the form has no field for stays as it was. */
 export function definitionOf(form: DefinitionForm, before: ServerForm): ServerForm {
-  const { name, description, enabled, tags, startOnDemand, isolation, options, ...rest } = form.getRawValue();
+  const { name, description, enabled, tags, review, startOnDemand, isolation, options, ...rest } = form.getRawValue();
   return {
     ...before,
     name: name.trim(),
     description,
     enabled,
     tags: recordOf(tags),
+    review,
     connection: connectionOf(form.controls.connection, before.connection),
-    perUser: perUserOf(form.controls.perUser, rest.connection.type === 'stdio'),
+    perUser:
+      rest.connection.type === 'library'
+        ? undefined
+        : perUserOf(form.controls.perUser, rest.connection.type === 'stdio'),
     startOnDemand,
     idleTimeoutMs: millisecondsOf(rest.idleTimeoutMs),
     isolation,

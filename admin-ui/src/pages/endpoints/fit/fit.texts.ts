@@ -1,0 +1,73 @@
+import type { FitCheck } from '../../../api';
+import { defineTexts } from '../../../core/texts';
+import { some } from '../../../core/words';
+
+export const texts = defineTexts(
+  {
+    lead: 'An endpoint’s tools, held against the limits of a client.',
+    client: 'Client',
+    ways: { own: 'Its own address', smart: 'Its $smart address' },
+    serverName: 'The hub’s name in the client',
+    maxTokens: 'Tokens that the list may take',
+    fits: (client: string) => `It fits ${client}.`,
+    misfits: (client: string, count: number) => `It does not fit ${client}: ${some(count, 'check')} failed.`,
+    size: (tools: number, tokens: number) =>
+      `The client gets ${some(tools, 'tool')}, in about ${some(tokens, 'token')}.`,
+    unknownLimits: 'This client’s own limits are not known, so only what holds for every client is checked.',
+    checks: {
+      'tool-count': 'Number of tools',
+      tokens: 'Tokens',
+      'name-length': 'Length of names',
+      'name-characters': 'Characters in names',
+      'description-length': 'Length of descriptions',
+      'instructions-length': 'Length of instructions',
+      'schema-skipped': 'Schemas that it skips',
+      'schema-stripped': 'Schemas that it alters',
+    } satisfies Record<FitCheck['check'], string>,
+    passed: 'Passed',
+    failed: 'Failed',
+    remedy: 'What to do',
+    show: 'Show',
+    lists: { lookalikes: 'Look-alike tools', unused: 'Unused tools' },
+    lookalikesHint:
+      'A search cannot tell the tools of a set apart. Give them descriptions that differ, or leave some out.',
+    noLookalikes: 'A search can tell all its tools apart',
+    unusedHint:
+      'Nobody has called these, on any endpoint, as far as the hub’s records reach. Leaving them out saves tokens.',
+    noUnused: 'Each of its tools has been called',
+    period: 'Period',
+    lastDays: (days: number) => `Last ${days} days`,
+  },
+  {
+    lead: '对照客户端的限制，检查端点的工具。',
+    client: '客户端',
+    ways: { own: '其自身地址', smart: '其 $smart 地址' },
+    serverName: '网关在客户端中的名称',
+    maxTokens: '列表可占用的 token 数',
+    fits: (client) => `适合 ${client}。`,
+    misfits: (client, count) => `不适合 ${client}：${count} 项检查未通过。`,
+    size: (tools, tokens) => `客户端将得到 ${tools} 个工具，约 ${tokens.toLocaleString('zh')} 个 token。`,
+    unknownLimits: '此客户端自身的限制未知，因此只检查对所有客户端都适用的项目。',
+    checks: {
+      'tool-count': '工具数量',
+      tokens: 'Token 数',
+      'name-length': '名称长度',
+      'name-characters': '名称中的字符',
+      'description-length': '描述长度',
+      'instructions-length': '使用说明的长度',
+      'schema-skipped': '会被跳过的 schema',
+      'schema-stripped': '会被改动的 schema',
+    },
+    passed: '通过',
+    failed: '未通过',
+    remedy: '处理方法',
+    show: '显示',
+    lists: { lookalikes: '难以区分的工具', unused: '未被使用的工具' },
+    lookalikesHint: '搜索无法区分同一组中的工具。请为它们写不同的描述，或去掉其中一些。',
+    noLookalikes: '搜索能够区分它的所有工具',
+    unusedHint: '在网关的记录范围内，没有人在任何端点上调用过这些工具。去掉它们可以节省 token。',
+    noUnused: '它的每个工具都被调用过',
+    period: '时间范围',
+    lastDays: (days) => `最近 ${days} 天`,
+  },
+);
