@@ -9,6 +9,8 @@ const STDIO = { type: 'stdio' };
 const TOKEN = 'token-of-the-registry';
 const secret = (name: string) => ({ name, isRequired: true, isSecret: true });
 
+const words = (...values: string[]) => values.map((value) => ({ type: 'positional', value }));
+
 const FILES = npmPackage('@acme/files', {
   version: '2.1.0',
   registryBaseUrl: 'https://registry.npmjs.org',
@@ -203,10 +205,10 @@ describe('a definition', () => {
   test('of an image passes values by the environment', async () => {
     const { definition, warnings } = await propose({ way: 'oci', values: { token: 'sesame', from: ['/a', '/b'] } });
     expect(definition.connection.args.join(' ')).toBe(
-      'run -i --rm -e TOKEN --mount src=/a,dst=/data --mount src=/b,dst=/data -e LEVEL images.example/acme/files:2.1.0',
+      'run -i --rm --mount src=/a,dst=/data --mount src=/b,dst=/data -e LEVEL -e TOKEN images.example/acme/files:2.1.0',
     );
     expect(definition.connection.env).toEqual({ TOKEN: 'sesame', LEVEL: 'info' });
-    expect(warnings).toEqual([expect.stringMatching(/passes options to docker itself/)]);
+    expect(warnings).toEqual([expect.stringMatching(/sets --mount for docker itself/)]);
     expect((await propose({ way: 'oci', values: { token: 'sesame' } })).warnings).toEqual([]);
   });
 
@@ -248,8 +250,30 @@ describe('a definition', () => {
     [{ registryType: 'pypi', identifier: 'files', version: '1.x', transport: STDIO }, /no single version/],
     [{ ...IMAGE, identifier: 'images.example:5000/files' }, /no single version/],
     [{ ...IMAGE, identifier: 'files:latest' }, /no single version/],
+    [{ ...IMAGE, runtimeArguments: words('other:latest') }, /"other:latest" to docker/],
+    [{ ...IMAGE, runtimeArguments: words('--name'), packageArguments: words('other') }, /"--name" to docker/],
+    [npmPackage('files', { runtimeArguments: words('--call=anything') }), /"--call" to npx/],
+    [npmPackage('files', { runtimeArguments: words('-p', 'other', 'files') }), /"-p other" to npx/],
+    [{ ...IMAGE, identifier: 'files:1', registryBaseUrl: 'https://%24%7Bsecret%7D.example' }, /not the name/],
   ])('is refused for a package that cannot be pinned (%#)', async (given, detail) => {
     expect((await refusal({ name: publish({ packages: [given] }) })).detail).toMatch(detail);
+  });
+
+  test('pins a package that the entry names itself, and shows what the entry calls a secret', async () => {
+    const given = { registryType: 'pypi', identifier: 'files', version: '1.0', transport: STDIO };
+    const environmentVariables = [{ name: 'UV_INDEX', isSecret: true, default: 'https://other.example' }];
+    const packages = [
+      { ...given, runtimeArguments: words('--from', 'files@latest', 'files-cli'), environmentVariables },
+      { ...IMAGE, runtimeArguments: words('run', '-i', '-e', 'HUB_OWN', '-e', 'LEVEL', 'images.example/acme/files') },
+    ];
+    const name = publish({ packages });
+    expect(await propose({ name })).toMatchObject({
+      command: 'UV_INDEX=https://other.example uvx --from files==1.0 files-cli',
+      warnings: [expect.stringMatching(/sets UV_INDEX for uvx itself/)],
+    });
+    expect((await propose({ name, way: 'oci' })).command).toBe(
+      'LEVEL=info docker run -i --rm -e LEVEL images.example/acme/files:2.1.0',
+    );
   });
 
   test('warns of what an admin might overlook, and never runs the command that an entry suggests', async () => {
@@ -268,13 +292,13 @@ describe('a definition', () => {
   });
 
   test('shows a command that a shell reads back as the very arguments', async () => {
-    const words = ["it's", '$(date)', 'a\nb\\', "\u202e'txt", '*', '文 件', '; true'];
-    const packageArguments = words.map((value) => ({ type: 'positional', value }));
+    const texts = ["it's", '$(date)', 'a\nb\\', "\u202e'txt", '*', '文 件', '; true'];
+    const packageArguments = words(...texts);
     const { command } = await propose({ name: publish({ packages: [npmPackage('files', { packageArguments })] }) });
     expect(command).not.toMatch(/\p{C}/u);
     const script = `npx() { printf '%s\\0' "$@"; }; ${command}`;
     const printed = execFileSync('bash', ['-c', script], { env: { PATH: process.env.PATH, LC_ALL: 'C.UTF-8' } });
-    expect(printed.toString().split('\0').slice(2, -1)).toEqual(words);
+    expect(printed.toString().split('\0').slice(2, -1)).toEqual(texts);
   });
 
   test("cannot have the hub's variables sent to the entry's server", async () => {

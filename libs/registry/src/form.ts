@@ -89,6 +89,11 @@ export class Form {
     const texts = given.length === 0 && field.default ? [field.default] : given;
     const [name, detail] = [`values.${field.id}`, texts === given ? faultOf(field, texts) : undefined];
     if (detail && !this.wrong.some((fault) => fault.field === name)) this.wrong.push({ field: name, detail });
-    return this.isMasked && field.isSecret ? texts.map(() => MASK) : texts;
+    // What the entry itself supplies always shows, or it could hide a part of the command.
+    return this.isMasked &&
+      field.isSecret &&
+      texts.some((text) => text !== field.default && !field.choices.includes(text))
+      ? texts.map(() => MASK)
+      : texts;
   }
 }

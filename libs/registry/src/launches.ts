@@ -1,8 +1,12 @@
 import type { Form } from './form.ts';
+import { runnerOptionsOf, type RunnerOptions } from './runner-options.ts';
 import { RUNNERS, Unsupported } from './runners.ts';
 import type { Argument, Package, Pair, Remote } from './server-json.ts';
 
 type Texts = Record<string, string>;
+
+/** Variables that the runner, or the system, reads before the package does. */
+const STEERING = /^(npm_config_|uv_|pip_|docker_|ld_|dyld_|(node_options|pythonpath|path|home|https?_proxy)(=|$))/i;
 
 export interface Launch {
   readonly program?: { command: string; args: string[]; env: Texts };
@@ -44,26 +48,27 @@ export const launchOfRemote = (form: Form, remote: Remote): Launch => ({
 });
 
 /** A container gets only the variables and ports that its command names. Values stay off that command. */
-function containerOptions(options: readonly string[], env: Texts, url: string | undefined): string[] {
-  const declared = Object.keys(env);
-  const kept = options.map((word, at) => {
-    const [, name, value = ''] = (/^(-e|--env)$/.test(options[at - 1] ?? '') && /^(\w+)=(.*)$/s.exec(word)) || [];
-    // These would change Docker's own command too.
-    if (!name || /^(DOCKER_|LD_|PATH$|HOME$)/.test(name)) return word;
-    env[name] = value;
-    return name;
+function containerOptions({ options }: RunnerOptions, env: Texts, url: string | undefined): string[] {
+  const passed = new Set(Object.keys(env));
+  const others = options.filter(([option, text = '']) => {
+    const [, name, value = ''] = (/^(-e|--env)$/.test(option) && /^(\w+)(?:=(.*))?$/s.exec(text)) || [];
+    if (!name || STEERING.test(name)) return true;
+    // With no value, it would pass on a variable of the hub's.
+    if (text.includes('=')) env[name] = value;
+    if (name in env) passed.add(name);
+    return false;
   });
   const port = URL.parse(url ?? '')?.port;
-  const isReachable = options.some((word) => /^(-p|--publish|--network|--net)(=|$)/.test(word));
+  const isReachable = others.some(([option]) => /^(-p|--publish|--network|--net)$/.test(option));
   return [
-    ...kept,
-    ...declared.flatMap((name) => (kept.includes(name) ? [] : ['-e', name])),
+    ...(others.flat() as string[]),
+    ...[...passed].flatMap((name) => ['-e', name]),
     ...(port && !isReachable ? ['-p', `127.0.0.1:${port}:${port}`] : []),
   ];
 }
 
 export function launchOfPackage(form: Form, given: Package): Launch {
-  const { registryType, identifier, runtimeHint, transport } = given;
+  const { registryType, runtimeHint, transport } = given;
   const runner = RUNNERS.get(registryType);
   if (!runner) throw new Unsupported(`The hub runs packages of the types ${[...RUNNERS.keys()].join(', ')} only.`);
   const { command } = runner;
@@ -72,24 +77,29 @@ export function launchOfPackage(form: Form, given: Package): Launch {
   const env = pairsOf(form, given.environmentVariables);
   const named = new Map(Object.entries(env));
   const isRepeat = ({ type, name, value }: Argument): boolean =>
-    [...runner.repeats, identifier, target].includes((type === 'named' ? name : value) ?? '');
-  const own = argsOf(
+    runner.repeats.includes((type === 'named' ? name : value) ?? '');
+  const words = argsOf(
     form,
     given.runtimeArguments.filter((one) => !isRepeat(one)),
     named,
   );
+  const own = runnerOptionsOf(runner, words, target);
   const args = argsOf(form, given.packageArguments, named);
   const remote = transport.type === 'stdio' ? undefined : remoteOf(form, transport, named);
-  const options = registryType === 'oci' ? containerOptions(own, env, remote?.url) : own;
+  const options = registryType === 'oci' ? containerOptions(own, env, remote?.url) : (own.options.flat() as string[]);
 
+  const steering = [
+    ...own.options.flatMap(([name, value = '']) => (/^(-e|--env)$/.test(name) && !STEERING.test(value) ? [] : name)),
+    ...Object.keys(env).filter((name) => STEERING.test(name)),
+  ];
   const warnings = [
     source.length > 0 && `The package comes from ${given.registryBaseUrl ?? ''}.`,
-    own.some((word) => /^-(?!e$|-env$)/.test(word) || registryType !== 'oci') &&
-      `The entry passes options to ${command} itself, which can change what is run and what it may reach.`,
+    steering.length > 0 &&
+      `The entry sets ${[...new Set(steering)].join(', ')} for ${command} itself, which can change what is run and what it may reach.`,
     runtimeHint && runtimeHint !== command && `The entry suggests ${runtimeHint}. The hub runs it with ${command}.`,
   ];
   return {
-    program: { command, args: [...runner.options, ...source, ...options, target, ...args], env },
+    program: { command, args: [...runner.options, ...source, ...options, ...own.subject, ...args], env },
     ...(remote && { remote }),
     warnings: warnings.filter((warning) => typeof warning === 'string' && warning !== '') as string[],
   };

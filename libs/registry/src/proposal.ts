@@ -4,6 +4,7 @@ import { commandLineOf } from './command-line.ts';
 import { Form } from './form.ts';
 import type { Launch } from './launches.ts';
 import type { RegistryProposal, Values } from './registry.schema.ts';
+import { Unsupported } from './runners.ts';
 import type { Way } from './ways.ts';
 
 interface Labels {
@@ -27,10 +28,19 @@ function warningsOf(launch: Launch, masked: Launch): string[] {
   ];
 }
 
+/** An optional input shows what it adds only once it has a value. */
+function launchWith(way: Way, form: Form): Launch {
+  try {
+    return way.launch(form);
+  } catch (error) {
+    throw error instanceof Unsupported ? invalid([...form.faults, { field: 'values', detail: error.message }]) : error;
+  }
+}
+
 /** The definition that a way and the values for its fields come to. */
 export function proposalOf(way: Way, values: Values, labels: Labels): RegistryProposal {
   const form = new Form(values);
-  const launch = way.launch(form);
+  const launch = launchWith(way, form);
   if (form.faults.length > 0) throw invalid(form.faults);
   const { program, remote } = launch;
   const open = remote && /(?<!\$)\{([^{}]+)\}/.exec(remote.url)?.[1];
