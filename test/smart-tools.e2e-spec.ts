@@ -104,6 +104,22 @@ test('progressiveDisclosure leaves schemas to describe_tool, and serverDescripti
   await hub.apply(config);
 });
 
+test('a long schema comes with the first result only', async () => {
+  const inputSchema = { type: 'object', description: 'x'.repeat(7000) };
+  await hub.apply({
+    ...config,
+    mcpServers: { ...config.mcpServers, long: offering({ name: 'a', inputSchema }, { name: 'b', inputSchema }, 'c') },
+  });
+  await hub.ready('long');
+  const { tools } = await search({ serverName: 'long' });
+  expect(tools.map((tool) => [tool.inputSchema?.type, tool.hint])).toEqual([
+    ['object', undefined],
+    [undefined, expect.stringContaining('describe_tool')],
+    ['object', undefined],
+  ]);
+  await hub.apply(config);
+});
+
 test.each([
   ['search_tools', { serverName: 'nope' }, 'Servers: maps, test, weather'],
   ['search_tools', {}, '"query"'],

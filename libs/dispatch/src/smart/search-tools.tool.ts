@@ -82,7 +82,9 @@ export class SearchToolsTool implements MetaTool {
     const ranked: { entry: Entry; similarity?: number }[] = found?.hits ?? all.map((entry) => ({ entry }));
     const hits = ranked.filter(({ entry }) => !server || entry.server === server);
     const detail = isProgressive(view) ? 'brief' : 'full';
-    const tools = hits.slice(offset, end).map(({ entry, similarity }) => summaryOf(entry, detail, similarity));
+    const tools = hits
+      .slice(offset, end)
+      .map(({ entry, similarity }, at) => summaryOf(entry, detail, similarity, at === 0));
     const unavailable = this.finder.unavailableIn(view);
     const starting = (server ? [server] : view.servers).flatMap(({ name }) =>
       unavailable?.[name] === 'starting' ? name : [],
