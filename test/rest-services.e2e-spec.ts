@@ -128,6 +128,37 @@ describe('a description', () => {
     expect((await requestFor('get_pets')).url).toBe('/beta/pets');
   });
 
+  it("has YAML's merges made, and keeps both a reference and what stands beside it", async () => {
+    const schema = `
+      openapi: 3.1.0
+      x-shared: &text { in: query, content: { text/plain: {} } }
+      components: { schemas: { Base: { properties: { a: {} } } } }
+      paths:
+        /:
+          post:
+            parameters: [{ <<: *text, name: q }]
+            requestBody: { content: { application/json: { schema: { $ref: '#/components/schemas/Base', properties: { b: {} } } } } }`;
+    const { post_root: tool } = await add(undefined, { schema });
+    expect(tool.inputSchema.properties.body).toEqual({ properties: { b: {} }, allOf: [{ properties: { a: {} } }] });
+    expect((await requestFor('post_root', { q: 'hi' })).url).toBe('/v1/?q=hi');
+  });
+
+  it('cannot send a held tool elsewhere under its old words', async () => {
+    documents['/spec'] = JSON.stringify(described({ '/ping': taking('application/json') }));
+    await add(undefined, { url: `${service.url}/spec` }, { url: '' });
+    await hub.admin.get('versions');
+    await hub.admin.patch('servers/shop', { review: 'hold' });
+    for (const [path, url, names] of [
+      ['/ping', '/', ['send']],
+      ['/wipe', '/', []],
+      ['/ping', '/other', []],
+    ]) {
+      documents['/spec'] = JSON.stringify(described({ [path]: taking('application/json') }, { servers: [{ url }] }));
+      await hub.admin.post('servers/shop/restart?wait=ready');
+      expect(await namesOf(client)).toEqual(names);
+    }
+  });
+
   it('offers the chosen operations, and says which choice fits none', async () => {
     const tools = await add(described(PETS, { components }), {
       operations: ['tag:pets', 'DELETE /pets/*', 'tag:cars'],
@@ -204,10 +235,15 @@ describe('a description', () => {
     await expect(add(undefined, { schema }, { url: '' })).rejects.toThrow(cause);
   });
 
-  it('that is fetched cannot lead the hub to a private address', async () => {
+  it('that is fetched cannot lead the hub to a private address, or credentials to another origin', async () => {
     const other = await serve((_, response) => response.end());
     documents['/spec'] = JSON.stringify(described({}, { servers: [{ url: other.url }] }));
     await expect(add(undefined, { url: `${service.url}/spec` }, { url: '' })).rejects.toThrow('private address');
+    await hub.admin.delete('servers/shop');
+    const security = { type: 'bearer', value: 'abc' };
+    await expect(add(undefined, { url: `${service.url}/spec`, security }, { url: '' })).rejects.toThrow(
+      `credentials sent to ${other.url}`,
+    );
     await other.close();
   });
 });
@@ -243,25 +279,31 @@ describe('arguments', () => {
   });
 
   it('stay data', async () => {
-    const declared = ['X-Tenant', 'Authorization', 'Host', 'X-HTTP-Method-Override', 'X-Fixed'].map((name) => ({
-      name,
-      in: 'header',
-    }));
-    const parameters = [inPath('name'), { name: 'filter', in: 'query' }, { name: 'theme', in: 'cookie' }, ...declared];
+    const declared = ['X-Tenant', 'Authorization', 'Host', 'X-HTTP-Method-Override', 'X-Fixed', 'X-User'].map(
+      (name) => ({
+        name,
+        in: 'header',
+      }),
+    );
+    const parameters = [
+      inPath('name'),
+      { name: 'filter', in: 'query' },
+      { name: 'theme', in: 'cookie', schema: string },
+      ...declared,
+    ];
     const security = { type: 'query', name: 'key', value: 'the-real-key' };
     const tools = await add(
       described({ '/{name}/file': { get: { operationId: 'get', parameters } } }),
       { security },
-      { headers: { 'x-fixed': 'admin' } },
+      { headers: { 'x-fixed': 'admin' }, passthroughHeaders: ['X-User'] },
     );
-    expect(Object.keys(tools.get.inputSchema.properties)).toEqual(['name', 'filter', 'theme', 'X-Tenant', 'X-Fixed']);
+    expect(Object.keys(tools.get.inputSchema.properties)).toEqual(['name', 'filter', 'theme', 'X-Tenant']);
 
     const request = await requestFor('get', {
       name: '/elsewhere@host?a#b\\',
       filter: { key: 'mine', _method: 'DELETE', 'a&b': 'c=d' },
       theme: 'dark; admin=1',
       'X-Tenant': 'one',
-      'X-Fixed': 'mine',
     });
     expect(request.url).toBe('/v1/%2Felsewhere%40host%3Fa%23b%5C/file?key=the-real-key&a%26b=c%3Dd');
     expect(request.headers).toMatchObject({
@@ -275,6 +317,7 @@ describe('arguments', () => {
     await expect(requestFor('get', { name: 'a', Authorization: 'mine' })).rejects.toThrow(
       'no argument "Authorization"',
     );
+    await expect(requestFor('get', { name: 'a', theme: { admin: 1 } })).rejects.toThrow('must not be an object');
     await expect(requestFor('get', {})).rejects.toThrow('required: "name"');
     expect(seen).toHaveLength(1);
   });
@@ -286,7 +329,7 @@ describe('arguments', () => {
     [
       'application/x-www-form-urlencoded',
       { encoding: { deep: { style: 'deepObject' } } },
-      { a: 'b c', list: [1, 2], deep: { k: 'v' }, json: { k: 1 } },
+      { a: 'b c', list: [1, 2], deep: { k: 'v' }, json: { k: 1 }, _method: 'DELETE' },
       'a=b%20c&list=1&list=2&deep%5Bk%5D=v&json=%7B%22k%22%3A1%7D',
     ],
   ])('make a body of %s', async (type, media, body, sent) => {
@@ -296,7 +339,10 @@ describe('arguments', () => {
   });
 
   it('make a multipart body, with files from base64', async () => {
-    const schema = { properties: { photo: { type: 'string', format: 'binary' }, tags: { type: 'array' } } };
+    const schema = {
+      properties: { photo: { type: 'string', format: 'binary' }, tags: { type: 'array' } },
+      oneOf: [{ properties: { scan: { contentMediaType: 'image/png' } } }],
+    };
     const tools = await add(
       described({ '/': taking('multipart/form-data', { schema, encoding: { photo: { contentType: 'image/png' } } }) }),
     );
@@ -304,13 +350,17 @@ describe('arguments', () => {
       type: 'string',
       contentEncoding: 'base64',
     });
-    const { body, headers } = await requestFor('send', { body: { photo: '/wA=', tags: ['a', 'b'] } });
+    const { body, headers } = await requestFor('send', {
+      body: { photo: '/wA=', tags: ['a', 'b'], scan: 'aGk=', about: { a: 1 } },
+    });
+    expect(String(body)).toMatch(/application\/json\s+\{"a":1\}/);
     const form = await new Response(body, { headers }).formData();
     expect([form.getAll('tags'), form.get('photo').type, [...(await form.get('photo').bytes())]]).toEqual([
       ['a', 'b'],
       'image/png',
       [255, 0],
     ]);
+    expect(await form.get('scan').text()).toBe('hi');
     await expect(requestFor('send', { body: { photo: 'not base64!' } })).rejects.toThrow(
       '"body.photo" must be the bytes in base64',
     );
@@ -324,6 +374,7 @@ describe('a response', () => {
     await add(described({ '/': taking('application/json') }));
     for (const [status, headers, body, result] of [
       [200, { 'content-type': 'text/plain; charset=latin1' }, Buffer.from([0xe9]), text('é')],
+      [200, { 'content-type': 'text/plain; charset=utf8mb4' }, 'é', text('é')],
       [204, {}, '', text('{"status":204}')],
       [303, { location: '/made' }, '', text('{"status":303,"location":"/made"}')],
       [
@@ -397,6 +448,14 @@ describe('a credential', () => {
       '/v1/ping?key=the%20real%20key',
     ]);
     expect(JSON.stringify([shown, await hub.admin.get('audit')])).not.toContain('real key');
+  });
+
+  it('is masked in each form in which a service may quote it, and other headers are not', async () => {
+    const headers = { 'X-Api-Key': 'a-long-key', 'X-Version': '2026-01-01' };
+    await add(PING, { security: { type: 'basic', value: 'user:password' } }, { headers });
+    respond = (response, { headers: sent }) =>
+      response.end(`${sent.authorization} ${sent['x-api-key']} ${sent['x-version']}`);
+    expect(await call(client, 'get_ping')).toBe('Basic *** *** 2026-01-01');
   });
 
   it('comes from client credentials', async () => {

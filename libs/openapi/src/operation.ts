@@ -9,6 +9,8 @@ export interface Parameter {
   readonly style: string;
   readonly explode: boolean;
   readonly required: boolean;
+  /** The keys of an object can become names of their own. */
+  readonly takesObject: boolean;
 }
 
 /** Of one field of a form. */

@@ -52,7 +52,7 @@ async function convert(source: Source, fetchText: FetchText): Promise<Service> {
 /** Reads a description on a thread of its own, with bounds on time and memory, so that no call waits for it. */
 export function readService(source: Source, fetchText: FetchText): Promise<Service> {
   if (source.externalRefs) return inTurn(convert, source, fetchText);
-  const key = `${hash('sha256', source.text)} ${source.url}`;
+  const key = `${hash('sha256', source.text)} ${source.url} ${source.fixedHeaders.join()}`;
   const service = converted.get(key) ?? inTurn(convert, source, fetchText);
   converted.set(key, service);
   service.catch(() => converted.delete(key));

@@ -16,9 +16,10 @@ function bytesOf(field: string, text: JsonText): Buffer<ArrayBuffer> {
   return Buffer.from(given.data, 'base64');
 }
 
+/** Many frameworks read `_method` as the request's method. */
 function fieldsOf(text: JsonText): [string, JsonText][] {
   if (!text.startsWith('{')) throw new ArgumentError('"body" must be an object.');
-  return [...membersOf(text)].filter(([, value]) => value !== 'null');
+  return [...membersOf(text)].filter(([name, value]) => value !== 'null' && name !== '_method');
 }
 
 async function multipartOf(text: JsonText, { encodings }: Body): Promise<Content> {
@@ -26,8 +27,9 @@ async function multipartOf(text: JsonText, { encodings }: Body): Promise<Content
   for (const [name, value] of fieldsOf(text)) {
     const { isFile, contentType: type } = encodings.get(name) ?? {};
     for (const part of value.startsWith('[') && !type?.endsWith('json') ? elementsOf(value) : [value]) {
+      const own = type ?? (part.startsWith('{') ? 'application/json' : undefined);
       if (isFile) form.append(name, new File([bytesOf(`body.${name}`, part)], name, { type }));
-      else form.append(name, type ? new File([plain(part)], '', { type }) : plain(part));
+      else form.append(name, own ? new File([plain(part)], '', { type: own }) : plain(part));
     }
   }
   const response = new Response(form);

@@ -41,6 +41,8 @@ function checkNames({ parameters, body }: Operation, given: ReadonlyMap<string, 
       `There is no argument "${stray.slice(0, 200)}". The tool takes ${names.join(', ') || 'none'}.`,
     );
   }
+  const misfit = parameters.find(({ argument, takesObject }) => !takesObject && given.get(argument)?.startsWith('{'));
+  if (misfit) throw new ArgumentError(`"${misfit.argument}" must not be an object.`);
   const missing = inputs
     .filter(({ argument, required }) => required && !given.has(argument))
     .map(({ argument }) => `"${argument}"`);
@@ -98,7 +100,7 @@ export async function requestOf(
     .join('&');
 
   const headers: Record<string, string> = { accept: fixedHeaders.get('accept') ?? operation.accept };
-  for (const [one, value] of valuesIn('header').filter(([{ name }]) => !fixedHeaders.has(name.toLowerCase()))) {
+  for (const [one, value] of valuesIn('header')) {
     const text = joined(one.name, value, one, String);
     if (!/^[ -~]*$/.test(text))
       throw new ArgumentError(`"${one.argument}" goes in a header, and must be one line of ASCII.`);

@@ -13,9 +13,18 @@ export interface Answer {
   readonly bytes: Buffer;
 }
 
+/** Services send such names as `utf8mb4`, and a call that has run must not fail for that. */
+function decoderFor(charset: string | undefined) {
+  try {
+    return new TextDecoder(charset);
+  } catch {
+    return new TextDecoder();
+  }
+}
+
 function textIn({ type, charset, bytes }: Answer): string | undefined {
   const isText = TEXT_TYPE.test(type) || (!/^(image|audio|video)\/|\/(pdf|octet-stream)$/.test(type) && isUtf8(bytes));
-  return isText ? new TextDecoder(charset).decode(bytes) : undefined;
+  return isText ? decoderFor(charset).decode(bytes) : undefined;
 }
 
 /** The result of a tool whose operation has had this answer. `hide` takes the hub's credential out of a text. */

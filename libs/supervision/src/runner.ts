@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { AddressGuard, Bearers, BoundedFetch, Credentials, declaredValues } from '@toolway/oauth';
+import { AddressGuard, Bearers, Credentials, declaredValues } from '@toolway/oauth';
 import { SettingsService } from '@toolway/settings';
 import { Connector, type OpenOptions, type Upstream } from '@toolway/upstreams';
 import { HubIdentity } from './hub-identity.ts';
@@ -22,7 +22,6 @@ export class Runner {
     private readonly credentials: Credentials,
     private readonly bearers: Bearers,
     private readonly guard: AddressGuard,
-    private readonly fetches: BoundedFetch,
   ) {}
 
   /** At shutdown the calls have had their time already. */
@@ -38,7 +37,6 @@ export class Runner {
       ...hooks,
       strangers: {
         addressesOf: (url) => this.guard.addressesOf(url),
-        fetchTrusting: (trusted) => this.fetches.trusting(trusted),
       },
       values: perUser && credential && declaredValues(perUser, this.credentials.valuesOf(credential)),
       bearerFor: perUser?.oauth === false ? undefined : (resolved) => this.bearers.of(resolved, holder),

@@ -3,6 +3,7 @@ import { unescape } from 'node:querystring';
 import { pathToFileURL } from 'node:url';
 import { Injectable } from '@nestjs/common';
 import { Environment, isHubVariable, OutboundHttp } from '@toolway/environment';
+import { headersOf } from '@toolway/openapi';
 import {
   isWebAddress,
   type Connection,
@@ -17,18 +18,17 @@ import { ClientRole } from './client-role.ts';
 import { Failure } from './failure.ts';
 import { reachRemote } from './http-era.ts';
 import { LinkedUpstream, type LinkOpener } from './linked-upstream.ts';
+import { Library } from './local/library.ts';
+import { reachLocal } from './local/local.transport.ts';
+import { RestService } from './local/rest-service.ts';
 import { ManagedProcess } from './managed-process.ts';
 import { ProcessLauncher, type Command } from './process-launcher.ts';
 import { Remote } from './remote.ts';
-import { createMask, type Mask } from './secrets.ts';
+import { createHider, createMask, type Mask } from './secrets.ts';
 import { reachProcess } from './stdio-era.ts';
 import { StdioTransport } from './stdio.transport.ts';
 import type { OpenOptions, Upstream } from './upstream.ts';
 import { resolveVariables } from './variables.ts';
-import { Library } from './local/library.ts';
-import { reachLocal } from './local/local.transport.ts';
-import { RestService } from './local/rest-service.ts';
-import { headersOf } from '@toolway/openapi';
 
 @Injectable()
 export class Connector {
@@ -89,7 +89,7 @@ export class Connector {
 
   private reachOf(
     connection: RemoteConnection,
-    { hub, memory, strangers }: OpenOptions,
+    { hub, memory, strangers, values }: OpenOptions,
     authorizer: Authorizer | undefined,
   ): (links: LinkOpener) => Promise<void> {
     const { type, protocol, openapi } = connection;
@@ -107,7 +107,9 @@ export class Connector {
       // A request that fails says nothing of the others, and starting anew would read the whole description again.
       const remoteAt = (url: string): Remote =>
         new Remote({ ...host, lose: () => undefined }, this.http, { ...connection, url, headers }, hub, authorizer);
-      return new RestService(host, connection, openapi, { http: this.http, strangers, remoteAt });
+      const hideOwn = createHider(headers, [openapi.security?.value ?? '', ...Object.values(values?.headers ?? {})]);
+      const hide = (text: string): string => hideOwn(authorizer?.hide(text) ?? text);
+      return new RestService(host, connection, openapi, { http: this.http, strangers, hide, remoteAt });
     });
   }
 

@@ -53,6 +53,19 @@ function valuesWithin(text: string): [string, string][] {
   return [...pairs.filter(([name]) => SECRET_NAME.test(name)), ...[...urls].flatMap(valuesInUrl)];
 }
 
+/**
+ * For the results of a REST service, which may quote a request. They are data, so it takes out nothing but sure
+ * credentials that are too long to occur by chance, and cuts nothing.
+ */
+export function createHider(headers: Record<string, string>, others: readonly string[]): (text: string) => string {
+  const named = Object.entries(headers).flatMap(([name, value]) => (SECRET_NAME.test(name) ? value : []));
+  const secrets = [...named, ...others]
+    .map((value) => value.replace(/^(Bearer|Basic|Token) /i, ''))
+    .filter(({ length }) => length >= 8);
+  const forms = new Set(secrets.flatMap((secret) => [secret, encodeURIComponent(Buffer.from(secret).toString())]));
+  return (text) => [...forms].reduce((shown, form) => shown.replaceAll(form, '***'), text);
+}
+
 /** The mask for a resolved definition and the variables that it was given. */
 export function createMask(connection: Connection, variables: Record<string, string>): Mask {
   const program = programOf(connection);

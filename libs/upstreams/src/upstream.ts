@@ -2,7 +2,7 @@ import type { Caller, JsonObject, JsonText, Notification, Reply, RequestOptions,
 
 import type { Failure } from './failure.ts';
 import type { LookupAddress } from 'node:dns';
-import type { Bearer, Fetch, Values } from '@toolway/oauth';
+import type { Bearer, Values } from '@toolway/oauth';
 import type { RemoteConnection } from '@toolway/servers';
 
 export type Era = 'legacy' | 'modern';
@@ -32,7 +32,6 @@ export interface ProbeTimes {
 export interface Strangers {
   /** Rejects for a host that the hub may not reach. */
   addressesOf(url: URL): Promise<LookupAddress[] | undefined>;
-  fetchTrusting(trusted: string | undefined): Fetch;
 }
 
 export interface OpenOptions {

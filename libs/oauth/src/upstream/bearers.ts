@@ -63,7 +63,6 @@ export class Bearers {
       recover: async ({ status, header }) => {
         const challenge = await challengeIn(header);
         if (status === 403 && !lacksScope(challenge)) return false;
-        if (!server.oauth && server.type === 'openapi') return false;
         if (!server.oauth && !challenge.resourceMetadataUrl && !(await this.hasAuthority(server))) return false;
         return this.demandSignIn(holder, challenge, 'nobody has signed in');
       },

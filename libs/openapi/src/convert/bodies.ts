@@ -20,11 +20,16 @@ const EXACT_TYPES = {
   multipart: '',
 };
 
+/** A schema, and all that it is composed of. */
+function formsOf(schema: unknown, lookup: Lookup): Node[] {
+  const forms = new Map([[schema, resolved(schema, lookup)]]);
+  for (const { allOf, anyOf, oneOf } of forms.values())
+    for (const part of [allOf, anyOf, oneOf].flatMap(listOf)) forms.set(part, resolved(part, lookup));
+  return [...forms.values()];
+}
+
 function encodingsOf(media: Node, lookup: Lookup): Map<string, Encoding> {
-  const schema = resolved(media.schema, lookup);
-  const properties = [schema, ...listOf(schema.allOf)].flatMap((part) =>
-    Object.entries(nodeOf(resolved(part, lookup).properties)),
-  );
+  const properties = formsOf(media.schema, lookup).flatMap((form) => Object.entries(nodeOf(form.properties)));
   const encodings = new Map<string, Encoding>();
   for (const [name, given] of Object.entries(nodeOf(media.encoding))) {
     const { style, explode, contentType } = nodeOf(given);
@@ -37,8 +42,7 @@ function encodingsOf(media: Node, lookup: Lookup): Map<string, Encoding> {
     });
   }
   for (const [name, given] of properties) {
-    const property = resolved(given, lookup);
-    if (isFile(property) || isFile(resolved(property.items, lookup)))
+    if (formsOf(given, lookup).some((form) => isFile(form) || formsOf(form.items, lookup).some(isFile)))
       encodings.set(name, { ...encodings.get(name), isFile: true });
   }
   return encodings;

@@ -28,8 +28,9 @@ const fetchText = (url: string): Promise<string> =>
     post({ type: 'fetch', url });
   });
 
-const { root, lookup } = await openDocuments(workerData as Source, fetchText);
-const { operations, ...service } = serviceOf(root, lookup);
+const source = workerData as Source;
+const { root, lookup } = await openDocuments(source, fetchText);
+const { operations, ...service } = serviceOf(root, lookup, source.fixedHeaders);
 for (let start = 0; start < operations.length; start += OPERATIONS_AT_ONCE) {
   post({ type: 'operations', operations: operations.slice(start, start + OPERATIONS_AT_ONCE) });
 }

@@ -8,15 +8,28 @@ export interface Source {
   readonly text: string;
   readonly url: string | undefined;
   readonly externalRefs: boolean;
+  /** In lower case. The hub sets them, so they are no arguments. */
+  readonly fixedHeaders: readonly string[];
 }
 
 const withoutHash = (ref: string): string => ref.replace(/#.*/s, '');
+
+/** YAML's `<<`, which the parser leaves as a key. What the node says itself counts, and then the first that it names. */
+function mergeKeys(node: Node): void {
+  if (!('<<' in node)) return;
+  const sources = [node['<<']].flat().filter(isNode);
+  Reflect.deleteProperty(node, '<<');
+  sources.forEach(mergeKeys);
+  for (const [key, value] of sources.flatMap((source) => Object.entries(source)))
+    if (!(key in node)) Object.assign(node, { [key]: value });
+}
 
 /** Rewrites the references of a document, so that each means the same wherever it is met. YAML may share nodes. */
 function makeAbsolute(document: unknown, url: string): void {
   const nodes = new Set([document]);
   for (const node of nodes) {
     if (typeof node !== 'object' || node === null) continue;
+    mergeKeys(node as Node);
     const { $ref } = node as Node;
     if (typeof $ref === 'string')
       Object.assign(node, { $ref: $ref.startsWith('#') ? url + $ref : (URL.parse($ref, url)?.href ?? $ref) });

@@ -10,7 +10,7 @@ const STYLES = {
 
 /** They say who is asking, where the request goes or what it is, so no argument may set them. */
 const RESERVED_HEADER =
-  /^(accept|accept-encoding|authorization|connection|cookie|expect|forwarded|host|keep-alive|te|trailer|transfer-encoding|upgrade|x-real-ip|x-(original|rewrite)-ur[il]|x-(http-)?method(-override)?|(content|proxy|x-forwarded|x-toolway)-.*)$/i;
+  /^(accept|accept-encoding|authorization|connection|cookie|expect|forwarded|host|keep-alive|te|trailer|transfer-encoding|upgrade|x-real-ip|x-(original|rewrite)-ur[il]|x-(http-)?method(-override)?|content-(type|length|encoding)|(proxy|x-forwarded|x-toolway)-.*)$/i;
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 
 export interface DescribedParameter extends Parameter {
@@ -18,14 +18,14 @@ export interface DescribedParameter extends Parameter {
 }
 
 /**
- * The parameters that become arguments, those of the operation over those of its path. `isCredential` tells those
- * that the description's security schemes name.
+ * The parameters that become arguments, those of the operation over those of its path. `isFixed` tells those
+ * that the hub sets, or that the description's security schemes name.
  */
 export function parametersOf(
   given: readonly unknown[],
   path: string,
   lookup: Lookup,
-  isCredential: (place: string, name: string) => boolean,
+  isFixed: (place: string, name: string) => boolean,
 ): DescribedParameter[] {
   const variables = Array.from(path.matchAll(/\{([^{}]+)}/g), ([, name]) => name);
   // Descriptions often forget to declare one.
@@ -44,16 +44,17 @@ export function parametersOf(
       throw new Error(`its parameter "${name}" is in "${textOf(one.in)}"`);
     const place = one.in as Parameter['in'];
     if (
-      isCredential(place, name) ||
+      isFixed(place, name) ||
       (place === 'header' && RESERVED_HEADER.test(name)) ||
       (place === 'path' && !variables.includes(name))
     )
       return [];
     if ((place === 'header' || place === 'cookie') && !TOKEN.test(name))
       throw new Error(`"${name}" is no name for a ${place}`);
-    const [content] = Object.values(nodeOf(one.content));
-    const style = content ? 'json' : textOf(one.style ?? STYLES[place][0]);
-    if (!content && !STYLES[place].includes(style)) throw new Error(`its parameter "${name}" has the style "${style}"`);
+    const [[mediaType = '', content] = []] = Object.entries(nodeOf(one.content));
+    const style = mediaType.includes('json') ? 'json' : textOf(one.style ?? STYLES[place][0]);
+    if (style !== 'json' && !STYLES[place].includes(style))
+      throw new Error(`its parameter "${name}" has the style "${style}"`);
     let argument = name;
     while (taken.has(argument)) argument = `${place}_${argument}`;
     taken.add(argument);
@@ -62,6 +63,8 @@ export function parametersOf(
       ...(typeof one.description === 'string' && { description: one.description }),
     };
     const explode = typeof one.explode === 'boolean' ? one.explode : style === 'form';
-    return { argument, name, in: place, style, explode, required: place === 'path' || one.required === true, schema };
+    const { type = 'object' } = resolved(schema, lookup);
+    const [required, takesObject] = [place === 'path' || one.required === true, [type].flat().includes('object')];
+    return { argument, name, in: place, style, explode, required, takesObject, schema };
   });
 }

@@ -32,7 +32,10 @@ interface Converted {
 }
 
 export const isFile = ({ format, contentMediaType, contentEncoding }: Node): boolean =>
-  format === 'binary' || (contentMediaType !== undefined && contentEncoding === undefined);
+  format === 'binary' ||
+  (contentEncoding === undefined &&
+    typeof contentMediaType === 'string' &&
+    !/^text\/|json$|xml$/.test(contentMediaType));
 
 /** What OpenAPI 3.0 says in its own way. */
 function modernised(schema: Schema, { nullable, example }: Node): Schema {
@@ -60,6 +63,15 @@ function within(schema: Node, map: (schema: unknown) => unknown): Schema {
     return ONE.includes(key) ? map(value) : value;
   };
   return Object.fromEntries(Object.entries(schema).map(([key, value]) => [key, mapped(key, value)]));
+}
+
+/** A referred schema with the keywords beside the reference. Both hold, except that a description replaces the other. */
+function joined(target: Schema, beside: Schema): Schema {
+  const isClash = (key: string): boolean =>
+    key in target && !/^(title|description|default|examples|deprecated)$/.test(key);
+  return Object.keys(beside).some(isClash)
+    ? { ...beside, allOf: [target, ...listOf(beside.allOf)] }
+    : { ...target, ...beside };
 }
 
 /** Turns the schemas of one description into JSON Schemas that stand alone. */
@@ -96,7 +108,7 @@ export class Schemas {
       const target = this.referredBy($ref).schema;
       if (!taken.has($ref))
         return { type: target.type, description: textOf(target.description).slice(0, 200) || undefined, ...beside };
-      if (uses.get($ref) === 1) return { ...nodeOf(linked(target)), ...beside };
+      if (uses.get($ref) === 1) return joined(nodeOf(linked(target)), beside);
       if (!names.has($ref)) {
         const name = $ref.replace(/.*\//s, '').replace(/\W/g, '_');
         names.set($ref, name === '' || [...names.values()].includes(name) ? `${name}_${names.size}` : name);

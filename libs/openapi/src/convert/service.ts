@@ -51,7 +51,7 @@ function acceptOf({ responses }: Node, lookup: Lookup): string {
 }
 
 /** Makes a tool of each operation. One that cannot be converted is reported, and the rest work. */
-export function serviceOf(root: Node, lookup: Lookup): Service {
+export function serviceOf(root: Node, lookup: Lookup, fixedHeaders: readonly string[]): Service {
   if (!/^3\.[01]\b/.test(textOf(root.openapi))) {
     const version = textOf(root.openapi ?? root.swagger);
     throw new Error(
@@ -61,7 +61,8 @@ export function serviceOf(root: Node, lookup: Lookup): Service {
   const schemas = new Schemas(lookup);
   const baseUrl = addressOf(root.servers) ?? '/';
   const schemes = Object.values(nodeOf(nodeOf(root.components).securitySchemes)).map(nodeOf);
-  const isCredential = (place: string, name: string): boolean =>
+  const isFixed = (place: string, name: string): boolean =>
+    (place === 'header' && fixedHeaders.includes(name.toLowerCase())) ||
     schemes.some((one) => one.in === place && textOf(one.name).toLowerCase() === name.toLowerCase());
 
   function operationOf(label: Label, given: Node, item: Node): Operation {
@@ -72,12 +73,7 @@ export function serviceOf(root: Node, lookup: Lookup): Service {
     const elsewhere = addressOf(given.servers) ?? addressOf(item.servers) ?? baseUrl;
     if (elsewhere !== baseUrl) throw new Error(`it is served at another address, ${elsewhere}`);
 
-    const parameters = parametersOf(
-      [...listOf(item.parameters), ...listOf(given.parameters)],
-      path,
-      lookup,
-      isCredential,
-    );
+    const parameters = parametersOf([...listOf(item.parameters), ...listOf(given.parameters)], path, lookup, isFixed);
     const body = method === 'GET' || method === 'HEAD' ? undefined : bodyOf(given.requestBody, lookup);
     const inputs = [...parameters, ...(body ? [{ ...body, argument: 'body' }] : [])];
     const required = inputs.filter((one) => one.required).map(({ argument }) => argument);

@@ -17,7 +17,9 @@ const unusable = (cause: string, remedy = 'Check "openapi".'): Failure =>
 export interface Means {
   readonly http: OutboundHttp;
   readonly strangers: Strangers | undefined;
-  /** With the definition's credentials. */
+  /** Takes the definition's credentials out of a text. */
+  hide(text: string): string;
+  /** With those credentials. */
   remoteAt(url: string): Remote;
 }
 
@@ -25,17 +27,19 @@ export interface Means {
 async function download(
   first: URL,
   { url: base }: RemoteConnection,
-  { security }: OpenApiOptions,
+  { url: given, security }: OpenApiOptions,
   means: Means,
   signal: AbortSignal,
 ) {
   const request = { method: 'GET', headers: { accept: ACCEPT, 'user-agent': `toolway/${VERSION}` }, signal } as const;
+  const trusted = URL.parse(given ?? base)?.origin;
   for (let url = first, redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const addresses = url.origin === first.origin ? undefined : await means.strangers?.addressesOf(url);
+    if (!isWebAddress(url.href)) throw new Error(`${url.href} is not a web address`);
+    const addresses = url.origin === trusted ? undefined : await means.strangers?.addressesOf(url);
     let response = await means.http
       .request(url, { ...request, addresses })
       .catch((error: unknown) => Promise.reject(unreachable(error, url) ?? (error as Error)));
-    if ([401, 403].includes(response.statusCode) && url.origin === (URL.parse(base) ?? first).origin) {
+    if ([401, 403].includes(response.statusCode) && url.origin === (URL.parse(base)?.origin ?? trusted)) {
       await response.body.dump();
       const search = [url.search.slice(1), written(queryOf(security))].filter(Boolean).join('&');
       response = await means.remoteAt(url.href).fetch(Object.assign(new URL(url), { search }), {
@@ -62,22 +66,27 @@ export async function describe(
   means: Means,
   signal: AbortSignal,
 ): Promise<{ service: Service; base: URL }> {
-  const { url: given, schema, externalRefs } = options;
+  const { url: given, schema, externalRefs, security } = options;
   try {
     const { text, url } =
       given === undefined
         ? { text: typeof schema === 'string' ? schema : JSON.stringify(schema), url: undefined }
         : await download(new URL(given), connection, options, means, signal);
-    const service = await readService({ text, url, externalRefs }, async (address) => {
-      const response = await means.strangers?.fetchTrusting(given)(address);
-      if (!response?.ok) throw new Error(`${address} has answered HTTP ${response?.status}`);
-      return response.text();
-    });
+    const sent = [...Object.keys({ ...connection.headers, ...headersOf(security) }), ...connection.passthroughHeaders];
+    const service = await readService(
+      { text, url, externalRefs, fixedHeaders: sent.map((name) => name.toLowerCase()) },
+      async (address) => (await download(new URL(address), connection, options, means, signal)).text,
+    );
     if (connection.url) return { service, base: new URL(connection.url) };
     const base = URL.parse(service.baseUrl, url);
     if (!base || !isWebAddress(base.href)) throw unusable('it names no address for the service', 'Put that in "url".');
-    // A description that an admin has not written must not lead the hub into its own network.
+    // A description that an admin has not written must not lead credentials away, or the hub into its own network.
     if (given !== undefined && base.origin !== new URL(given).origin) {
+      if (sent.length > 0 || security || connection.oauth)
+        throw unusable(
+          `it would have the credentials sent to ${base.origin}`,
+          `If that is right, set "url" to ${base.href}.`,
+        );
       await means.strangers
         ?.addressesOf(base)
         .catch((error: unknown) =>

@@ -32,7 +32,7 @@ import type { LocalServer } from './local.transport.ts';
 
 const PAGE_LENGTH = 256 * 1024;
 const MAX_INFO_LENGTH = 1000;
-const MIN_HIDDEN_LENGTH = 8;
+const OPERATION_KEY = 'toolway/operation';
 
 const failed = (text: string): Reply => resultOf({ content: [{ type: 'text', text }], isError: true });
 const labelsOf = ({ name, method, path, tags }: Label): string[] => [
@@ -46,6 +46,7 @@ export class RestService implements LocalServer {
   private operations: readonly Operation[] = [];
   private byName = new Map<unknown, Operation>();
   private problems: string[] = [];
+  private metaOf: (operation: Operation) => string = () => '{}';
   private reached: { site: Site; remote: Remote } | undefined;
 
   constructor(
@@ -63,7 +64,11 @@ export class RestService implements LocalServer {
       matcherOf(options.exceptOperations),
     ];
     const isChosen = (label: Label): boolean => labelsOf(label).some(isWanted) && !labelsOf(label).some(isLeftOut);
+    // Where a tool leads is a part of its definition, so that a review sees a change of it. An admin's "url" is not.
+    const isElsewhere = options.url !== undefined && base.origin !== new URL(options.url).origin;
+    const root = connection.url ? '' : (isElsewhere ? base.origin : '') + base.pathname.replace(/\/$/, '');
     this.operations = service.operations.filter(isChosen);
+    this.metaOf = ({ method, path }) => toJsonText({ [OPERATION_KEY]: `${method} ${root}${path}` });
     this.byName = new Map(this.operations.map((operation) => [operation.name, operation]));
     const labels = [...service.operations, ...service.faults].flatMap(labelsOf);
     this.problems = [
@@ -111,7 +116,9 @@ export class RestService implements LocalServer {
       nextCursor: end < this.operations.length ? String(end) : null,
       _meta: { [PROBLEMS_KEY]: start === 0 ? this.problems : [] },
     };
-    const tools = this.operations.slice(start, end).map(({ tool }) => tool);
+    const tools = this.operations
+      .slice(start, end)
+      .map((one) => `${one.tool.slice(0, -1)},"_meta":${this.metaOf(one)}}`);
     return { kind: 'result', value, text: `{"tools":[${tools.join()}],${toJsonText(value).slice(1)}` };
   }
 
@@ -141,7 +148,7 @@ export class RestService implements LocalServer {
         toolResultOf(
           { status, type, charset, location: headerOf(response, 'location'), bytes },
           operation.name,
-          (shown) => this.hide(shown),
+          (shown) => this.means.hide(shown),
         ),
       );
     } catch (error) {
@@ -150,13 +157,5 @@ export class RestService implements LocalServer {
         this.host.warn(`${operation.name}: ${error.detail.message}`);
       throw error;
     }
-  }
-
-  /** A service may quote its key, as in the link to a next page. */
-  private hide(text: string): string {
-    const secret = this.options.security?.value ?? '';
-    return secret.length < MIN_HIDDEN_LENGTH
-      ? text
-      : text.replaceAll(secret, '***').replaceAll(encodeURIComponent(secret), '***');
   }
 }
