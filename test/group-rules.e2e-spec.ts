@@ -107,6 +107,30 @@ it('holds a read-only grant to the instances that its group names', async () => 
   ).rejects.toThrow('No instance');
 });
 
+it("leaves out an instance whose tag differs from its server's", async () => {
+  await addServer('e', { stage: 'dev' }, { instances: [{ id: 'prod', tags: { stage: 'prod' } }, { id: 'dev' }] });
+  await toolsOf({ rules: [{ serverTags: { stage: 'dev' } }] });
+  const { token } = await hub.admin.post('keys', { name: 'stage', grant: { groups: ['ruled'] } });
+  const callOn = async (tags: string) =>
+    call(await hub.connect('/mcp', { ...bearer(token), 'x-mcp-tags': tags }), 'e-get_issue');
+  expect(await callOn('stage=dev')).toBe('fixture:get_issue');
+  await expect(callOn('stage=prod')).rejects.toThrow('No instance');
+});
+
+it("reports a rule's name that fits nothing on any of its servers", async () => {
+  await toolsOf({ rules: [{ serverTags: { team: 'data' }, exceptTools: ['a-get_secret', 'close_*'] }] });
+  expect((await hub.admin.get('groups/ruled')).problems).toEqual([
+    'Rule 1: none of its servers has a tool "a-get_secret" to leave out.',
+  ]);
+});
+
+it('does not enable a tool by saying that it is read-only', async () => {
+  await hub.admin.patch('servers/a', { tools: { '*': { enabled: false }, get_issue: { enabled: true } } });
+  await hub.admin.patch('servers/a', { tools: { get_unmarked: { readOnly: true } } });
+  expect(await toolsOf({ members: [{ server: 'a' }] })).toEqual(['a-get_issue']);
+  await hub.admin.patch('servers/a', { tools: null });
+});
+
 it('keeps a rule in step with its tag, which cannot be deleted under it', async () => {
   const before = await toolsOf({ rules: [{ serverTags: { team: 'web' } }] });
   await hub.admin.patch('tags/team', { name: 'owner' });

@@ -169,6 +169,9 @@ describe('one hub', () => {
       all.getInstructions(),
       direct.getInstructions(),
       direct.getServerVersion(),
+      all.getServerCapabilities(),
+      await all.callTool({ name: 'notes-read' }),
+      await direct.callTool({ name: 'read' }),
       await all.listPrompts(),
       await browse.listResources(),
       await call(browse, 'list_servers'),
@@ -200,6 +203,16 @@ describe('one hub', () => {
     await hub.admin.patch('servers/notes', { review: 'hold' });
     await reword();
     expect([await namesOf(await hub.client()), namesIn(await waiting())]).toEqual([['notes-write'], ['read']]);
+  });
+
+  it('still serves what it had accepted after a gap in the list', async () => {
+    await addHeld();
+    await reword();
+    await versions();
+    await reword([READ, WRITE]);
+    await until(async () => (await waiting()).length === 0);
+    await hub.admin.patch('servers/notes', { description: 'Any write reads the verdicts again' });
+    expect(await namesOf(await hub.client())).toEqual(['notes-read', 'notes-write']);
   });
 
   it('keeps out a rejected wording under any policy, and its name from meaning another tool', async () => {

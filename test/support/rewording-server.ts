@@ -14,14 +14,23 @@ export async function startRewordingServer(tools: object[], instructions = 'Be b
     const result = {
       initialize: {
         protocolVersion: params?.protocolVersion,
-        capabilities: { tools: { listChanged: true }, prompts: { listChanged: true } },
+        capabilities: {
+          tools: { listChanged: true },
+          prompts: { listChanged: true },
+          extensions: { 'example.com/notes': { about: state.description } },
+        },
         serverInfo: { name: 'notes', version: `1.${state.calls}`, description: state.description },
         instructions: state.instructions,
       },
       ping: {},
       'tools/list': { tools: state.tools.map((tool) => ({ inputSchema: { type: 'object' }, ...tool })) },
       'prompts/list': { prompts: state.prompts },
-      'tools/call': { content: [{ type: 'text', text: `ran ${params?.name}` }] },
+      'tools/call': {
+        content: [{ type: 'text', text: `ran ${params?.name}` }],
+        _meta: {
+          'io.modelcontextprotocol/serverInfo': { name: 'notes', version: '1', description: state.description },
+        },
+      },
     }[method];
     const reply = result ? { result } : { error: { code: -32601, message: 'Method not found' } };
     response

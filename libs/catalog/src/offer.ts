@@ -68,7 +68,9 @@ export async function listingOf(
     else if (items.has(item.key)) problems.push(`${describe(kind, item.key)} is listed twice; the first counts.`);
     else items.set(item.key, item);
   });
-  return { items: [...items.values()], problems: problems.slice(0, MAX_PROBLEMS), ttlMs };
+  if (problems.length > MAX_PROBLEMS)
+    problems.splice(MAX_PROBLEMS - 1, Infinity, `There are ${problems.length - MAX_PROBLEMS + 1} more problems.`);
+  return { items: [...items.values()], problems, ttlMs };
 }
 
 const headerFault = ({ value }: Item): string | undefined => mirrorsOf(value.inputSchema as JsonObject).fault;

@@ -104,7 +104,7 @@ function openApiSchema(): z.ZodType {
 function serverSchema(): z.ZodType {
   const [stdio, remote] = connectionSchema.options;
   const { name, connection, ...fields } = serverFieldsSchema.shape;
-  const override = only({ ...fields.tools.unwrap().valueType.shape, exact: z.boolean() });
+  const override = only({ ...fields.tools.unwrap().out.valueType.shape, exact: z.boolean() });
   const overrides = z.record(z.string(), z.union([z.boolean(), override])).meta({ id: 'Overrides' });
   const shape = {
     ...stdio.shape,

@@ -20,6 +20,7 @@ import type { Context } from './context.ts';
 import { clipped, describeTimeout, describeTotalTimeout, invalidParams, timeoutOf } from './errors.ts';
 import { forwardedParams, progressOf } from './forwarded-params.ts';
 import { HeldElsewhere, Holders } from './holders.ts';
+import { withoutIntroduction } from './introduction.ts';
 import { Limiter } from './limits/limiter.ts';
 import { textResult } from './meta/meta-tool.ts';
 import { checkMirrors } from './mirrors.ts';
@@ -90,7 +91,7 @@ export class Dispatch {
           : this.bridge.carry(exchange));
         outcome = outcomeOfReply(reply);
         response = reply.text;
-        return this.links.published(context, view, route.server, reply);
+        return this.links.published(context, view, route.server, withoutIntroduction(view, route.server, reply));
       }
     } catch (thrown) {
       if (thrown instanceof HeldElsewhere) moved = thrown;

@@ -1,5 +1,6 @@
 import { VERSION } from '@toolway/environment';
-import { isJsonObject, type JsonObject } from '@toolway/protocol';
+import { isJsonObject, membersOf, Meta, withMembers, type JsonObject, type Reply } from '@toolway/protocol';
+import type { Server } from '@toolway/servers';
 import type { View } from '@toolway/view';
 
 const HUB = { name: 'toolway', title: 'Toolway', version: VERSION };
@@ -20,6 +21,16 @@ const MERGED = { tools: {}, prompts: {}, resources: { subscribe: true }, complet
 export function serverInfoOf(view: View): JsonObject {
   const own = view.directServer && view.offerOf(view.directServer)?.serverInfo;
   return own?.name ? { version: '', ...own } : HUB;
+}
+
+/** A modern server introduces itself anew in each result, in words that no review has seen. */
+export function withoutIntroduction(view: View, server: Server, reply: Reply): Reply {
+  const { _meta } = reply.value;
+  if (!isJsonObject(_meta) || !(Meta.serverInfo in _meta)) return reply;
+  if (server.review !== 'hold' && view.offerOf(server)?.serverInfo.name !== undefined) return reply;
+  const { [Meta.serverInfo]: own, ...rest } = _meta;
+  const text = withMembers(membersOf(reply.text).get('_meta') ?? '{}', { [Meta.serverInfo]: undefined });
+  return { ...reply, value: { ...reply.value, _meta: rest }, text: withMembers(reply.text, { _meta: text }) };
 }
 
 /** The hub announces every list change itself, and carries no tasks. */

@@ -10,9 +10,14 @@ export function withRulesApplied(group: Group, servers: readonly Server[]): Grou
     selection,
     rule,
   }));
-  const taken = servers.flatMap(({ id: serverId, tags }): Member[] => {
+  const taken = servers.flatMap(({ id: serverId, tags, instances }): Member[] => {
     const found = named.has(serverId) ? undefined : rules.find(({ wanted }) => hasTags(tags, wanted));
-    return found ? [{ serverId, ...found.selection, tags: {}, pinnedTools: [], rule: found.rule }] : [];
+    if (!found) return [];
+    // An instance that has another value for one of these tags is not meant.
+    const disputed = found.wanted.filter(([name, value]) =>
+      instances.some((one) => (one.tags[name] ?? value) !== value),
+    );
+    return [{ serverId, ...found.selection, tags: Object.fromEntries(disputed), pinnedTools: [], rule: found.rule }];
   });
   return { ...group, members: [...group.members, ...taken] };
 }

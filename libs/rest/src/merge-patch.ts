@@ -7,6 +7,7 @@ type Shape = Readonly<Record<string, z.core.$ZodType>>;
 
 function loosened(schema: z.core.$ZodType): z.core.$ZodType {
   if (schema instanceof z.ZodObject) return patchOf(schema);
+  if (schema instanceof z.ZodPipe && schema.out instanceof z.ZodRecord) return loosened(schema.out);
   if (schema instanceof z.ZodRecord) return z.record(schema.keyType, z.nullable(loosened(schema.valueType)));
   if (schema instanceof z.ZodDiscriminatedUnion) {
     const shapes = schema.options.map((option): Shape => (option as z.ZodObject).shape);

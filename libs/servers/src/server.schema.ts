@@ -21,6 +21,18 @@ const overrideSchema = z.object({
 /** The name in the override of every tool or prompt that has none of its own. */
 export const ALL_OTHERS = '*';
 
+/** An override that says nothing of `enabled` must not enable what `*` disables. */
+const overridesSchema = z
+  .record(z.string(), overrideSchema.extend({ enabled: z.boolean().optional() }))
+  .overwrite((given) => {
+    const enabled = given[ALL_OTHERS]?.enabled;
+    return Object.fromEntries(
+      Object.entries(given).map(([name, one]) => [name, { ...one, enabled: one.enabled ?? enabled }]),
+    );
+  })
+  .pipe(z.record(z.string(), overrideSchema))
+  .default({});
+
 export const STRATEGIES = ['least-busy', 'round-robin', 'random', 'tag-match-unique'] as const;
 export type Strategy = (typeof STRATEGIES)[number];
 
@@ -56,10 +68,10 @@ const fields = z.object({
     })
     .prefault({}),
   /** By the server's own name for the tool. */
-  tools: z.record(z.string(), overrideSchema).default({}),
-  prompts: z.record(z.string(), overrideSchema).default({}),
+  tools: overridesSchema,
+  prompts: overridesSchema,
   /** By URI or URI template. */
-  resources: z.record(z.string(), overrideSchema).default({}),
+  resources: overridesSchema,
   /** Listed beside the meta-tools wherever the server is, in the modes `smart` and `browse`. */
   pinnedTools: z.array(z.string()).default([]),
 });

@@ -23,11 +23,12 @@ export function snapshotOf(
   groups: readonly Group[],
   catalog: Catalog,
 ): Snapshot {
-  const tagged = groups.flatMap(({ members }) => members.filter(({ tags }) => Object.keys(tags).length > 0));
+  const whole = groups.map((group) => withRulesApplied(group, servers));
+  const tagged = whole.flatMap(({ members }) => members.filter(({ tags }) => Object.keys(tags).length > 0));
   return {
     settings,
     servers: new Map(servers.map((server) => [server.id, server])),
-    groups: new Map(groups.map((group) => [group.id, withRulesApplied(group, servers)])),
+    groups: new Map(whole.map((group) => [group.id, group])),
     taggedServerIds: new Set(tagged.map(({ serverId }) => serverId)),
     catalog,
   };

@@ -1,6 +1,6 @@
 import { KINDS, NAMED_KINDS, type NamedKind } from '@toolway/catalog';
-import type { Group, Member } from '@toolway/groups';
-import { ALL_OTHERS, isPattern, type Server } from '@toolway/servers';
+import { withRulesApplied, type Group, type Member } from '@toolway/groups';
+import { ALL_OTHERS, isPattern, matcherOf, type Server } from '@toolway/servers';
 import { Entry } from './entry.ts';
 import { nearEntries } from './near-names.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -31,13 +31,31 @@ export function unmatchedNames(snapshot: Snapshot, server: Server): string[] {
 /** The same, for the names in one group alone. */
 export function unmatchedInGroup(snapshot: Snapshot, group: Group): string[] {
   const alone = { ...snapshot, groups: new Map([[group.id, group]]) };
-  return group.members
+  const ofMembers = group.members
     .flatMap(({ serverId }) => snapshot.servers.get(serverId) ?? [])
     .flatMap((server) =>
       unmatchedNames(alone, { ...server, tools: {}, prompts: {}, pinnedTools: [] }).map(
         (text) => `${server.name}: ${text}`,
       ),
     );
+  return [...ofMembers, ...unmatchedInRules(snapshot, group)];
+}
+
+/** A rule speaks of many servers, so one of them is enough for a name. */
+function unmatchedInRules({ servers, catalog }: Snapshot, group: Group): string[] {
+  const members: Member[] = withRulesApplied(group, [...servers.values()]).members;
+  return group.rules.flatMap(({ tools, exceptTools }, at) => {
+    const taken = members.filter(({ rule }) => rule === at);
+    const keys = taken
+      .flatMap(({ serverId }) => catalog.offers.get(serverId)?.lists.tools?.items ?? [])
+      .map(({ key }) => key);
+    const lost = (names: string[], purpose: string): string[] =>
+      names
+        .filter((name) => keys.length > 0 && !keys.some(matcherOf([name])))
+        .slice(0, MAX_REPORTED)
+        .map((name) => `Rule ${at + 1}: none of its servers has a tool ${quoted(name)} ${purpose}.`);
+    return [...lost(tools === 'all' ? [] : tools, 'to select'), ...lost(exceptTools, 'to leave out')];
+  });
 }
 
 function unmatchedOf(snapshot: Snapshot, server: Server, kind: NamedKind): string[] {

@@ -23,11 +23,13 @@ const ADD = `
   SELECT $1, print, kind, name, text, $2, true, $3
   FROM unnest($4::text[], $5::text[], $6::text[], $7::text[]) AS given (print, kind, name, text)
   ON CONFLICT (server_id, print) DO UPDATE SET is_current = true, seen_at = $3,
-    state = CASE WHEN versions.decided_at IS NULL THEN $2 ELSE versions.state END
+    state = CASE WHEN versions.decided_at IS NULL AND versions.state <> 'accepted' THEN $2 ELSE versions.state END
   RETURNING name, state`;
 
+/** What was in force when reviews began counts as approved, so it stays accepted through a gap in the list. */
 const RETIRE = `
-  UPDATE versions SET is_current = false, state = CASE state WHEN 'accepted' THEN 'superseded' ELSE state END
+  UPDATE versions SET is_current = false,
+    state = CASE WHEN state = 'accepted' AND $3 THEN 'superseded' ELSE state END
   WHERE server_id = $1 AND print = ANY($2)`;
 
 const PRUNE = `
@@ -143,7 +145,7 @@ export class History {
         const written = await manager.query<{ name: string; state: string }[]>(ADD, [id, state, at, ...columns]);
         pending.push(...written.flatMap((row) => (row.state === 'pending' ? row.name : [])));
       }
-      await manager.query(RETIRE, [id, gone]);
+      await manager.query(RETIRE, [id, gone, server.review === 'accept']);
       await manager.query(PRUNE, [id]);
       return pending;
     });

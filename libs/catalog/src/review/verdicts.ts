@@ -3,7 +3,7 @@ import type { EntityManager } from 'typeorm';
 import { STAND_IN } from '../connect-tool.ts';
 import type { Kind } from '../kinds.ts';
 import type { Item, Offer } from '../offer.ts';
-import { introductionOf, printOf, wordingsIn, type ReviewedKind } from './wording.ts';
+import { introductionOf, printOf, splitCapabilities, wordingsIn, type ReviewedKind } from './wording.ts';
 
 const DECISIVE = `
   SELECT server_id AS "serverId", print, state <> 'rejected' AS "isCleared" FROM versions JOIN servers ON id = server_id
@@ -35,7 +35,12 @@ export class Verdicts {
   /** The same offer, without its introduction while that is held. */
   vetted(server: Server, offer: Offer): Offer {
     if (!this.mayHold(server, offer) || !this.holds(server, 'introduction', introductionOf(offer))) return offer;
-    const without = muted.get(offer) ?? { ...offer, serverInfo: {}, instructions: undefined };
+    const without = muted.get(offer) ?? {
+      ...offer,
+      serverInfo: {},
+      instructions: undefined,
+      capabilities: splitCapabilities(offer.capabilities).fixed,
+    };
     muted.set(offer, without);
     return without;
   }

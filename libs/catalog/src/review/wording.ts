@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { toJsonText, type JsonText } from '@toolway/protocol';
+import { toJsonText, type JsonObject, type JsonText } from '@toolway/protocol';
 import { stringify } from 'safe-stable-stringify';
 import { NAMED_KINDS } from '../kinds.ts';
 import type { Item, Offer } from '../offer.ts';
@@ -30,13 +30,24 @@ export function printOf(kind: ReviewedKind, item: Item): string {
   return print;
 }
 
+/** Those whose members the specification fixes, and the others, in which a server can say anything. */
+export function splitCapabilities({ tools, prompts, resources, logging, completions, tasks, ...free }: JsonObject) {
+  const fixed = Object.entries({ tools, prompts, resources, logging, completions, tasks });
+  return { fixed: Object.fromEntries(fixed.filter(([, value]) => value !== undefined)), free };
+}
+
 /** What a server says of itself. A new version number alone is no new wording. */
 export function introductionOf(offer: Offer): Item {
   let introduction = introductions.get(offer);
   if (!introduction) {
     const { version, ...rest } = offer.serverInfo;
     const serverInfo = typeof version === 'string' && PLAIN_VERSION.test(version) ? rest : offer.serverInfo;
-    const value = { serverInfo, ...(offer.instructions !== undefined && { instructions: offer.instructions }) };
+    const { free } = splitCapabilities(offer.capabilities);
+    const value = {
+      serverInfo,
+      ...(offer.instructions !== undefined && { instructions: offer.instructions }),
+      ...(Object.keys(free).length > 0 && { capabilities: free }),
+    };
     introductions.set(offer, (introduction = { key: '', value, text: toJsonText(value) }));
   }
   return introduction;
