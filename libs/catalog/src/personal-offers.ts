@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
-import { Credentials, stampOf, type Credential } from '@toolway/oauth';
+import { Credentials, stampOf } from '@toolway/oauth';
 import { ServersService, type Server } from '@toolway/servers';
 import { HubIdentity, Supervisor, type Connected } from '@toolway/supervision';
 import type { Handshake } from '@toolway/upstreams';

@@ -51,7 +51,7 @@ export function parametersOf(
       return [];
     if ((place === 'header' || place === 'cookie') && !TOKEN.test(name))
       throw new Error(`"${name}" is no name for a ${place}`);
-    const [[mediaType = '', content] = []] = Object.entries(nodeOf(one.content));
+    const [mediaType, content] = Object.entries(nodeOf(one.content))[0] ?? ['', undefined];
     const style = mediaType.includes('json') ? 'json' : textOf(one.style ?? STYLES[place][0]);
     if (style !== 'json' && !STYLES[place].includes(style))
       throw new Error(`its parameter "${name}" has the style "${style}"`);
