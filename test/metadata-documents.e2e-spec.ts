@@ -84,7 +84,7 @@ describe('a client with a metadata document', () => {
     site.connections.length = 0;
     expect(await refusalOf(publish().replace('https', 'http'))).toContain('client is invalid');
     await hub.admin.patch('settings', { 'oauthServer.metadataDocuments': false });
-    expect(await refusalOf(publish())).toContain('client is invalid');
+    expect(await refusalOf(publish())).toMatch(/client is invalid.*forget its sign-in/);
     await hub.admin.patch('settings', { 'oauthServer.metadataDocuments': true });
     expect(site.connections).toEqual([]);
   });

@@ -224,7 +224,14 @@ it('names the setting when the provider cannot be used', async () => {
   await hub.admin.patch('settings', { 'sso.issuer': `${provider.url}/wrong` });
   const problem = await visitor.problem('POST', 'auth/sso/start');
   await hub.admin.patch('settings', { 'sso.issuer': provider.url });
-  expect(problem).toMatchObject({ code: 'provider_failed', detail: expect.stringContaining('sso.issuer') });
+  expect(problem).toMatchObject({ code: 'provider_failed', detail: expect.stringMatching(/HTTP 404.*sso\.issuer/) });
+});
+
+it('quotes the issuer that the provider names, where the setting spells it otherwise', async () => {
+  await hub.admin.patch('settings', { 'sso.issuer': provider.url.replace('127.0.0.1', 'localhost') });
+  const { detail } = await visitor.problem('POST', 'auth/sso/start');
+  await hub.admin.patch('settings', { 'sso.issuer': provider.url });
+  expect(detail).toContain(`it is "${provider.url}"`);
 });
 
 it("turns passwords off, with a way back from the hub's machine", async () => {

@@ -70,7 +70,7 @@ export class Jwts extends AuthGuard('jwt') {
       'token_refused',
       info?.name === 'TokenExpiredError'
         ? 'The token has expired. Renew it at /api/v1/auth/refresh, or sign in again.'
-        : 'This is not the token of a sign-in, or an API token. An MCP key does not open the REST API.',
+        : 'This is not the token of a sign-in, or an API token. An MCP key or access token does not open the REST API.',
     );
   }
 }

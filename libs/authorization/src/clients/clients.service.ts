@@ -13,6 +13,8 @@ import { OAuthClientEntity } from './client.entity.ts';
 import type { ClientForm, ShownClient } from './client.schema.ts';
 import { OAuthClients, type OAuthClient } from './clients.ts';
 
+const REDIRECT_RULE = "must each be https, http on loopback, or a scheme of the client's own";
+
 function shown({ metadata, createdAt, ...fields }: OAuthClient, authorizations: number): ShownClient {
   const { redirect_uris: uris = [], client_secret: secret } = metadata;
   return {
@@ -60,7 +62,7 @@ export class OAuthClientsService {
     await (
       await this.providers.for(request)
     ).Client.validate(metadata).catch((error: unknown) => {
-      throw invalid([{ field: 'redirectUris', detail: explain(error) }]);
+      throw invalid([{ field: 'redirectUris', detail: `${REDIRECT_RULE} (${explain(error)})` }]);
     });
     return this.changes.write(actor, async (change) => {
       const client = await this.clients.add(change.manager, metadata, true);

@@ -50,9 +50,17 @@ const readingDocuments =
     );
   };
 
-function showError(context: KoaContextWithOIDC, cause: string): void {
+/** A client keeps an id that the hub has dropped, and would only come back with it. */
+const FOR_UNKNOWN_CLIENT =
+  'Have the client forget its sign-in to this hub, and connect again. If that fails too, an admin finds the cause in the audit.';
+
+function showError(
+  context: KoaContextWithOIDC,
+  cause: string,
+  remedy = 'Go back to the client, and connect again.',
+): void {
   context.set(PAGE_HEADERS);
-  context.body = plainPage('The client cannot sign in', `${cause}. Go back to the client, and connect again.`);
+  context.body = plainPage('The client cannot sign in', `${cause}. ${remedy}`);
 }
 
 /** The authorization server's engine, for each address that the hub is known by. With PUBLIC_URL there is one. */
@@ -159,7 +167,8 @@ export class Providers {
         Interaction: CONSENT_LIFETIME_S,
         Session: CONSENT_LIFETIME_S,
       },
-      renderError: (context, { error, error_description: description }) => showError(context, description ?? error),
+      renderError: (context, { error, error_description: description }) =>
+        showError(context, description ?? error, error === 'invalid_client' ? FOR_UNKNOWN_CLIENT : undefined),
       features: {
         devInteractions: OFF,
         dPoP: OFF,

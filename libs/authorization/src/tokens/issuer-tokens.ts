@@ -8,7 +8,6 @@ import { labelSchema } from '@toolway/servers';
 import { SettingsService } from '@toolway/settings';
 import { ViewsService } from '@toolway/view';
 import type { JWTPayload, JWTVerifyGetKey } from 'jose';
-import { JWTClaimValidationFailed } from 'jose/errors';
 import { jwtVerify } from 'jose/jwt/verify';
 import { LRUCache } from 'lru-cache';
 import { endpointPathIn } from '../resource.ts';
@@ -21,7 +20,10 @@ const CLOCK_TOLERANCE_S = 30;
 const GRACE_MS = 300_000;
 const SWEEP_MS = 60_000;
 const MAX_HOLDERS = 50_000;
-const WRONG_AUDIENCE = 'has a wrong "aud"';
+const REMEDIES = {
+  iss: 'That must be the setting tokenIssuer.issuer, to the letter.',
+  aud: 'That must have a value of the setting tokenIssuer.audiences.',
+};
 /** For what another sign-in would not mend. */
 const TELL_AN_ADMIN = "Tell the hub's admin.";
 
@@ -89,11 +91,9 @@ export class IssuerTokens implements TokenKind, OnModuleDestroy {
       requiredClaims: ['exp'],
       clockTolerance: CLOCK_TOLERANCE_S,
     };
-    const { payload } = await jwtVerify(token, this.keys.memo(issuer), checks).catch((error: unknown) => {
-      if (error instanceof JWTClaimValidationFailed && error.claim === 'aud')
-        throw refusedToken(WRONG_AUDIENCE, 'That must have a value of the setting tokenIssuer.audiences.');
-      return refuseInvalid(error);
-    });
+    const { payload } = await jwtVerify(token, this.keys.memo(issuer), checks).catch((error: unknown) =>
+      refuseInvalid(error, REMEDIES),
+    );
     const subject = labelSchema.safeParse(textAt(payload, current['tokenIssuer.subjectClaim'])).data;
     if (subject === undefined)
       throw refusedToken('lacks the claim of the setting tokenIssuer.subjectClaim', TELL_AN_ADMIN);
@@ -137,7 +137,7 @@ export class IssuerTokens implements TokenKind, OnModuleDestroy {
     const [path] = [aud].flat().flatMap((audience) => endpointPathIn(audience, address) ?? []);
     if (path === undefined)
       throw refusedToken(
-        WRONG_AUDIENCE,
+        'has a wrong "aud"',
         "That must be the endpoint's URL, while the setting tokenIssuer.audiences is empty.",
       );
     return this.views.endpointAt(path).id;

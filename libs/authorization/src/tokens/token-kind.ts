@@ -23,9 +23,10 @@ export interface TokenKind {
 export const refusedToken = (why: string, remedy = 'Sign in again.'): Refusal =>
   new Refusal('token_refused', `The access token ${why}. ${remedy}`, undefined, why);
 
-/** Turns what `jwtVerify` rejects with into a refusal. */
-export function refuseInvalid(error: unknown): never {
+/** Turns what `jwtVerify` rejects with into a refusal. `remedies` are by claim. */
+export function refuseInvalid(error: unknown, remedies: Readonly<Record<string, string>> = {}): never {
   if (error instanceof JWTExpired) throw refusedToken('has expired');
-  if (error instanceof JWTClaimValidationFailed) throw refusedToken(`has a wrong "${error.claim}"`);
+  if (error instanceof JWTClaimValidationFailed)
+    throw refusedToken(`has a wrong "${error.claim}"`, remedies[error.claim]);
   throw error instanceof JOSEError ? refusedToken('is not signed by its issuer') : error;
 }
