@@ -194,6 +194,19 @@ describe('a group', () => {
   });
 });
 
+test('an import does not move the registry or its token, and a file can', async () => {
+  const [url, other] = [`${service.url}/own`, `${service.url}/other`];
+  const registry = () => hub.admin.get('config/export?secrets=true').then(({ systemConfig }) => systemConfig);
+  await apply({ systemConfig: { registry: { url, token: 'own-token' } } });
+  const { items } = await importing({ systemConfig: { registry: { url: other, token: 'other-token' } } });
+  expect(items.map(({ action }) => action)).toEqual(['skip', 'skip']);
+  expect((await importing({ exportedBy: 'Toolway' })).items).toMatchObject([{ name: 'registry.url', action: 'skip' }]);
+  await apply({ systemConfig: { registry: { url: 'nowhere', token: 'other-token' } } });
+  expect(await registry()).toEqual({ 'registry.url': url, 'registry.token': 'own-token' });
+  await apply({ systemConfig: { registry: { url: '' } } });
+  expect(await registry()).toEqual({ 'registry.url': '' });
+});
+
 test("the hub's review policy and read-only marks outlast an import, and an edit of other fields", async () => {
   const file = (more) => ({ mcpServers: { guarded: { command: 'never-run', enabled: false, ...more } } });
   const guards = { review: 'hold', tools: { wipe: { readOnly: false }, find: { readOnly: true } } };

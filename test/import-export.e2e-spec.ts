@@ -402,6 +402,8 @@ describe('an export', () => {
       'routing.anonymousGrant': { all: false, groups: ['dev'] },
       'smartRouting.openaiApiKey': 'provider-secret',
       'smartRouting.openaiApiBaseUrl': 'http://127.0.0.1:9/v1',
+      'registry.url': 'http://127.0.0.1:9',
+      'registry.token': 'provider-secret',
       'sso.enabled': true,
       'sso.issuer': 'http://127.0.0.1:9',
       'sso.clientId': 'hub',

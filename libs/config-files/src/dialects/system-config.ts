@@ -16,7 +16,8 @@ export const RESPELLED = [
   ['embeddingModel', 'smartRouting.openaiApiEmbeddingModel'],
 ] as const;
 /** The settings that may hold a `${VARIABLE}`. */
-export const EXPANDED = /^(smartRouting\.(openaiApi|azureOpenai)|sso\.client|(sso|tokenIssuer)\.issuer)/;
+export const EXPANDED =
+  /^(smartRouting\.(openaiApi|azureOpenai)|sso\.client|registry\.token|(sso|tokenIssuer)\.issuer)/;
 
 /** Finds each setting by its dotted path, whether the file nests it or writes the dots in one key. */
 export function readSystemConfig(systemConfig: Item, reading: Reading): SettingsReader {
@@ -29,7 +30,9 @@ export function readSystemConfig(systemConfig: Item, reading: Reading): Settings
         const key = KEYS.find((one) => one === prefix + name);
         // MCPHub has an object there.
         if (key === 'oauthServer.dynamicRegistration' && prefix !== '' && item.isMap) continue;
-        if (key) settings.set(key, item, () => valueOf(key, item, reading));
+        // Its default is an address, so an empty one says something: that there is no registry.
+        if (key === 'registry.url' && item.content === '') settings.values.set(key, '');
+        else if (key) settings.set(key, item, () => valueOf(key, item, reading));
         else if (keysBelow(`${prefix}${name}.`).length > 0) walk(item, `${prefix}${name}.`);
       }
     });
@@ -52,6 +55,11 @@ export function readSystemConfig(systemConfig: Item, reading: Reading): Settings
     settings.values.delete('routing.enableBearerAuth');
     settings.held.add('routing.enableBearerAuth');
     findings.note(systemConfig, 'routing.enableBearerAuth stays as it is until routing.anonymousGrant is mended.');
+  }
+  // The token would go to whichever registry the hub has now.
+  if (settings.held.has('registry.url') && settings.values.delete('registry.token')) {
+    settings.held.add('registry.token');
+    findings.note(systemConfig, 'registry.token stays as it is until registry.url is mended.');
   }
   return settings;
 }

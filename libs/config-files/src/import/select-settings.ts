@@ -14,9 +14,23 @@ export function selectSettings({ settings, isExport }: Declarations, stored: Sto
   const defaults = Object.entries(DEFAULT_SETTINGS) as [SettingKey, unknown][];
   const unstated = isExport ? defaults.filter(([key, value]) => !settings.held.has(key) && differs(key, value)) : [];
 
+  const values = new Map([...unstated, ...settings.values]);
+  // Only an export may bring its registry, and only to a new hub, which has no token to send there.
+  const mayMoveRegistry =
+    isExport &&
+    stored.servers.length === 0 &&
+    stored.settings['registry.token'] === '' &&
+    !(keepExisting && differs('registry.url', DEFAULT_SETTINGS['registry.url']));
+  const isSameRegistry =
+    mayMoveRegistry ||
+    !differs('registry.url', settings.values.get('registry.url') ?? DEFAULT_SETTINGS['registry.url']);
+
   // A text speaks for its own servers. Those that the hub has keep their clients, and gain none.
   const objectionTo = (key: SettingKey, value: unknown): string | undefined => {
     if (keepExisting && differs(key, DEFAULT_SETTINGS[key])) return EXISTS;
+    if (key === 'registry.url' && !mayMoveRegistry)
+      return `It would change where servers are installed from. ${IF_MEANT}`;
+    if (key === 'registry.token' && !isSameRegistry) return `It is for another registry than the hub's. ${IF_MEANT}`;
     if (stored.servers.length === 0) return undefined;
     if (settings.implied?.has(key)) return `It would change the hub for the clients that it has. ${IF_MEANT}`;
     if (mayAdmitMore(key, value, stored.settings)) return `It could let more people or clients sign in. ${IF_MEANT}`;
@@ -26,7 +40,6 @@ export function selectSettings({ settings, isExport }: Declarations, stored: Sto
     return mayWiden(key, value, stored) ? `It could open the hub's servers to more clients. ${IF_MEANT}` : undefined;
   };
 
-  const values = new Map([...unstated, ...settings.values]);
   const omitted = [...values].flatMap(([key, value]): Omission[] => {
     const reason = differs(key, value) ? objectionTo(key, value) : undefined;
     return reason ? [{ kind: 'setting', name: key, reason }] : [];
