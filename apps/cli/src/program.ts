@@ -15,6 +15,9 @@ const FAMILIES: Record<string, Record<string, () => Promise<Family>>> = {
     list: async () => (await import('./commands/servers.ts')).list,
     install: async () => (await import('./commands/install.ts')).install,
     servers: async () => (await import('./commands/servers.ts')).servers,
+    registry: async () => (await import('./commands/registry.ts')).registry,
+    library: async () => (await import('./commands/library.ts')).library,
+    review: async () => (await import('./commands/review.ts')).review,
     groups: async () => (await import('./commands/groups.ts')).groups,
     connections: async () => (await import('./commands/connections.ts')).connections,
     search: async () => (await import('./commands/search.ts')).search,
@@ -22,6 +25,7 @@ const FAMILIES: Record<string, Record<string, () => Promise<Family>>> = {
     'use-guide': async () => (await import('./commands/use-guide.ts')).useGuide,
   },
   'Clients:': {
+    endpoints: async () => (await import('./commands/endpoints.ts')).endpoints,
     snippet: async () => (await import('./commands/snippet.ts')).snippet,
     stdio: async () => (await import('./commands/stdio.ts')).stdio,
   },

@@ -13,6 +13,7 @@ export interface CredentialOptions {
   oauthKey?: string;
   oauthScope?: string[];
   oauthIssuer?: string;
+  oauthTokenEndpoint?: string;
   oauthGrant?: string;
   /** False with --no-per-user. */
   perUser?: boolean;
@@ -31,6 +32,7 @@ const oauthOptions = (): Option[] => [
   new Option('--oauth-key <file>', "its private key in PEM, in place of a secret; or - or '${NAME}'"),
   new Option('--oauth-scope <scope>', 'a scope to ask for (repeatable)').argParser(repeated),
   new Option('--oauth-issuer <address>', 'the authorization server, whichever the server names'),
+  new Option('--oauth-token-endpoint <address>', 'of an authorization server that publishes no metadata'),
   new Option('--oauth-grant <grant>', `${GRANTS.join(', or ')}, which needs no person`).argParser(oneOf(...GRANTS)),
 ];
 
@@ -51,18 +53,19 @@ export function addCredentialOptions(command: Command, { mayUndo = false } = {})
   return command;
 }
 
-async function secretFrom(source: string): Promise<string> {
+export async function secretFrom(source: string, flag: string, noun: string): Promise<string> {
   if (VARIABLE.test(source)) return source;
   // What was typed may be the secret, so it is not repeated.
   if (source !== 'ask' && source !== '-')
-    throw usageError(
-      "--oauth-secret takes ask, - for stdin, or '${NAME}' in single quotes, and never the secret itself.",
-    );
+    throw usageError(`${flag} takes ask, - for stdin, or '\${NAME}' in single quotes, and never the secret itself.`);
   if (source === 'ask' && !process.stdin.isTTY)
-    throw usageError('There is no terminal at which to ask. Give --oauth-secret - and the secret on stdin.');
+    throw usageError(`There is no terminal at which to ask. Give ${flag} - and the secret on stdin.`);
   const { askUnseen, readSecret } = await import('../input/secret.ts');
-  const [secret] = source === '-' ? [await readSecret()] : await askUnseen('secret', 'Client secret: ');
-  if (!secret) throw usageError('The client secret is empty, and nothing was changed.');
+  const [secret] =
+    source === '-'
+      ? [await readSecret()]
+      : await askUnseen('secret', `${noun.replace(/^./, (first) => first.toUpperCase())}: `);
+  if (!secret) throw usageError(`The ${noun} is empty, and nothing was changed.`);
   return secret;
 }
 
@@ -88,10 +91,12 @@ export async function oauthIn(options: CredentialOptions): Promise<object | null
   const oauth = {
     grant,
     clientId,
-    clientSecret: oauthSecret === undefined ? undefined : await secretFrom(oauthSecret),
+    clientSecret:
+      oauthSecret === undefined ? undefined : await secretFrom(oauthSecret, '--oauth-secret', 'client secret'),
     privateKey: oauthKey === undefined ? undefined : await keyFrom(oauthKey),
     scopes: oauthScope?.flatMap((text) => text.split(/\s+/).filter(Boolean)),
     issuer,
+    tokenEndpoint: options.oauthTokenEndpoint,
   };
   return Object.values(oauth).some((value) => value !== undefined) ? oauth : undefined;
 }

@@ -10,10 +10,11 @@ import { oneOf } from '../input/values.ts';
 import { printJson, tell } from '../output/terminal.ts';
 import { counted } from '../output/words.ts';
 import { addCredentialOptions, oauthIn, perUserIn, type CredentialOptions } from './credential-flags.ts';
+import { addRestOptions, hasRestOptions, openApiIn, type RestOptions } from './rest-flags.ts';
 import { addServerOptions, serverFieldsIn, type ServerOptions } from './server-flags.ts';
 import { addWaitOptions, waiting, type WaitOptions } from './waiting.ts';
 
-interface Options extends HubOptions, ServerOptions, CredentialOptions, WaitOptions {
+interface Options extends HubOptions, ServerOptions, CredentialOptions, RestOptions, WaitOptions {
   /** A definition, as in MCP-Hub-Lite; with no value, the answer is in JSON. */
   json?: Payload | true;
   transport?: string;
@@ -30,6 +31,7 @@ interface Way {
   cwd: unknown;
   headers: unknown;
   oauth: unknown;
+  openapi?: unknown;
 }
 
 const TRANSPORTS = ['stdio', 'streamable-http', 'http', 'sse', 'auto'];
@@ -40,38 +42,62 @@ async function wordsOf(command: unknown): Promise<unknown[]> {
   return (await import('string-argv')).parseArgsStringToArgv(command);
 }
 
-async function connectionOf({ type, command, url, args = [], env, cwd, headers, oauth }: Way): Promise<object> {
+async function connectionOf({
+  type,
+  command,
+  url,
+  args = [],
+  env,
+  cwd,
+  headers,
+  oauth,
+  openapi,
+}: Way): Promise<object> {
   const leaveOut = (what: string, given: unknown): void => {
     if (given && Object.keys(given).length > 0) tell(`This kind of server has no ${what}, so that was left out.`);
   };
-  if (type === 'stdio' || (type === undefined && url === undefined)) {
+  if (type === 'stdio' || (type ?? url ?? openapi) === undefined) {
     if (oauth) throw usageError('This server is a command, and so is not signed in to by OAuth.');
     leaveOut('headers', headers);
     const [program, ...more] = await wordsOf(command);
     return { type: 'stdio', command: program, args: Array.isArray(args) ? more.concat(args) : args, env, cwd };
   }
   for (const [what, given] of Object.entries({ arguments: args, variables: env, folder: cwd })) leaveOut(what, given);
-  return { type: type === 'http' ? 'streamable-http' : (type ?? 'auto'), url, headers, oauth };
+  return {
+    type: type === 'http' ? 'streamable-http' : (type ?? (openapi ? 'openapi' : 'auto')),
+    url,
+    headers,
+    oauth,
+    openapi,
+  };
 }
 
 async function fromFlags(options: Options, name?: string, target?: string, args?: string[]): Promise<JsonObject> {
-  if (name === undefined || target === undefined) {
+  const isRest = options.openapi !== undefined;
+  if (!isRest && hasRestOptions(options))
+    throw usageError('The flags of a REST service need its description, in --openapi.');
+  if (isRest && (target ?? options.transport) !== undefined)
+    throw usageError(
+      'With --openapi, give no command, address or transport. The base of its paths goes in --base-url.',
+    );
+  if (name === undefined || (target === undefined && !isRest)) {
     throw usageError('Give a name, and a command or an address. Or give a whole definition with --json.');
   }
   const { fields, program, headers } = serverFieldsIn(options);
   const { transport: type, autoStart: enabled } = options;
-  const isAddress = type === undefined ? /^https?:\/\//i.test(target) : type !== 'stdio';
+  const isAddress = type === undefined ? /^https?:\/\//i.test(target ?? '') : type !== 'stdio';
   const way = { type, command: target, url: isAddress ? target : undefined, args, ...program, headers };
-  const connection = await connectionOf({ ...way, oauth: await oauthIn(options) });
+  const service = isRest && { url: options.baseUrl, openapi: await openApiIn(options) };
+  const connection = await connectionOf({ ...way, ...service, oauth: await oauthIn(options) });
   return { name, enabled, ...fields, connection, perUser: perUserIn(options) };
 }
 
 /** MCP-Hub-Lite's flat form, whose timeout is in seconds, or else the form of the REST API. */
 async function fromJson(given: JsonObject): Promise<JsonObject> {
   if ('connection' in given) return given;
-  const { type, command, url, args, env, cwd, headers, oauth, timeout, ...rest } = given;
+  const { type, command, url, args, env, cwd, headers, oauth, openapi, timeout, ...rest } = given;
   if (timeout !== undefined && typeof timeout !== 'number') throw usageError('"timeout" must be a number of seconds.');
-  const connection = await connectionOf({ type, command, url, args, env, cwd, headers, oauth });
+  const connection = await connectionOf({ type, command, url, args, env, cwd, headers, oauth, openapi });
   return { ...rest, connection, ...(timeout && { options: { timeout: Math.round(timeout * 1000) } }) };
 }
 
@@ -88,9 +114,11 @@ async function add(options: Options, name?: string, target?: string, args?: stri
   else tell(`The server "${server.name}" was added, ${outcomeOf(server, options)}.`);
 }
 
-function outcomeOf({ enabled, perUser, status }: ShownServer, { wait }: WaitOptions): string {
+export function outcomeOf({ enabled, perUser, status }: ShownServer, { wait }: WaitOptions): string {
   if (!enabled) return 'and is disabled until `toolway servers enable`';
   if (perUser) return 'and each user connects to it in the console or with `toolway connections`';
+  if (wait && status.held > 0)
+    return `and ${counted(status.held, 'definition')} of it must pass \`toolway review\` first`;
   return wait ? `and has ${counted(status.counts.tools, 'tool')}` : 'and `toolway list` shows how it starts';
 }
 
@@ -102,11 +130,12 @@ export function defineInstall(parent: Command, words: string): void {
     `${words} github "npx -y @modelcontextprotocol/server-github" --env GITHUB_TOKEN`,
     `${words} wiki https://wiki.example.com/mcp -H 'Authorization: Bearer \${WIKI_TOKEN}'`,
     `${words} tracker https://tracker.example.com/mcp --per-user-oauth`,
+    `${words} shop --openapi https://shop.example.com/openapi.json --auth header:X-Api-Key --auth-secret ask`,
     `${words} --json '{"name": "time", "command": "uvx mcp-server-time"}'`,
   ])
     .showHelpAfterError('Put "--" before a command that has flags of its own. Add --help for usage and examples.')
     .option('-t, --transport <type>', `${TRANSPORTS.join(', ')} (default: by what is given)`, oneOf(...TRANSPORTS));
-  addWaitOptions(addCredentialOptions(addServerOptions(command)))
+  addWaitOptions(addCredentialOptions(addRestOptions(addServerOptions(command))))
     .option('-a, --auto-start', 'start it, as is the default')
     .option('--no-auto-start', 'add it disabled')
     .option(

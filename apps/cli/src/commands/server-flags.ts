@@ -12,9 +12,11 @@ export interface ServerOptions {
   strategy?: string;
   description?: string;
   onDemand?: boolean;
+  review?: string;
 }
 
 const STRATEGIES = ['least-busy', 'round-robin', 'random', 'tag-match-unique'];
+export const REVIEWS = ['accept', 'flag', 'hold'];
 
 export const addServerOptions = (command: Command): Command =>
   command
@@ -25,6 +27,7 @@ export const addServerOptions = (command: Command): Command =>
     .option('--timeout <seconds>', "for each call (default: the hub's calls.timeoutMs)", span)
     .option('--strategy <strategy>', `how an instance is chosen: ${STRATEGIES.join(', ')}`, oneOf(...STRATEGIES))
     .option('--on-demand', 'run it only from a call until it is idle')
+    .option('--review <policy>', `for its new and changed definitions: ${REVIEWS.join(', ')}`, oneOf(...REVIEWS))
     .option('-d, --description <text>', 'what it is for');
 
 function variableOf(text: string): [string, string] {
@@ -53,13 +56,14 @@ const mapOf = (texts: string[] | undefined, pairOf: (text: string) => [string, s
 
 /** By their names in the REST API. What was not given is `undefined`. */
 export function serverFieldsIn(options: ServerOptions) {
-  const { description, strategy, onDemand, timeout, cwd } = options;
+  const { description, strategy, onDemand, timeout, cwd, review } = options;
   return {
     fields: {
       description,
       tags: mapOf(options.tag, tagOf),
       instanceSelectionStrategy: strategy,
       startOnDemand: onDemand,
+      review,
       options: { timeout },
     },
     program: { env: mapOf(options.env, variableOf), cwd },

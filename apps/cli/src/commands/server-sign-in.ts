@@ -13,6 +13,7 @@ import { waiting } from './waiting.ts';
 /** The hub's own sign-in, for a server that can have one. Nothing either while the hub's database is away. */
 export async function signInOf(hub: HubClient, { id, connection, perUser }: ShownServer) {
   if (!('url' in connection) || perUser || connection.oauth?.grant === 'client_credentials') return undefined;
+  if (connection.type === 'openapi' && !connection.oauth) return undefined;
   return hub.get<ServerSignIn>(pathOf('servers', id, 'sign-in')).catch((error: unknown) => {
     if (error instanceof Refusal) return undefined;
     throw error;

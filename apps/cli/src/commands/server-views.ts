@@ -32,8 +32,39 @@ export const SERVER_COLUMNS: Columns<ShownServer> = {
   instances: ({ status: { instances } }) =>
     `${instances.filter(({ state }) => state === 'ready').length}/${instances.length}`,
   tools: ({ status }) => status.counts.tools,
-  note: (server) => failureOf(server)?.reason ?? `${server.perUser ? '(per user) ' : ''}${server.description}`,
+  note: (server) => failureOf(server)?.reason ?? noteOf(server),
 };
+
+function noteOf({ connection, perUser, status: { held, counts }, description }: ShownServer): string {
+  const remarks = [
+    held > 0 && `${held} held`,
+    perUser && 'per user',
+    connection.type === 'library' && `${counted(counts.prompts, 'prompt')}, ${counted(counts.resources, 'resource')}`,
+  ].filter(Boolean);
+  return remarks.length > 0 ? `(${remarks.join('; ')}) ${description}` : description;
+}
+
+function restFacts({ connection }: ShownServer): Record<string, string | undefined> {
+  if (!('url' in connection) || !connection.openapi) return {};
+  const { url, operations, exceptOperations, externalRefs, security } = connection.openapi;
+  const exceptions = exceptOperations.length > 0 ? `; except ${exceptOperations.join(', ')}` : '';
+  return {
+    Address: connection.url || 'that in its description',
+    OpenAPI: `${url ?? 'stored in the hub'}${externalRefs ? ', with its external references' : ''}`,
+    Operations: (operations.join(', ') || 'all') + exceptions,
+    Auth: security && `${[security.type, security.name].filter(Boolean).join(':')}, with ${security.value}`,
+  };
+}
+
+function reviewFact({ review, status: { held } }: ShownServer, waiting: number): Cell | undefined {
+  if (review === 'accept' && held === 0) return undefined;
+  const parts = [
+    review,
+    waiting > 0 && `${waiting} waiting for \`toolway review\``,
+    held > 0 && `${held} kept from clients`,
+  ];
+  return { text: parts.filter(Boolean).join('; '), style: held + waiting > 0 ? 'yellow' : undefined };
+}
 
 /** What each user brings to it. */
 export function perUserText({ oauth, headers, env }: NonNullable<ShownServer['perUser']>): string {
@@ -67,7 +98,7 @@ function signInFacts(server: ShownServer, signIn: ServerSignIn | undefined): Rec
   };
 }
 
-export function printServer(server: ShownServer, signIn: ServerSignIn | undefined): void {
+export function printServer(server: ShownServer, signIn: ServerSignIn | undefined, waiting: number): void {
   const { name, description, connection, perUser, status, tags } = server;
   const { tools, prompts, resources } = status.counts;
   const failure = failureOf(server);
@@ -80,6 +111,7 @@ export function printServer(server: ShownServer, signIn: ServerSignIn | undefine
     Failure: failure ? `${failure.reason} ${failure.remedy}\n${failure.output}`.trim() : undefined,
     Type: connection.type,
     Address: remote?.url,
+    ...restFacts(server),
     Headers: remote && pairsText(remote.headers),
     OAuth: oauthText(server),
     ...signInFacts(server, signIn),
@@ -88,6 +120,7 @@ export function printServer(server: ShownServer, signIn: ServerSignIn | undefine
     Variables: program && pairsText(program.env),
     Tags: pairsText(tags),
     Offers: [counted(tools, 'tool'), counted(prompts, 'prompt'), counted(resources, 'resource')].join(', '),
+    Review: reviewFact(server, waiting),
     Problems: status.problems.join('\n'),
   });
   print('');

@@ -3,6 +3,7 @@ import { Option, type Command } from 'commander';
 import { define, defineOnHub, onHub, type Family, type OutputOptions } from '../define.ts';
 import { CommandError, usageError } from '../failure.ts';
 import { pathOf, type HubClient } from '../hub/hub-client.ts';
+import { countWaiting } from '../hub/waiting-versions.ts';
 import { repeated } from '../input/values.ts';
 import { withProgress } from '../output/progress.ts';
 import { printTable } from '../output/table.ts';
@@ -12,16 +13,20 @@ import { Collection, type ChangeOptions } from './collection.ts';
 import { addCredentialOptions, oauthIn, perUserIn, type CredentialOptions } from './credential-flags.ts';
 import { addLimitOptions, limitsIn, type LimitOptions } from './grants.ts';
 import { defineInstall } from './install.ts';
+import { addRestOptions, hasRestOptions, restPatchIn, type RestOptions } from './rest-flags.ts';
 import { addServerOptions, serverFieldsIn, type ServerOptions } from './server-flags.ts';
 import { defineSignIn, signInOf } from './server-sign-in.ts';
 import { printServer, SERVER_COLUMNS } from './server-views.ts';
 import { addWaitOptions, waiting, type WaitOptions } from './waiting.ts';
 
-interface SetOptions extends ChangeOptions, ServerOptions, CredentialOptions, WaitOptions, LimitOptions {
+interface SetOptions extends ChangeOptions, ServerOptions, CredentialOptions, RestOptions, WaitOptions, LimitOptions {
   name?: string;
   unsetEnv?: string[];
   enableTool?: string[];
   disableTool?: string[];
+  markReadOnly?: string[];
+  markNotReadOnly?: string[];
+  unmark?: string[];
 }
 
 type ControlOptions = OutputOptions & WaitOptions & { instance?: string; replica?: string; force?: true };
@@ -32,6 +37,8 @@ const each = <Value>(names: string[] | undefined, value: Value): Record<string, 
   Object.fromEntries((names ?? []).map((name) => [name, value]));
 
 async function connectionPatch({ connection }: ShownServer, options: SetOptions): Promise<object> {
+  if (connection.type !== 'openapi' && hasRestOptions(options))
+    throw usageError('This server is no REST service, and so does not take those flags.');
   const { program, headers } = serverFieldsIn(options);
   const oauth = await oauthIn(options);
   const changed = { ...program, env: { ...program.env, ...each(options.unsetEnv, null) } };
@@ -40,13 +47,40 @@ async function connectionPatch({ connection }: ShownServer, options: SetOptions)
     if (oauth !== undefined) throw usageError('This server is a command, and so is not signed in to by OAuth.');
     return changed;
   }
-  if (connection.type === 'library') return changed;
+  if (connection.type === 'library') {
+    if ([headers, oauth, options.env, options.unsetEnv, options.cwd].every((given) => given === undefined)) return {};
+    throw usageError('This server is a library, and so has no headers, sign-in, variables or working directory.');
+  }
   if (!connection.managedProcess && (options.env ?? options.unsetEnv ?? options.cwd)) {
     throw usageError('This server is an address, and so has no variables or working directory.');
   }
   // A client proves itself in one way, so the one that is given takes the other's place.
   const dropped = { ...(options.oauthSecret && { privateKey: null }), ...(options.oauthKey && { clientSecret: null }) };
-  return { headers, oauth: oauth && { ...oauth, ...dropped }, managedProcess: changed };
+  const service = connection.openapi && (await restPatchIn(options, connection.openapi.security !== undefined));
+  return { ...service, headers, oauth: oauth && { ...oauth, ...dropped }, managedProcess: changed };
+}
+
+async function toolsPatch(hub: HubClient, server: ShownServer, options: SetOptions): Promise<object> {
+  const marks = Object.entries({
+    ...each(
+      options.unmark?.filter((tool) => Object.hasOwn(server.tools, tool)),
+      null,
+    ),
+    ...each(options.markReadOnly, true),
+    ...each(options.markNotReadOnly, false),
+  });
+  const known = marks.length > 0 ? await hub.list<ShownEntry>(pathOf('servers', server.id, 'catalog')) : [];
+  // A tool's new override would take the place of one that keeps it off under another name.
+  const isOff = (tool: string): boolean => known.some(({ key, enabled }) => key === tool && !enabled);
+  const patch = new Map<string, object>(
+    marks.map(([tool, readOnly]) => [tool, { readOnly, ...(isOff(tool) && { enabled: false }) }]),
+  );
+  for (const [tool, enabled] of Object.entries({
+    ...each(options.enableTool, true),
+    ...each(options.disableTool, false),
+  }))
+    patch.set(tool, { ...patch.get(tool), enabled });
+  return Object.fromEntries(patch);
 }
 
 async function set(hub: HubClient, options: SetOptions, name: string): Promise<void> {
@@ -57,7 +91,7 @@ async function set(hub: HubClient, options: SetOptions, name: string): Promise<v
     connection: await connectionPatch(before, options),
     perUser: perUserIn(options, before.perUser),
     limits: limitsIn(options, null),
-    tools: { ...each(options.enableTool, { enabled: true }), ...each(options.disableTool, { enabled: false }) },
+    tools: await toolsPatch(hub, before, options),
   };
   const server = await waiting(options, name, (query) => SERVERS.patch(hub, name, fields, options.patch, { query }));
   SERVERS.done(options, server, name, 'was changed');
@@ -103,8 +137,12 @@ async function tools(hub: HubClient, { json }: OutputOptions, name: string): Pro
       tool: ({ key }) => key,
       'public name': (entry) => entry.name,
       enabled: ({ enabled }) => yesOrNo(enabled),
+      'read-only': ({ readOnly }) => yesOrNo(readOnly),
       description: ({ description }) => description,
     });
+    const { held } = (await hub.get<ShownServer>(pathOf('servers', name))).status;
+    if (held > 0)
+      tell(`A review keeps ${counted(held, 'definition')} of it from clients. \`toolway review history\` says which.`);
   }
 }
 
@@ -114,7 +152,8 @@ async function test(hub: HubClient, { json }: OutputOptions, server: string): Pr
   const { failure, ...trial } = await withProgress(`Testing "${server}"`, testing);
   if (json) printJson({ ...trial, failure });
   if (failure) throw new CommandError([`${failure.reason} ${failure.remedy}`, ...trial.output].join('\n'));
-  if (!json) print(`"${server}" works. It speaks ${trial.revision} and has ${counted(trial.tools.length, 'tool')}.`);
+  const speaks = ['openapi', 'library'].includes(body.connection.type) ? '' : `speaks ${trial.revision} and `;
+  if (!json) print(`"${server}" works. It ${speaks}has ${counted(trial.tools.length, 'tool')}.`);
 }
 
 function defineControls(family: Command): void {
@@ -141,15 +180,23 @@ export const servers: Family = (program) => {
     'servers connect tracker',
   ]);
   SERVERS.defineList(family);
-  SERVERS.defineShow(family, async (server, hub) => printServer(server, await signInOf(hub, server)));
+  SERVERS.defineShow(family, async (server, hub) =>
+    printServer(server, await signInOf(hub, server), await countWaiting(hub, server)),
+  );
   defineOnHub(family, 'tools <server>', "list a server's tools, enabled or not").action(onHub(tools));
   defineInstall(family, 'servers add');
-  const setting = addCredentialOptions(addServerOptions(SERVERS.defineSet(family, changing)), { mayUndo: true });
+  const setting = addCredentialOptions(
+    addRestOptions(addServerOptions(SERVERS.defineSet(family, changing)), { mayUndo: true }),
+    { mayUndo: true },
+  );
   addWaitOptions(addLimitOptions(setting))
     .option('--no-on-demand', 'keep it running')
     .option('--unset-env <NAME>', 'remove a variable (repeatable)', repeated)
     .option('--enable-tool <tool>', 'switch a tool on (repeatable)', repeated)
     .option('--disable-tool <tool>', 'switch a tool off (repeatable)', repeated)
+    .option('--mark-read-only <tool>', 'take a tool as read-only, whatever its server claims (repeatable)', repeated)
+    .option('--mark-not-read-only <tool>', 'the opposite (repeatable)', repeated)
+    .option('--unmark <tool>', "go by the server's own claim again (repeatable)", repeated)
     .action(onHub(set));
   addWaitOptions(defineOnHub(family, 'enable <server>', 'enable a server')).action(onHub(setEnabled(true)));
   defineOnHub(family, 'disable <server>', 'disable a server').action(onHub(setEnabled(false)));

@@ -7,6 +7,7 @@ import { dataDirOf } from '../hub/data-directory.ts';
 import { HubClient } from '../hub/hub-client.ts';
 import { localHub, silence } from '../hub/local-hubs.ts';
 import { Refusal } from '../hub/refusal.ts';
+import { countWaiting } from '../hub/waiting-versions.ts';
 import { tellRemarks } from '../output/remarks.ts';
 import { printFacts, printTable } from '../output/table.ts';
 import { print, printJson, tell } from '../output/terminal.ts';
@@ -122,6 +123,10 @@ async function show(options: Options): Promise<void> {
   if (servers.length === 0) return;
   print('');
   printTable(servers, SERVER_COLUMNS);
+  for (const server of servers) {
+    const waiting = hub && status?.databaseAvailable ? await countWaiting(hub, server) : 0;
+    if (waiting > 0) tell(`"${server.name}" has ${counted(waiting, 'definition')} waiting for \`toolway review\`.`);
+  }
 }
 
 export const status: Family = (program) => {

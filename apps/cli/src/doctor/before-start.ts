@@ -83,7 +83,8 @@ function open(connector: Connector, { server, connection }: Plan, { settings }: 
 
 /** One that is sent headers has had its chance to accept them. */
 const mayTakeOAuth = ({ connection }: Plan): boolean =>
-  isRemote(connection) && (connection.oauth !== undefined || Object.keys(connection.headers).length === 0);
+  isRemote(connection) &&
+  (connection.oauth !== undefined || (!connection.openapi && Object.keys(connection.headers).length === 0));
 
 /** Of each server, its first enabled instance. */
 async function tryServers({ environment, declared, logger, http }: Bench, mayLaunch: boolean): Promise<Finding[]> {
@@ -107,10 +108,16 @@ async function tryServers({ environment, declared, logger, http }: Bench, mayLau
     if (!plan || !mayLaunch) return ok(check, plan ? 'its entry is valid; it was not started' : 'disabled');
     if (server.perUser)
       return ok(check, 'its entry is valid; each user brings their own credential, so it was not started');
+    const { connection } = plan;
+    if (connection.type === 'library') return ok(check, 'its prompts and resources are valid');
+    if (isRemote(connection) && connection.openapi?.externalRefs)
+      return ok(check, 'its entry is valid; only a running hub follows external references, so it was not read');
     let upstream: Upstream | undefined;
     try {
       upstreams.add((upstream = open(connector, plan, declared)));
-      return ok(check, `it answers, in revision ${(await upstream.ready).revision}`);
+      const { revision } = await upstream.ready;
+      if (connection.type === 'openapi') return ok(check, 'its description can be used; no operation was called');
+      return ok(check, `it answers, in revision ${revision}`);
     } catch (cause) {
       const { code, reason, remedy, output } = failureOf(cause);
       if (code === 'unauthorized' && mayTakeOAuth(plan)) {

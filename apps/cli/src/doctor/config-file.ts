@@ -39,7 +39,7 @@ export async function readDeclared(environment: Environment): Promise<Declared> 
     findings: check
       ? configFindings({ ...check, applied: check.dialect !== undefined })
       : [ok(CHECK, 'there is no config file')],
-    servers: servers?.entries.map(({ value: { audience, ...server } }) => server) ?? [],
+    servers: servers?.entries.map(({ value: { audience, unread, ...server } }) => server) ?? [],
     settings: { ...DEFAULT_SETTINGS, ...Object.fromEntries(settings?.values ?? []) },
     databaseUrl,
     address: environment.withAddress(await addressIn(file, environment)),

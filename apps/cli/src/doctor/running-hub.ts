@@ -2,6 +2,7 @@ import type { HubStatus, ServerSignIn, ShownServer } from '@toolway/admin-api';
 import { signInOf } from '../commands/server-sign-in.ts';
 import { failureOf, perUserText } from '../commands/server-views.ts';
 import type { HubClient } from '../hub/hub-client.ts';
+import { countWaiting } from '../hub/waiting-versions.ts';
 import { counted } from '../output/words.ts';
 import { failure, ok, serverFailure, warning, type Finding } from './finding.ts';
 import { checkIdentity } from './identity.ts';
@@ -24,8 +25,16 @@ function checkModel({ state, model, detail, indexed, total }: HubStatus['index']
   return warning('Model', `${model}: ${detail} (${indexed} of ${total})`, 'Wait. Until then, search goes by words.');
 }
 
-function checkServer(server: ShownServer, signIn: ServerSignIn | undefined): Finding {
-  const { name, perUser, status } = server;
+function offerText({ connection, status: { counts, held } }: ShownServer): string {
+  const offers =
+    connection.type === 'library'
+      ? [counted(counts.prompts, 'prompt'), counted(counts.resources, 'resource')]
+      : [counted(counts.tools, 'tool')];
+  return [...offers, ...(held > 0 ? [`${held} kept from clients`] : [])].join(', ');
+}
+
+function checkServer(server: ShownServer, signIn: ServerSignIn | undefined, waiting: number): Finding {
+  const { name, perUser, review, status } = server;
   const check = `Server ${name}`;
   const quoted = /^[\w.-]+$/.test(name) ? name : JSON.stringify(name);
   const failed = failureOf(server);
@@ -36,13 +45,14 @@ function checkServer(server: ShownServer, signIn: ServerSignIn | undefined): Fin
     case 'idle':
       if (signIn?.isSignedIn && signIn.wantedScopes.length > 0)
         return warning(check, `It has asked for more scope: ${signIn.wantedScopes.join(' ')}.`, connecting);
+      if (waiting > 0) {
+        const detail = `It has ${counted(waiting, 'definition')} waiting for review, ${review === 'hold' ? 'kept from' : 'and reaching'} clients.`;
+        return warning(check, [detail, ...status.problems].join('\n'), `See \`toolway review show ${quoted}\`.`);
+      }
       if (status.problems.length > 0)
         return warning(check, status.problems.join('\n'), `See \`toolway servers tools ${quoted}\`.`);
       if (perUser) return ok(check, `each user brings ${perUserText(perUser)}`);
-      return ok(
-        check,
-        `${status.state}, ${counted(status.counts.tools, 'tool')}${signIn?.isSignedIn ? ', signed in' : ''}`,
-      );
+      return ok(check, `${status.state}, ${offerText(server)}${signIn?.isSignedIn ? ', signed in' : ''}`);
     case 'disabled':
       return ok(check, 'disabled');
     case 'stopped':
@@ -59,8 +69,12 @@ function checkServer(server: ShownServer, signIn: ServerSignIn | undefined): Fin
 export async function checkRunningHub(hub: HubClient): Promise<Finding[]> {
   const status = await hub.call<HubStatus>('GET', 'status', { patienceMs: ANSWER_MS });
   const servers: Finding[] = [];
-  for (const server of await hub.list<ShownServer>('servers'))
-    servers.push(checkServer(server, status.databaseAvailable ? await signInOf(hub, server) : undefined));
+  for (const server of await hub.list<ShownServer>('servers')) {
+    const [signIn, waiting] = status.databaseAvailable
+      ? [await signInOf(hub, server), await countWaiting(hub, server)]
+      : [undefined, 0];
+    servers.push(checkServer(server, signIn, waiting));
+  }
   return [
     ok('Port', `the hub (${status.version}) runs at ${hub.url}`),
     checkDatabase(status),

@@ -1,3 +1,4 @@
+import type { ShownServer } from '@toolway/admin-api';
 import type { Argument, Command, Option } from 'commander';
 import { readSettings } from '../commands/settings.ts';
 import { connect, type HubOptions } from '../hub/connect.ts';
@@ -14,6 +15,10 @@ const listed =
 /** By the name of an argument or of a flag's value. */
 const NAMES: Record<string, (hub: HubClient) => Promise<string[]>> = {
   server: listed('servers'),
+  library: async (hub) =>
+    (await hub.list<ShownServer>('servers')).flatMap(({ name, connection }) =>
+      connection.type === 'library' ? name : [],
+    ),
   group: listed('groups'),
   user: listed('users', 'username'),
   team: listed('teams'),

@@ -4,9 +4,9 @@ import { text as readAll } from 'node:stream/consumers';
 import { usageError } from '../failure.ts';
 import { printableLine } from '../output/terminal.ts';
 
-/** With no output, readline edits the line and echoes nothing. `noun` is what is asked for. */
-export async function askUnseen(noun: string, ...questions: string[]): Promise<string[]> {
-  const lines = createInterface({ input: process.stdin, terminal: true, historySize: 0 });
+/** With no output, readline edits the line and echoes nothing. Left to itself, the terminal does both. */
+async function ask(isUnseen: boolean, noun: string, questions: string[]): Promise<string[]> {
+  const lines = createInterface({ input: process.stdin, terminal: isUnseen, historySize: 0 });
   lines.on('SIGINT', () => lines.close());
   const typed = lines[Symbol.asyncIterator]();
   const answers: string[] = [];
@@ -14,7 +14,7 @@ export async function askUnseen(noun: string, ...questions: string[]): Promise<s
     for (const question of questions) {
       process.stderr.write(printableLine(question));
       const line = await typed.next();
-      process.stderr.write('\n');
+      if (isUnseen) process.stderr.write('\n');
       if (line.done) throw usageError(`No ${noun} was given, and nothing was changed.`);
       answers.push(line.value);
     }
@@ -23,6 +23,10 @@ export async function askUnseen(noun: string, ...questions: string[]): Promise<s
     lines.close();
   }
 }
+
+/** `noun` is what is asked for. */
+export const askUnseen = (noun: string, ...questions: string[]): Promise<string[]> => ask(true, noun, questions);
+export const askSeen = (noun: string, ...questions: string[]): Promise<string[]> => ask(false, noun, questions);
 
 /** All of stdin, but for the end of its last line. */
 export const readSecret = async (): Promise<string> => (await readAll(process.stdin)).replace(/\r?\n$/, '');

@@ -37,5 +37,6 @@ export const snippetPageSchema = pageSchema(
 );
 export const snippetsQuery = listQuery('name').extend({ endpoint: endpointField, client: clientSchema.optional() });
 
+export type ShownEndpoint = z.output<typeof endpointSchema>;
 export type EndpointsQuery = z.output<typeof endpointsQuery>;
 export type SnippetsQuery = z.output<typeof snippetsQuery>;
