@@ -12,25 +12,35 @@ const TABLE: [who: string[], routes: string][] = [
   [
     EVERYONE,
     `GET /*, GET /health, GET /health/ready, GET /api/docs, GET openapi.json, GET config/schema,
-     POST auth/login, POST auth/refresh`,
+     POST auth/login, POST auth/refresh, GET auth/methods, POST auth/sso/start, POST auth/sso/finish,
+     GET /.well-known/oauth-authorization-server, GET /.well-known/oauth-authorization-server/*,
+     GET /.well-known/oauth-protected-resource, GET /.well-known/oauth-protected-resource/*,
+     GET /.well-known/openid-configuration, GET /.well-known/openid-configuration/*,
+     GET /oauth/authorize, GET /oauth/authorize/:id, GET /oauth/jwks, POST /oauth/register, POST /oauth/token,
+     POST /oauth/revoke, GET /oauth/callback, GET /oauth/client.json`,
   ],
-  [['key'], 'ALL /mcp, ALL /mcp/*, ALL /sse, ALL /sse/*, ALL /messages'],
+  [['key'], 'ALL /mcp, ALL /mcp/*, ALL /sse, ALL /sse/*, ALL /messages, ALL /rest, ALL /rest/*'],
   [
     ROLES,
     `GET auth/me, POST auth/logout, POST auth/password, GET tokens, POST tokens, DELETE tokens/:ref, GET keys,
-     GET keys/:ref, GET catalog, GET catalog/search, GET catalog/system-tools, GET endpoints, GET endpoints/snippets`,
+     GET keys/:ref, GET catalog, GET catalog/search, GET catalog/system-tools, GET endpoints, GET endpoints/snippets,
+     GET endpoints/fit, POST auth/sso/link, GET consents/:ref, POST consents/:ref, GET authorizations,
+     DELETE authorizations/:ref`,
   ],
   [
     ['admin', 'operator', 'member'],
     `POST keys, PUT keys/:ref, PATCH keys/:ref, DELETE keys/:ref, POST keys/:ref/rotate, POST catalog/call-tool,
-     POST catalog/call-tool/stream, POST catalog/call-system-tool, POST catalog/get-prompt, POST catalog/read-resource`,
+     POST catalog/call-tool/stream, POST catalog/call-system-tool, POST catalog/get-prompt, POST catalog/read-resource,
+     GET connections, GET connections/:ref, DELETE connections/:ref, PUT connections/:ref/values,
+     POST connections/:ref/sign-in, POST connections/callback`,
   ],
   [
     ['admin', 'operator', 'auditor'],
     `GET status, GET events, GET clients, GET servers, GET servers/:ref, GET servers/:ref/instances,
      GET servers/:ref/catalog, GET tags, GET groups, GET groups/:ref, GET settings, GET embeddings, GET calls,
      GET calls/export, GET statistics, GET statistics/busiest, GET settings/sources, POST groups/estimate,
-     GET /metrics`,
+     GET /metrics, GET servers/:ref/sign-in, GET versions, GET versions/:ref, GET endpoints/lookalikes,
+     GET endpoints/unused`,
   ],
   [
     ['admin', 'operator'],
@@ -39,7 +49,8 @@ const TABLE: [who: string[], routes: string][] = [
   ],
   [
     ['admin', 'auditor'],
-    'GET audit, GET audit/export, GET users, GET users/:ref, GET teams, GET teams/:ref, GET access/view, GET access/explain',
+    `GET audit, GET audit/export, GET users, GET users/:ref, GET teams, GET teams/:ref, GET access/view,
+     GET access/explain, GET oauth-clients, GET servers/:ref/connections`,
   ],
   [
     ['admin'],
@@ -49,7 +60,12 @@ const TABLE: [who: string[], routes: string][] = [
      POST users, PUT users/:ref, PATCH users/:ref, DELETE users/:ref,
      POST teams, PUT teams/:ref, PATCH teams/:ref, DELETE teams/:ref,
      PATCH settings, POST embeddings/test, POST embeddings/reindex, POST access/preview, GET missed-searches,
-     POST config/import, POST config/import/preview, GET config/export`,
+     POST config/import, POST config/import/preview, GET config/export,
+     POST oauth-clients, DELETE oauth-clients/:ref, POST servers/:ref/sign-in, DELETE servers/:ref/sign-in,
+     DELETE servers/:ref/connections/:user, POST versions/approve, POST versions/reject,
+     PUT servers/:ref/prompts/:name, DELETE servers/:ref/prompts/:name,
+     PUT servers/:ref/resources/:uri, DELETE servers/:ref/resources/:uri,
+     GET registry/entries, GET registry/entry, POST registry/definition`,
   ],
 ];
 
@@ -82,7 +98,8 @@ beforeAll(async () => {
     return NestFactory.create({ ...module, imports: [...module.imports, ForgetfulModule] }, adapter, options);
   };
   hub = await startApiHub({ users: ROLES, instantiate });
-  await hub.admin.patch('settings', { 'registry.url': 'http://127.0.0.1:9' });
+  // While single sign-on is off, its routes refuse everyone.
+  await hub.admin.patch('settings', { 'registry.url': 'http://127.0.0.1:9', 'sso.enabled': true });
   for (const role of ROLES) await hub.admin.patch(`users/${role}`, { role });
   const { token: key } = await hub.admin.post('keys', { name: 'all', owner: 'root', grant: { all: true } });
   tokens = { nobody: undefined, key };

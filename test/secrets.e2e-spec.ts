@@ -77,8 +77,16 @@ describe('a form that is read and saved again', () => {
       connection: (await admin.get('servers/remote')).connection,
     });
     expect([failure.code, JSON.stringify(failure).includes('planted')]).toEqual(['unauthorized', false]);
-    expect(new Set(received.map((request) => `${request.url} ${request['x-key']}`))).toEqual(
-      new Set([`/${planted('Path')}/mcp?key=${planted('Query')} ${planted('Header')}`]),
+    const seen = new Set(received.map((request) => `${request.url} ${request['x-key'] ?? 'no key'}`));
+    expect(seen).toEqual(
+      new Set([
+        `/${planted('Path')}/mcp?key=${planted('Query')} ${planted('Header')}`,
+        // After a 401 the hub looks for OAuth's metadata, at that server and without its keys.
+        `/.well-known/oauth-protected-resource/${planted('Path')}/mcp no key`,
+        '/.well-known/oauth-protected-resource no key',
+        '/.well-known/oauth-authorization-server no key',
+        '/.well-known/openid-configuration no key',
+      ]),
     );
   });
 

@@ -26,8 +26,8 @@ const STORIES = {
   'json-schema-ref-no-deref': { tools: ['lookup_user'], ...refused(/Method not found/) },
 };
 
-/** Of the extensions, which are not scored. The hub has no DPoP, and no grant that takes an assertion. */
-const EXTENSIONS = ['auth/client-credentials-basic', 'auth/client-credentials-jwt'];
+/** Of those that are not scored. The hub has no DPoP, and no grant that takes an assertion. */
+const UNSCORED = ['auth/client-credentials-basic', 'auth/client-credentials-jwt', 'json-schema-2020-12-preservation'];
 
 let play;
 
@@ -50,8 +50,8 @@ test.each([
     .filter((message) => !message.includes('reconnected slightly late'));
   expect({ failed, warnings }).toEqual({ failed: {}, warnings: [] });
   expect(passed).toHaveLength(count);
-  expect(unscoredPassed).toEqual(expect.arrayContaining(EXTENSIONS));
-  for (const name of [...passed, ...EXTENSIONS]) {
+  expect(unscoredPassed).toEqual(expect.arrayContaining(UNSCORED));
+  for (const name of [...passed, ...UNSCORED]) {
     const usual = name.startsWith('auth/') ? { called: ['test-tool'] } : {};
     expect({ name, refusal: undefined, ...stories[name] }).toMatchObject({
       name,

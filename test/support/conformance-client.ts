@@ -36,6 +36,16 @@ function oauthFor({ name, context: { client_id: clientId, client_secret, private
 const argumentsFor = ({ properties = {}, required = [] }) =>
   Object.fromEntries(required.map((name) => [name, SAMPLES[properties[name].type]]));
 
+/** One scenario has a tool that is to be given the schema of the other, as the client has got it. */
+const callsOf = (tools) =>
+  tools.map(({ name, inputSchema }) => ({
+    name,
+    arguments:
+      name === 'json_schema_echo'
+        ? { schema: tools.find((other) => other.name !== name).inputSchema }
+        : argumentsFor(inputSchema),
+  }));
+
 /**
  * A hub, and `play`, which adds a scenario's server to it as an admin would, and uses all that it offers as a client
  * would. Neither speaks to that server, and only the admin's browser to its authorization server.
@@ -76,9 +86,7 @@ export async function startPlayer() {
     const { tools } = await client.listTools();
     // From the API, since an SDK would leave out a faulty tool that the hub had let through.
     story.tools = (await hub.admin.items(`catalog?endpoint=${server}`)).map(({ name }) => name);
-    const calls =
-      context.toolCalls ?? tools.map((tool) => ({ name: tool.name, arguments: argumentsFor(tool.inputSchema) }));
-    for (const call of calls) {
+    for (const call of context.toolCalls ?? callsOf(tools)) {
       const result = await client.callTool(call);
       if (result.isError) throw new Error(JSON.stringify(result));
       story.called.push(call.name);
