@@ -146,6 +146,8 @@ test("an admin's API tokens get in by their own roles, and those of a lesser rol
   expect(await walk(tokenOf)).toEqual({
     ...expected,
     ...Object.fromEntries(adminOnly.map((route) => [route, ['admin']])),
+    // Only a person consents.
+    'GET /api/v1/consents/:ref': [],
   });
 });
 

@@ -21,6 +21,6 @@ test('the commands of the pages on the API and on access work as written', async
   expect(stdout).toMatch(
     /server.create\ngroup.create\nuser.create\nkey.create\nkey.update\nkey.rotate\nkey.delete\ntwa_/,
   );
-  expect(stdout).toContain('everything-echo\nThe endpoint does not have "everything-get-sum"');
+  expect(stdout).toContain("everything-echo\nThe group's member does not select it.");
   expect(stdout).toContain('"tool": "get-sum"');
 }, 300_000);
