@@ -14,3 +14,4 @@ export { HINT_KINDS, Hinter, type Hint } from './review/hints.ts';
 export { History } from './review/history.ts';
 export { VERSION_STATES, VersionEntity } from './review/version.entity.ts';
 export { REVIEWED_KINDS } from './review/wording.ts';
+export { Verdicts } from './review/verdicts.ts';

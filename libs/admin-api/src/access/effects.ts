@@ -37,11 +37,11 @@ const onlyIn = (some: Map<object, Entry>, others: Map<object, Entry>): Effect['g
  */
 export async function effectsOf(
   sides: readonly [Configuration, Configuration],
-  catalog: Catalog,
+  catalogs: readonly [Catalog, Catalog],
   endpoints: readonly Endpoint[],
   onlyGrants: boolean,
 ): Promise<Effect[]> {
-  const [before, after] = [new Side(sides[0], catalog), new Side(sides[1], catalog)];
+  const [before, after] = [new Side(sides[0], catalogs[0]), new Side(sides[1], catalogs[1])];
   const alike = new Map<string, Principal[]>();
   for (const principal of new Map([...before.principals, ...after.principals]).values()) {
     const [was, is] = [before, after].map(({ principals }) => principals.get(principal.id)?.grantsKey);

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { invalid, validated, type Account } from '@toolway/access';
-import { CatalogService } from '@toolway/catalog';
+import { CatalogService, Verdicts } from '@toolway/catalog';
 import type { JsonObject } from '@toolway/protocol';
 import { groupEndpoint, WHOLE_HUB } from '@toolway/view';
 import { z } from 'zod';
@@ -52,11 +52,22 @@ export class Previews {
     const { kind } = request;
     const order = kind === 'user' ? await this.user.withHash(orderOf(request)) : orderOf(request);
     let changedId = '';
+    const catalog = this.catalog.current;
+    let { verdicts } = catalog;
     const sides = await this.edits.rehearse(account, async (edit) => {
       changedId = (await this[kind].carryOut(edit, order)).id;
+      // What is cleared is known only of the servers that are held.
+      if (kind === 'server') verdicts = await Verdicts.read(edit.change.manager);
     });
     const group = kind === 'group' ? (sides[1].groups.find(changedId) ?? sides[0].groups.find(changedId)) : undefined;
     const endpoints = group ? [WHOLE_HUB, groupEndpoint(group)] : [WHOLE_HUB];
-    return { effects: await effectsOf(sides, this.catalog.current, endpoints, kind !== 'group' && kind !== 'server') };
+    return {
+      effects: await effectsOf(
+        sides,
+        [catalog, { ...catalog, verdicts }],
+        endpoints,
+        kind !== 'group' && kind !== 'server',
+      ),
+    };
   }
 }
