@@ -60,7 +60,8 @@ test('a group is made of patterns and a rule, and follows an admin’s word on w
   await reaches(2);
   await button(page, 'Save').click();
   await sees(page.getByText('Servers with team=data'));
-  const client = await hub.client('/mcp/readers');
+  const { token } = await hub.admin.post('keys', { name: 'reader', grant: { groups: ['readers'] } });
+  const client = await hub.connect('/mcp/readers', bearer(token));
   expect((await namesOf(client)).sort()).toEqual(['sales-list', 'wiki-get_page']);
 
   const { members, rules } = await hub.admin.get('groups/readers');

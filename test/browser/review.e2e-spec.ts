@@ -55,7 +55,8 @@ test('an admin holds a server, reads what it rewords, and decides', async () => 
   const auditor = await openConsole(hub, { as: 'auditor', path: '/servers/notes/tools' });
   await sees(item(auditor, 'wipe').getByText('Held'));
   await sees(auditor.getByText('A review keeps 3 definitions of this server from clients.'));
-  await link(auditor, 'Open the review').click();
+  await link(auditor, 'Overview').click();
+  await link(auditor, /3 definitions wait for a review/).click();
   await button(auditor, 'Read: notes / read').click();
   await sees(auditor.locator('ins'));
   expect(
@@ -80,7 +81,7 @@ test('an admin holds a server, reads what it rewords, and decides', async () => 
   await page.goto('servers/notes/tools');
   await command(page, 'read', 'History');
   await sees(item(page, 'read').getByText('Decided by root'));
-  expect(await page.locator('li tw-badge').allInnerTexts()).toEqual(['Approved', 'Current', '2 hints', 'Replaced']);
+  expect(await page.locator('li tw-badge').allInnerTexts()).toEqual(['Approved', 'Current', '2 hints', 'Accepted']);
   await link(page, 'Audit').click();
   await sees(page.getByText('Definitions rejected'));
 });

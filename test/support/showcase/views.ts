@@ -163,7 +163,7 @@ export const VIEWS: View[] = [
     },
   },
   page('/endpoints/fit?client=cursor&tokens=2000', 'fit'),
-  page('/endpoints/fit?endpoint=/mcp/support&list=unused', 'fit-unused'),
+  page('/endpoints/fit?endpoint=/mcp/readers&list=unused', 'fit-unused'),
   page('/servers/registry'),
   page(ENTRY, 'registry-entry'),
   {

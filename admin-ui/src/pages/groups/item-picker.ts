@@ -24,6 +24,7 @@ const SHOWN = 100;
   host: { class: 'stack tight' },
   styles: `
     .items {
+      --mat-checkbox-disabled-label-color: var(--text);
       max-height: 360px;
       overflow-y: auto;
       border: 1px solid var(--line);

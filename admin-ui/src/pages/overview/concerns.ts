@@ -1,5 +1,14 @@
 import type { Params } from '@angular/router';
-import { listBusiest, listKeys, listServers, type Busiest, type HubStatus, type Key, type Server } from '../../api';
+import {
+  listBusiest,
+  listKeys,
+  listServers,
+  listVersions,
+  type Busiest,
+  type HubStatus,
+  type Key,
+  type Server,
+} from '../../api';
 import { format } from '../../core/format';
 import { allPages } from '../../core/load';
 import { failingInstance, serverFailureTexts } from '../../core/server-failure';
@@ -26,14 +35,17 @@ interface Findings {
   failing: { items: Server[]; total?: number };
   erring: Busiest[];
   expiring: Key[];
+  /** Definitions that wait for a review. */
+  waiting: number;
 }
 
 export async function readFindings(signal: AbortSignal): Promise<Findings> {
   const from = new Date(Date.now() - HOUR_MS).toISOString();
-  const [failing, busiest, keys] = await Promise.all([
+  const [failing, busiest, keys, versions] = await Promise.all([
     listServers({ query: { failing: true, sort: '-state', limit: SERVERS_SHOWN }, signal }),
     allPages((page) => listBusiest({ query: { ...page, by: 'server', sort: '-errors', from }, signal })),
     listKeys({ query: { state: 'active', sort: 'expiresAt', limit: OF_EACH_KIND }, signal }),
+    listVersions({ query: { waiting: true, limit: 1 }, signal }),
   ]);
   const erring = busiest.filter(
     ({ id, errors, errorRate }) => id && errors >= WORRYING.errors && errorRate >= WORRYING.errorRate,
@@ -41,7 +53,7 @@ export async function readFindings(signal: AbortSignal): Promise<Findings> {
   const expiring = keys.items.filter(
     ({ expiresAt }) => expiresAt && Date.parse(expiresAt) < Date.now() + EXPIRY_WARNING_MS,
   );
-  return { failing, erring: erring.slice(0, OF_EACH_KIND), expiring };
+  return { failing, erring: erring.slice(0, OF_EACH_KIND), expiring, waiting: versions.total ?? 0 };
 }
 
 function ofServer({ id, name, status }: Server): Concern {
@@ -82,7 +94,7 @@ export function* storageConcernsOf({ databaseAvailable, callLog }: HubStatus): G
 }
 
 /** The gravest first. */
-export function* concernsOf(status: HubStatus, { failing, erring, expiring }: Findings): Generator<Concern> {
+export function* concernsOf(status: HubStatus, { failing, erring, expiring, waiting }: Findings): Generator<Concern> {
   const { items, total = 0 } = failing;
   yield* items.map(ofServer);
   if (total > items.length)
@@ -93,6 +105,7 @@ export function* concernsOf(status: HubStatus, { failing, erring, expiring }: Fi
       query: { state: 'failing' },
     };
   yield* ofHub(status);
+  if (waiting > 0) yield { tone: 'warn', title: texts.awaitReview(waiting), link: ['/review'] };
   for (const { name, errorRate } of erring) {
     const query = { server: name, outcome: 'failed', period: 'hour' };
     yield { tone: 'warn', title: texts.failingCalls(name, format.percent(errorRate)), link: ['/calls'], query };

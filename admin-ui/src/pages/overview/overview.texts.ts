@@ -15,6 +15,8 @@ export const texts = defineTexts(
     databaseAway: (held: number) =>
       `The database does not answer. Calls go on, with ${some(held, 'row')} held for the call log`,
     callsDropped: (count: number) => `The call log lacks ${some(count, 'call')}, for which the buffer had no room`,
+    awaitReview: (count: number) =>
+      count === 1 ? '1 definition waits for a review' : `${count} definitions wait for a review`,
     indexFailing: 'Search by meaning is failing',
     keyExpires: (name: string, when: string) => `The key ${name} expires ${when}`,
     failingCalls: (server: string, share: string) => `${share} of the calls to ${server} failed in the last hour`,
@@ -63,6 +65,7 @@ export const texts = defineTexts(
     configProblems: (count) => `配置文件有 ${count} 个问题`,
     databaseAway: (held) => `数据库无响应。调用不受影响，已暂存 ${held.toLocaleString('zh')} 条调用记录`,
     callsDropped: (count) => `缓冲区已满，调用日志缺少 ${count.toLocaleString('zh')} 次调用`,
+    awaitReview: (count) => `${count} 项定义等待审核`,
     indexFailing: '语义搜索出现故障',
     keyExpires: (name, when) => `密钥 ${name} 将于${when}过期`,
     failingCalls: (server, share) => `过去一小时内，对 ${server} 的调用有 ${share} 失败`,

@@ -1,5 +1,5 @@
 import { Component, computed, input } from '@angular/core';
-import { getVersion } from '../../api';
+import { getVersion, type Hint } from '../../api';
 import { load } from '../../core/load';
 import { Callout } from '../../kit/callout';
 import { Code } from '../../kit/code';
@@ -23,7 +23,7 @@ const MAX_SHOWN = 100_000;
           @for (hint of version.hints; track $index) {
             <p>
               <strong>{{ t.hintKinds[hint.kind] }}</strong>&ngsp;<span class="muted small">{{ hint.field }}</span>
-              <br /><tw-marked-text class="mono" [text]="hint.detail" />
+              <br /><tw-marked-text class="mono" [text]="isExcerpt(hint) ? '…' + hint.detail + '…' : hint.detail" />
             </p>
           }
           <p class="muted small">{{ t.onlyHints }}</p>
@@ -34,7 +34,7 @@ const MAX_SHOWN = 100_000;
         {{ version.hints.length ? '' : t.noHints }}
       </p>
       @if (differences().shown.length) {
-        <dl>
+        <dl [class.new]="!version.comparedWith">
           @for (difference of differences().shown; track $index) {
             <div>
               <dt><tw-marked-text class="mono" [text]="difference.field" /></dt>
@@ -98,6 +98,12 @@ const MAX_SHOWN = 100_000;
       color: var(--good);
       text-underline-offset: 3px;
     }
+    .new ins {
+      text-decoration: none;
+    }
+    del + ins {
+      margin-left: 3px;
+    }
     del {
       background: var(--bad-soft);
       color: var(--bad);
@@ -114,4 +120,8 @@ export class VersionDiff {
   protected readonly detail = load((signal) => getVersion({ path: { ref: this.versionId() }, signal }), 'change');
   protected readonly differences = computed(() => beginningOf(this.detail.value()?.differences ?? [], MAX_SHOWN));
   protected readonly json = computed(() => escapedJson(this.detail.value()?.definition ?? {}));
+
+  protected isExcerpt({ kind, field }: Hint): boolean {
+    return field !== '' && (kind === 'invisible' || kind === 'addresses-model');
+  }
 }

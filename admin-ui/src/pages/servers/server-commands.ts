@@ -40,6 +40,8 @@ export class ServerCommands {
   running(server: Server, instance?: Instance): Command[] {
     const { state } = instance ?? server.status;
     if (!this.session.can('operate') || state === 'disabled') return [];
+    // The hub serves a library itself, so there is nothing to mend while that works.
+    if (server.connection.type === 'library' && state === 'ready') return [];
     const request = { path: { ref: server.id }, query: { instance: instance?.id, replica: this.replicaOf(instance) } };
     const [start, restart, stop] =
       hasProcess(server) || server.perUser

@@ -22,7 +22,7 @@ import { texts } from './fit.texts';
             <div class="stack tight grow">
               <p>
                 <span class="unseen">{{ check.passed ? t.passed : t.failed }}:</span>
-                <strong>{{ t.checks[check.check] }}</strong>&ngsp;<span class="muted">{{ finding.detail }}</span>
+                <strong>{{ t.checks[check.check] }}</strong>&ngsp;<span class="muted">· {{ finding.detail }}</span>
               </p>
               @if (check.tools.length) {
                 <p class="small">

@@ -12,7 +12,9 @@ const SHOWN_OF_SET = 12;
   selector: 'tw-lookalike-list',
   imports: [Empty, List, ToolLine],
   template: `
-    <p class="muted">{{ t.lookalikesHint }}</p>
+    @if (sets.items().length) {
+      <p class="muted">{{ t.lookalikesHint }}</p>
+    }
     <tw-list class="card flush" [of]="sets">
       <ul class="items">
         @for (set of sets.items(); track $index) {
