@@ -229,7 +229,8 @@ describe('a description', () => {
 
   it.each([
     ['{"swagger": "2.0"}', 'it is of version 2.0'],
-    ['<html>Sign in</html>', 'description cannot be used'],
+    ['<html>Sign in</html>', 'it is no object in JSON or YAML'],
+    [' ', 'it is empty'],
     ['{"openapi": "3.0.0", "paths": {}}', 'names no address for the service'],
   ])('that is %s is refused with its cause', async (schema, cause) => {
     await expect(add(undefined, { schema }, { url: '' })).rejects.toThrow(cause);

@@ -57,7 +57,9 @@ export const settingsSchema = z.strictObject({
   maxNameLength: z.int().min(24).max(128).default(64),
   'install.npmRegistry': address.default(''),
   'install.pythonIndexUrl': address.default(''),
-  'registry.url': address.default('https://registry.modelcontextprotocol.io'),
+  'registry.url': address
+    .refine((url) => !/\/\/[^/]*@|\?/.test(url), 'must have no credentials and no query. Use registry.token')
+    .default('https://registry.modelcontextprotocol.io'),
   'registry.token': text.regex(/^[!-~]*$/, 'must be one word of ASCII').default(''),
   'smartRouting.enabled': z.boolean().default(true),
   'smartRouting.embeddingProvider': z.enum(['auto', 'local', 'openai', 'azure_openai']).default('auto'),

@@ -3,6 +3,7 @@ import { isNode, type Lookup, type Node } from './nodes.ts';
 
 /** Stands for a description that was given inline, and so has no address for a relative reference to start from. */
 const NOWHERE = 'inline://description/';
+const NOT_AN_OBJECT = 'it is no object in JSON or YAML';
 
 export interface Source {
   readonly text: string;
@@ -62,9 +63,14 @@ export async function openDocuments(
   };
   if (!source.text.trim()) throw new Error('it is empty');
   const parser = new $RefParser();
-  const refs = await parser.resolve(rootUrl, options);
+  const refs = await parser.resolve(rootUrl, options).catch((error: unknown) => {
+    const { message } = error as Error;
+    throw new Error(
+      message.endsWith('is not a valid JSON Schema') ? NOT_AN_OBJECT : message.replaceAll(` ${NOWHERE}`, ''),
+    );
+  });
   const root: unknown = parser.schema;
-  if (!isNode(root)) throw new Error('it is not an object');
+  if (!isNode(root)) throw new Error(NOT_AN_OBJECT);
   for (const [url, document] of Object.entries(refs.values() as Node)) makeAbsolute(document, url);
 
   const found = new Map<string, unknown>();
