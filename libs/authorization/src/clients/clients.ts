@@ -50,7 +50,8 @@ export class OAuthClients {
 
   async add(manager: EntityManager, metadata: ClientMetadata, isPreset: boolean): Promise<OAuthClient> {
     const { client_id: id, client_name: name = id } = metadata;
-    const row = { id, name, isPreset, sealed: this.secrets.seal(JSON.stringify(metadata)), createdAt: new Date() };
+    const sealed = this.secrets.seal(JSON.stringify(metadata));
+    const row = manager.create(OAuthClientEntity, { id, name, isPreset, sealed, createdAt: new Date() });
     await manager.insert(OAuthClientEntity, row);
     return this.opened(row);
   }

@@ -91,9 +91,9 @@ export class Adapters {
       // The provider looks before it consumes, so two requests at once would both pass its own check.
       consume: async (id) => {
         if (await this.records.use(kind, id)) return;
-        const { grantId, consumed } = (await find(id)) ?? {};
-        if (consumed === false) return;
-        if (grantId) await this.revoke(grantId);
+        const found = await find(id);
+        if (found?.consumed === false) return;
+        if (found?.grantId) await this.revoke(found.grantId);
         throw new InvalidGrant('already used');
       },
       destroy: (id) => this.records.remove(kind, id),

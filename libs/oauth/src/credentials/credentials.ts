@@ -113,7 +113,9 @@ export class Credentials {
         const row = await rows.findOne({ where: { grantId }, select: { id: true, sealedGrant: true } });
         return row?.sealedGrant ? (JSON.parse(this.secrets.open(row.sealedGrant)) as Grant) : undefined;
       },
-      write: async (grant) => void (await rows.update({ grantId }, { sealedGrant: this.sealed(grant) })),
+      write: async (grant) => {
+        await rows.update({ grantId }, { sealedGrant: this.sealed(grant) });
+      },
       end: (cause) =>
         this.changes.write(HUB, async (change) => {
           const row = await change.manager.findOneBy(CredentialEntity, { grantId });
@@ -129,7 +131,10 @@ export class Credentials {
     const { id: serverId } = server;
     if (!(await manager.existsBy(ServerEntity, { id: serverId })))
       throw new HubError('not_found', 'The server has been deleted.');
-    const stored = await manager.findOneBy(CredentialEntity, { serverId, userId: userId ?? IsNull() });
+    const stored: Credential | null = await manager.findOneBy(CredentialEntity, {
+      serverId,
+      userId: userId ?? IsNull(),
+    });
     const destination = this.destinationOf(server);
     const blank = {
       id: stored?.id ?? randomUUID(),

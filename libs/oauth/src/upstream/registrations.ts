@@ -86,6 +86,7 @@ export class Registrations {
       methods && ['client_secret_basic', 'client_secret_post', 'none'].find((one) => methods.includes(one));
     const send = (more?: Partial<OAuthClientMetadata>) => {
       const clientMetadata = { ...clientMetadataFor(redirectUri), token_endpoint_auth_method: method, ...more };
+      // eslint-disable-next-line @typescript-eslint/no-deprecated -- Most authorization servers take no metadata document.
       return registerClient(issuer, { metadata, clientMetadata, scope, fetchFn });
     };
     return send().catch((error: unknown) => {

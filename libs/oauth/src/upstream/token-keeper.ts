@@ -52,10 +52,14 @@ export class TokenKeeper {
   }
 
   private async renew(stale: string | undefined, obtain: Obtain, isEarly: boolean): Promise<Grant> {
-    for (const deadline = Date.now() + WAIT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    const deadline = Date.now() + WAIT_MS;
+    while (Date.now() < deadline) {
       const known = await this.stored(stale);
       if (known) return known;
-      if ((await this.claims.take([this.name])).size === 0) continue;
+      if ((await this.claims.take([this.name])).size === 0) {
+        await sleep(POLL_MS);
+        continue;
+      }
       try {
         // The last holder may have finished since the first look.
         return (await this.stored(stale)) ?? (await this.save(await obtain(this.grant)));
