@@ -102,6 +102,13 @@ it("goes by a key in another header, beside the caller's token for a server", as
   await hub.admin.patch('settings', { 'routing.bearerAuthHeaderName': null });
 });
 
+it('refuses other claims under the signature of a token that it has accepted', async () => {
+  const [token, other] = [await provider.sign(claimsWith()), await provider.sign(claimsWith({ sub: 'another' }))];
+  expect((await listWith(token)).status).toBe(200);
+  expect((await listWith(token.split('.').with(1, other.split('.')[1]).join('.'))).status).toBe(401);
+  expect((await listWith(token)).status).toBe(200);
+});
+
 it('opens every endpoint to a fixed audience, and forgets what it accepted before', async () => {
   const earlier = await provider.sign(claimsWith());
   expect((await listWith(earlier)).status).toBe(200);

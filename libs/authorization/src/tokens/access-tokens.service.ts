@@ -12,7 +12,11 @@ import { refusedToken, type TokenKind, type Verified } from './token-kind.ts';
 
 const MAX_REMEMBERED_LENGTH = 32 * 2 ** 20;
 
+/** The end of its signature. A map hashes all of a key at each look-up, and a company's token has 1.5 kB. */
+const keyOf = (token: string): string => token.slice(-43);
+
 interface Remembered extends Verified {
+  readonly token: string;
   readonly kind: TokenKind;
   /** As of this revision of the configuration. */
   revision?: number;
@@ -24,7 +28,7 @@ interface Remembered extends Verified {
 export class AccessTokensService implements AccessTokens {
   private readonly remembered = new LRUCache<string, Remembered>({
     maxSize: MAX_REMEMBERED_LENGTH,
-    sizeCalculation: ({ proof = '' }, token) => token.length + proof.length + 500,
+    sizeCalculation: ({ token, proof = '' }) => token.length + proof.length + 500,
   });
 
   constructor(
@@ -39,8 +43,8 @@ export class AccessTokensService implements AccessTokens {
   }
 
   recall(token: string): Principal | undefined {
-    const known = this.remembered.get(token);
-    if (!known || known.expiresAt <= Date.now()) return undefined;
+    const known = this.remembered.get(keyOf(token));
+    if (known?.token !== token || known.expiresAt <= Date.now()) return undefined;
     if (known.revision !== this.changes.loadedRevision) {
       known.revision = this.changes.loadedRevision;
       known.principal = known.kind.principalOf(known.id, known.proof);
@@ -63,7 +67,8 @@ export class AccessTokensService implements AccessTokens {
 
   async check(token: string, request: FastifyRequest): Promise<Principal> {
     const kind = this.kindOf(token);
-    if (kind) this.remembered.set(token, { ...(await kind.verify(token, this.ownAddress(request))), kind });
+    if (kind)
+      this.remembered.set(keyOf(token), { ...(await kind.verify(token, this.ownAddress(request))), token, kind });
     const principal = this.recall(token);
     if (!principal) throw refusedToken('has been revoked, or its user is disabled');
     return principal;
