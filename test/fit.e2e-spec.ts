@@ -67,6 +67,11 @@ it('gives remedies that work', async () => {
   const [, length] = /maxNameLength to (\d+)/.exec((await failing('client=cursor'))['name-length'].remedy);
   await hub.admin.patch('settings', { maxNameLength: Number(length) });
   expect(Object.keys(await failing('client=cursor'))).toEqual(['tool-count']);
+
+  const own = await failing('client=cursor&endpoint=odd');
+  expect(own['name-length'].remedy).toContain('connect through a group');
+  await hub.admin.post('groups', { name: 'around', members: [{ server: 'odd' }] });
+  expect(await failing('client=cursor&endpoint=around')).toEqual({});
 });
 
 it('tells a member only of what they may use', async () => {

@@ -78,7 +78,7 @@ export function checksOf(
     limit,
   });
   const nameLength = (limits.nameLength ?? MODEL_NAME.length) - (limits.countsServerName ? serverName.length : 0);
-  const shorter = `Set maxNameLength to ${nameLength}, or give the server a short alias in a group${limits.countsServerName ? ', or the hub a shorter name in the client' : ''}.`;
+  const shorter = `Set maxNameLength to ${nameLength}, or give the server a short alias in a group${limits.countsServerName ? ', or the hub a shorter name in the client' : ''}. A server's own endpoint shortens no name, so connect through a group.`;
   const { textBytes, strips, skipsAtTop } = limits;
   const hasAtTop = ({ inputSchema }: Tool): boolean =>
     isJsonObject(inputSchema) && (skipsAtTop ?? []).some((keyword) => keyword in inputSchema);
