@@ -238,3 +238,21 @@ test('an entry of the registry is found, shown, and installed only when that is 
   );
   expect(remote).toMatchObject({ name: 'hosted', review: 'hold', status: { state: 'ready' } });
 });
+
+test('a server from the registry is upgraded in place, and a change says what a review then holds', async () => {
+  const at = (version, url, isLatest) =>
+    published('com.acme/notes', { version, remotes: [{ type: 'streamable-http', url }] }, { isLatest });
+  const later = await startRewordingServer([{ name: 'read', description: 'Reads every note.' }]);
+  registry.entries.push(at('1.0.0', notes.connection.url, false), at('2.0.0', later.connection.url, true));
+  const { id } = await cli.json('registry install com.acme/notes@1.0.0 --name kept --review hold --yes --wait');
+  await cli.ok('review approve kept --yes');
+  expect((await cli.run('registry install com.acme/notes --dry-run')).stderr).toContain('add --upgrade kept');
+  await cli.fails('registry install com.acme/other --upgrade kept --yes', 5, /No server "kept" was installed from/);
+
+  const held = /A review keeps 1 definition of it/;
+  expect((await cli.run('registry install com.acme/notes --upgrade kept --yes --wait')).stderr).toMatch(held);
+  expect(await stored('kept')).toMatchObject({ id, review: 'hold', tags: { 'registry-version': '2.0.0' } });
+  expect(await toolsAt('kept')).toEqual([]);
+  expect((await cli.run('servers set kept --tag a=b --wait')).stderr).toMatch(held);
+  await later.close();
+});

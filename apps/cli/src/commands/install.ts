@@ -122,6 +122,12 @@ export function outcomeOf({ enabled, perUser, status }: ShownServer, { wait }: W
   return wait ? `and has ${counted(status.counts.tools, 'tool')}` : 'and `toolway list` shows how it starts';
 }
 
+/** After a change to a server, since an upgrade can take tools away from clients. */
+export function tellHeld({ status }: ShownServer): void {
+  if (status.held > 0)
+    tell(`A review keeps ${counted(status.held, 'definition')} of it from clients. See \`toolway review list\`.`);
+}
+
 /** `words` is what follows "toolway" in its examples. */
 export function defineInstall(parent: Command, words: string): void {
   const usage = `${words.split(' ').at(-1) ?? ''} [name] [command-or-url] [args...]`;

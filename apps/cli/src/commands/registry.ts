@@ -1,20 +1,21 @@
 import type { ShownServer } from '@toolway/admin-api';
 import type { RegistryEntries, RegistryEntry, RegistryProposal } from '@toolway/registry';
 import { define, defineOnHub, onHub, type Family, type OutputOptions } from '../define.ts';
-import { usageError } from '../failure.ts';
-import type { HubClient } from '../hub/hub-client.ts';
+import { CommandError, EXIT, usageError } from '../failure.ts';
+import { pathOf, type HubClient } from '../hub/hub-client.ts';
 import { confirm, type ConfirmOptions } from '../input/confirm.ts';
 import { oneOf, repeated, splitAt, wholeNumber } from '../input/values.ts';
 import { withProgress } from '../output/progress.ts';
 import { printTable } from '../output/table.ts';
 import { printableLine, printJson, tell } from '../output/terminal.ts';
-import { outcomeOf } from './install.ts';
+import { outcomeOf, tellHeld } from './install.ts';
 import { ENTRY_COLUMNS, printEntry, tellProposal, type Field, type Way } from './registry-views.ts';
 import { REVIEWS } from './server-flags.ts';
 import { addWaitOptions, waiting, type WaitOptions } from './waiting.ts';
 
 interface InstallOptions extends OutputOptions, ConfirmOptions, WaitOptions {
   name?: string;
+  upgrade?: string;
   way?: string;
   value?: string[];
   review?: string;
@@ -85,19 +86,43 @@ async function completed(values: Values, way: Way | undefined): Promise<Values> 
   return answers;
 }
 
+async function upgrade(hub: HubClient, options: InstallOptions, { definition }: RegistryProposal): Promise<void> {
+  const { name, connection, tags } = definition;
+  await confirm(options, 'Change the server to this?');
+  const body = { connection, tags, review: options.review };
+  const server = await waiting(options, name, (query) =>
+    hub.call<ShownServer>('PATCH', pathOf('servers', name), { body, query }),
+  );
+  if (options.json) printJson(server);
+  else tell(`The server "${server.name}" was changed.`);
+  if (options.wait) tellHeld(server);
+}
+
 async function install(hub: HubClient, options: InstallOptions, given: string): Promise<void> {
   const stated = valuesIn(options.value);
-  const { name, version, ways } = await entryAt(hub, given);
+  if (options.upgrade !== undefined && (options.name !== undefined || options.disabled))
+    throw usageError('--name and --disabled are for a new server, and not for --upgrade.');
+  const { name, version, ways, installed } = await entryAt(hub, given);
+  if (options.upgrade !== undefined && !installed.some(({ server }) => server === options.upgrade))
+    throw new CommandError(printableLine(`No server "${options.upgrade}" was installed from ${name}.`), EXIT.notFound);
   const way = ways.find(({ id, unsupported }) => (options.way === undefined ? !unsupported : id === options.way));
   const values = Object.fromEntries(await completed(stated, way));
-  const choice = { name, version, way: way?.id ?? options.way, values, serverName: options.name };
+  const choice = { name, version, way: way?.id ?? options.way, values, serverName: options.upgrade ?? options.name };
   const proposal = await asking(hub.call<RegistryProposal>('POST', 'registry/definition', { body: choice }));
   const { definition, ...masked } = proposal;
   tellProposal(proposal);
+  if (options.upgrade === undefined)
+    for (const one of installed)
+      tell(
+        printableLine(
+          `Note:     "${one.server}" has ${one.version} of it. To change that one, add --upgrade ${one.server}.`,
+        ),
+      );
   if (options.dryRun) {
     if (options.json) printJson({ name: definition.name, ...masked });
     return;
   }
+  if (options.upgrade !== undefined) return upgrade(hub, options, proposal);
   await confirm(options, 'Add this server?');
   const body = { ...definition, review: options.review ?? definition.review, enabled: !options.disabled };
   const server = await waiting(options, definition.name, (query) =>
@@ -134,6 +159,7 @@ export const registry: Family = (program) => {
     .option('--way <way>', 'such as npm or remote (default: the first that can be installed)')
     .option('--value <name=text>', "a value that it takes; env:NAME is this shell's (repeatable)", repeated)
     .option('--name <name>', "of the server (default: made of the entry's)")
+    .option('--upgrade <server>', 'change this server, which came from the same entry, and add none')
     .option('--review <policy>', `for its definitions: ${REVIEWS.join(', ')}`, oneOf(...REVIEWS))
     .option('--disabled', 'add it disabled')
     .option('--dry-run', 'only show what it would run')

@@ -12,7 +12,7 @@ import { counted, yesOrNo } from '../output/words.ts';
 import { Collection, type ChangeOptions } from './collection.ts';
 import { addCredentialOptions, oauthIn, perUserIn, type CredentialOptions } from './credential-flags.ts';
 import { addLimitOptions, limitsIn, type LimitOptions } from './grants.ts';
-import { defineInstall } from './install.ts';
+import { defineInstall, tellHeld } from './install.ts';
 import { addRestOptions, hasRestOptions, restPatchIn, type RestOptions } from './rest-flags.ts';
 import { addServerOptions, serverFieldsIn, type ServerOptions } from './server-flags.ts';
 import { defineSignIn, signInOf } from './server-sign-in.ts';
@@ -96,6 +96,7 @@ async function set(hub: HubClient, options: SetOptions, name: string): Promise<v
   const server = await waiting(options, name, (query) => SERVERS.patch(hub, name, fields, options.patch, { query }));
   SERVERS.done(options, server, name, 'was changed');
   for (const problem of server.status.problems) tell(problem);
+  if (options.wait) tellHeld(server);
 }
 
 const setEnabled = (enabled: boolean) => async (hub: HubClient, options: ControlOptions, name: string) => {
