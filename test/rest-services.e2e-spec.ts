@@ -128,6 +128,25 @@ describe('a description', () => {
     expect((await requestFor('get_pets')).url).toBe('/beta/pets');
   });
 
+  it('is read in UTF-16', async () => {
+    documents['/spec'] = Buffer.from(`\uFEFF${JSON.stringify(described({ '/é': { get: {} } }))}`, 'utf16le');
+    expect(Object.keys(await add(undefined, { url: `${service.url}/spec` }))).toEqual(['get_é']);
+  });
+
+  it.each([
+    [404, 'openapi.url'],
+    [401, 'openapi.security'],
+  ])('that is answered with %d names the field %s', async (status, field) => {
+    respond = (response) => response.writeHead(status).end();
+    await expect(add(undefined, { url: `${service.url}/spec` })).rejects.toThrow(field);
+  });
+
+  it('gives a summary as the title, where the description says more', async () => {
+    const summary = 'List pets';
+    const tools = await add(described({ '/': { get: { summary, description: 'By age.' }, put: { summary } } }));
+    expect([tools.get_root.title, tools.put_root.title]).toEqual([summary, undefined]);
+  });
+
   it("has YAML's merges made, and keeps both a reference and what stands beside it", async () => {
     const schema = `
       openapi: 3.1.0
@@ -229,7 +248,8 @@ describe('a description', () => {
 
   it.each([
     ['{"swagger": "2.0"}', 'it is of version 2.0'],
-    ['<html>Sign in</html>', 'it is no object in JSON or YAML'],
+    ['Sign in', 'it is no object in JSON or YAML'],
+    ['\n<!DOCTYPE html>\n<script>\nui({\n  url: 1,\n  a: 2 })</script>', 'it is a web page'],
     [' ', 'it is empty'],
     ['{"openapi": "3.0.0", "paths": {}}', 'names no address for the service'],
   ])('that is %s is refused with its cause', async (schema, cause) => {
@@ -337,6 +357,15 @@ describe('arguments', () => {
     await add(described({ '/': taking(type, media) }));
     const request = await requestFor('send', { body });
     expect([request.method, request.headers['content-type'], String(request.body)]).toEqual(['POST', type, sent]);
+  });
+
+  it("take a file's name and type from a data URL", async () => {
+    const schema = { properties: { photo: { ...string, format: 'binary' } } };
+    await add(described({ '/': taking('multipart/form-data', { schema }) }));
+    const photo = 'data:image/png;name=..%2Fmy%20%22cat%22%0D%0A.png;base64,aGk=';
+    expect(String((await requestFor('send', { body: { photo } })).body)).toContain(
+      'name="photo"; filename=".._my %22cat%22%0D%0A.png"\r\nContent-Type: image/png\r\n\r\nhi\r\n',
+    );
   });
 
   it('make a multipart body, with files from base64', async () => {

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { elementsOf, membersOf, type JsonText } from '@toolway/protocol';
 import { z } from 'zod';
 import type { Body } from './operation.ts';
@@ -16,6 +17,15 @@ function bytesOf(field: string, text: JsonText): Buffer<ArrayBuffer> {
   return Buffer.from(given.data, 'base64');
 }
 
+/** Services often go by a file's name or type, which a data URL can give: `data:image/png;name=cat.png;base64,…`. */
+function fileOf(field: string, text: JsonText, described: string | undefined): File {
+  const [type, ...parameters] = /^data:([^,]*);base64,/.exec(plain(text))?.[1]?.split(';') ?? [];
+  const name = parameters.find((one) => one.startsWith('name='))?.slice('name='.length);
+  return new File([bytesOf(`body.${field}`, text)], name ? unescape(name).replace(/[/\\]/g, '_') : field, {
+    type: described ?? (/^[\w.+-]+\/[\w.+-]+$/.test(type ?? '') ? type : undefined),
+  });
+}
+
 /** Many frameworks read `_method` as the request's method. */
 function fieldsOf(text: JsonText): [string, JsonText][] {
   if (!text.startsWith('{')) throw new ArgumentError('"body" must be an object.');
@@ -28,7 +38,7 @@ async function multipartOf(text: JsonText, { encodings }: Body): Promise<Content
     const { isFile, contentType: type } = encodings.get(name) ?? {};
     for (const part of value.startsWith('[') && !type?.endsWith('json') ? elementsOf(value) : [value]) {
       const own = type ?? (part.startsWith('{') ? 'application/json' : undefined);
-      if (isFile) form.append(name, new File([bytesOf(`body.${name}`, part)], name, { type }));
+      if (isFile) form.append(name, fileOf(name, part, type));
       else form.append(name, own ? new File([plain(part)], '', { type: own }) : plain(part));
     }
   }

@@ -62,6 +62,8 @@ export async function openDocuments(
     },
   };
   if (!source.text.trim()) throw new Error('it is empty');
+  if (source.text.trimStart().startsWith('<'))
+    throw new Error('it is a web page, and not the JSON or YAML that such a page may show');
   const parser = new $RefParser();
   const refs = await parser.resolve(rootUrl, options).catch((error: unknown) => {
     const { message } = error as Error;

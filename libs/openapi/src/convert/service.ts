@@ -4,6 +4,7 @@ import { listOf, nodeOf, resolved, textOf, type Lookup, type Node } from './node
 import { parametersOf } from './parameters.ts';
 import { Schemas } from './schemas.ts';
 
+const MAX_TITLE_LENGTH = 120;
 const MAX_TOOL_LENGTH = 2 ** 20;
 const MAX_TOTAL_LENGTH = 60 * 2 ** 20;
 
@@ -79,13 +80,12 @@ export function serviceOf(root: Node, lookup: Lookup, fixedHeaders: readonly str
     const required = inputs.filter((one) => one.required).map(({ argument }) => argument);
     const properties = Object.fromEntries(inputs.map(({ argument, schema }) => [argument, schema]));
     const inputSchema = schemas.standalone({ type: 'object', properties, ...(required.length > 0 && { required }) });
-    const words = [
-      given.deprecated === true && 'Deprecated.',
-      textOf(given.summary).trim(),
-      textOf(given.description).trim(),
-    ];
+    const summary = textOf(given.summary).trim();
+    const words = [given.deprecated === true && 'Deprecated.', summary, textOf(given.description).trim()];
     const description = [...new Set(words.filter(Boolean))].join('\n\n') || `${method} ${path}`;
-    const tool = JSON.stringify({ name, description, inputSchema, annotations: ANNOTATIONS[method] });
+    // In a long description the summary counts for little in a search, and it is what people ask for.
+    const title = summary && summary !== description && summary.length <= MAX_TITLE_LENGTH ? summary : undefined;
+    const tool = JSON.stringify({ name, title, description, inputSchema, annotations: ANNOTATIONS[method] });
     if (tool.length > MAX_TOOL_LENGTH) throw new Error('its definition is over 1 MiB');
     const withoutSchema = <Input extends { schema: Node }>({ schema, ...rest }: Input) => rest;
     return {

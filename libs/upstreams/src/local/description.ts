@@ -11,8 +11,24 @@ const MAX_BYTES = 64 * 2 ** 20;
 const MAX_REDIRECTS = 5;
 const ACCEPT = 'application/json, application/yaml, */*;q=0.8';
 
+const CHECK_SECURITY = 'Check "openapi.security" and "headers". They are sent only to the origin of the service.';
+
 const unusable = (cause: string, remedy = 'Check "openapi".'): Failure =>
   new Failure('bad_description', `The OpenAPI description cannot be used: ${cause.replace(/\.$/, '')}.`, remedy);
+
+/** The usual remedies name the fields of an MCP server, which are not those to mend here. */
+function unfetched({ code, reason, remedy }: Failure): Failure {
+  const own = remedy.replace('"url", and "type"', '"url"').replace('"url"', '"openapi.url"');
+  return new Failure(code, reason, code === 'unauthorized' ? CHECK_SECURITY : own).after(
+    'The OpenAPI description cannot be fetched.',
+  );
+}
+
+/** Windows PowerShell saves a download as UTF-16, which its byte order mark gives away. */
+function textOf(bytes: Uint8Array): string {
+  const isMarked = (first: number, second: number): boolean => bytes[0] === first && bytes[1] === second;
+  return new TextDecoder(isMarked(0xff, 0xfe) ? 'utf-16le' : isMarked(0xfe, 0xff) ? 'utf-16be' : 'utf-8').decode(bytes);
+}
 
 export interface Means {
   readonly http: OutboundHttp;
@@ -36,24 +52,31 @@ async function download(
   for (let url = first, redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     if (!isWebAddress(url.href)) throw new Error(`${url.href} is not a web address`);
     const addresses = url.origin === trusted ? undefined : await means.strangers?.addressesOf(url);
-    let response = await means.http
-      .request(url, { ...request, addresses })
-      .catch((error: unknown) => Promise.reject(unreachable(error, url) ?? (error as Error)));
+    let response = await means.http.request(url, { ...request, addresses }).catch((error: unknown) => {
+      const failure = unreachable(error, url);
+      throw failure ? unfetched(failure) : error;
+    });
     if ([401, 403].includes(response.statusCode) && url.origin === (URL.parse(base)?.origin ?? trusted)) {
       await response.body.dump();
       const search = [url.search.slice(1), written(queryOf(security))].filter(Boolean).join('&');
-      response = await means.remoteAt(url.href).fetch(Object.assign(new URL(url), { search }), {
-        ...request,
-        headers: { ...request.headers, ...headersOf(security) },
-      });
+      response = await means
+        .remoteAt(url.href)
+        .fetch(Object.assign(new URL(url), { search }), {
+          ...request,
+          headers: { ...request.headers, ...headersOf(security) },
+        })
+        .catch((error: unknown) => {
+          throw error instanceof TransportError && error.detail.code === 'unauthorized'
+            ? unfetched(error.detail)
+            : error;
+        });
     }
     const bytes = await readResponse(response, MAX_BYTES);
     if (!bytes) throw unusable('it is over 64 MiB');
     const { statusCode: status } = response;
-    if (status < 300) return { text: new TextDecoder().decode(bytes), url: url.href };
+    if (status < 300) return { text: textOf(bytes), url: url.href };
     const location = status < 400 ? headerOf(response, 'location') : undefined;
-    if (location === undefined)
-      throw statusError(status, '').detail.after('The OpenAPI description cannot be fetched.');
+    if (location === undefined) throw unfetched(statusError(status, '').detail);
     url = new URL(location, url);
   }
   throw unusable(`its address redirects more than ${MAX_REDIRECTS} times`);
