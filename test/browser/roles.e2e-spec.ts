@@ -92,6 +92,9 @@ test('a member sees their own endpoints and keys, and makes a key', async () => 
   const page = await open('member');
   await sees(row(page, '/mcp/support'));
   expect(await page.locator('main').innerText()).not.toMatch(/engineering|warehouse/);
+  await link(page, 'Check the fit: /mcp/support').click();
+  await sees(page.getByText('The client gets 4 tools'));
+  expect(await page.getByText('Unused tools').count()).toBe(0);
 
   await link(page, 'Keys').click();
   await sees(row(page, 'help-desk'));

@@ -78,7 +78,7 @@ import { texts } from './endpoints.texts';
   `,
   host: { class: 'stack' },
   styles:
-    '@media (width < 720px) { .table td.end.end.end { position: static; grid-column: 1 / -1; white-space: nowrap; justify-self: end; margin-right: -8px } }',
+    '@media (width < 720px) { .table.table tr { grid-template-columns: repeat(3, minmax(0, 1fr)) } .table td.end.end.end { position: static; grid-column: 1 / -1; white-space: nowrap; justify-self: end; margin-right: -8px } }',
 })
 export default class EndpointsPage {
   private readonly dialogs = inject(Dialogs);
