@@ -7,7 +7,7 @@ import { Records } from '../records.ts';
 import { noMetadataAt } from './discovery.ts';
 import { sdk, type Authority } from './grant.ts';
 import { trustedBy, type RemoteServer } from './remote-server.ts';
-import { isOnLoopback, isSecureAddress } from './secure-address.ts';
+import { isSecureAddress } from './secure-address.ts';
 
 const MAX_QUOTED_LENGTH = 200;
 /** Short, because a server that has forgotten a client tells only the browser. */
@@ -19,7 +19,8 @@ export const clientMetadataFor = (redirectUri: string): OAuthClientMetadata => (
   redirect_uris: [redirectUri],
   grant_types: ['authorization_code', 'refresh_token'],
   response_types: ['code'],
-  application_type: redirectUri.startsWith('https:') && !isOnLoopback(new URL(redirectUri)) ? 'web' : 'native',
+  // OpenID Connect lets a native client use loopback over http only, so https is `web` even there.
+  application_type: redirectUri.startsWith('https:') ? 'web' : 'native',
 });
 
 const presetRemedy = (redirectUri: string): string =>

@@ -1,6 +1,6 @@
 import { isLoopback } from '@toolway/auth';
 
-export const isOnLoopback = ({ hostname }: URL): boolean => isLoopback(hostname) || hostname.endsWith('.localhost');
+const isOnLoopback = ({ hostname }: URL): boolean => isLoopback(hostname) || hostname.endsWith('.localhost');
 
 /** Codes and tokens travel in the clear only within one machine (the spec's "Communication Security"). */
 export function isSecureAddress(address: string): boolean {
