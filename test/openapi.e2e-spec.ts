@@ -131,6 +131,13 @@ describe('bad input', () => {
   });
 });
 
+test('an admin cannot set networks that leave out their own address', async () => {
+  const field = 'routing.allowedNetworks';
+  expect((await admin.problem('PATCH', 'settings', { [field]: ['10.0.0.0/8'] })).errors).toEqual([
+    { field, detail: expect.stringContaining('your own address, 127.0.0.1') },
+  ]);
+});
+
 describe('a setting that a variable overrides', () => {
   test('names the variable, and is shown as it is in force', async () => {
     const { locked, defaults } = await admin.get('settings/sources');

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { can, invalid, type Account } from '@toolway/access';
+import { Networks } from '@toolway/auth';
 import { MASK } from '@toolway/changes';
 import { FollowedFile } from '@toolway/config-files';
 import { Environment } from '@toolway/environment';
@@ -21,6 +22,7 @@ import { grantFormOf, grantOf } from '../editing/grant-form.ts';
 import { settingsFormSchema, type SettingsForm, type SettingSources, type ShownSettings } from './settings.schema.ts';
 
 const GRANT = 'routing.anonymousGrant';
+const NETWORKS = 'routing.allowedNetworks';
 
 const veiled = (veil: Veil, key: SettingKey, text: string): string =>
   text && (!key.endsWith('Key') && isWebAddress(text) ? veil.url(text) : MASK);
@@ -44,6 +46,12 @@ function patchedSettings(configuration: Configuration, patch: JsonObject): Setti
     kept(key, text, configuration.settings[key] as string, (stored) => veiled(PARTLY, key, stored)),
   );
   return { ...form, ...secrets, [GRANT]: grantOf(form[GRANT], configuration, GRANT) };
+}
+
+/** The command on the hub's machine is exempt from these networks, and so may set any. */
+function refuseLockout({ actor: { kind, source = '' } }: Account, allowed: readonly string[]): void {
+  if (kind === 'local' || allowed.length === 0 || new Networks(allowed).has(source)) return;
+  throw invalid([{ field: NETWORKS, detail: `would lock out your own address, ${source}. Add it` }]);
 }
 
 @Injectable()
@@ -94,7 +102,9 @@ export class SettingsEditor {
   async update(account: Account, patch: JsonObject, conditions: Preconditions): Promise<ShownSettings> {
     await this.edits.write(account, async ({ change, stored }) => {
       checkConditions(conditions, this.edits.etagOf(stored.settings), 'A setting');
-      await this.settings.update(change, this.patched(stored, patch));
+      const settings = this.patched(stored, patch);
+      if (NETWORKS in patch) refuseLockout(account, settings[NETWORKS]);
+      await this.settings.update(change, settings);
     });
     return this.get(account);
   }
