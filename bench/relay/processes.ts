@@ -27,10 +27,11 @@ export async function launch(script: string, args: string[], variables: object =
   const child = fork(script, args, {
     execArgv: [...process.execArgv, '--expose-gc', '--import', new URL('probe.ts', import.meta.url).href],
     env: { PATH: process.env.PATH, ...variables },
-    stdio: ['ignore', 'pipe', 'ignore', 'ipc'],
+    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
   });
   const exited = once(child, 'exit');
-  let output = '';
+  let [output, logEnd] = ['', ''];
+  child.stderr?.on('data', (chunk: Buffer) => (logEnd = (logEnd + chunk.toString()).slice(-2000)));
   child.stdout?.on('data', (chunk: Buffer) => (output += chunk.toString()));
   const printed: Running['printed'] = (test) =>
     new Promise((resolve, reject) => {
@@ -39,7 +40,7 @@ export async function launch(script: string, args: string[], variables: object =
         else child.stdout?.once('data', look);
       };
       look();
-      void exited.then(() => reject(new Error(`${script} ended: ${output}`)));
+      void exited.then((how) => reject(new Error(`${script} ended (${how.join(' ').trim()}): ${output}${logEnd}`)));
     });
   await printed(LISTENING);
   return {
