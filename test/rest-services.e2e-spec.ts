@@ -180,7 +180,7 @@ describe('a description', () => {
 
   it('offers the chosen operations, and says which choice fits none', async () => {
     const tools = await add(described(PETS, { components }), {
-      operations: ['tag:pets', 'DELETE /pets/*', 'tag:cars'],
+      operations: ['tag:pets', 'delete /pets/*', 'GET /pets', 'tag:cars'],
       exceptOperations: ['post_*'],
     });
     expect([Object.keys(tools), await problems()]).toEqual([

@@ -38,6 +38,7 @@ const failed = (text: string): Reply => resultOf({ content: [{ type: 'text', tex
 const labelsOf = ({ name, method, path, tags }: Label): string[] => [
   name,
   `${method} ${path}`,
+  `${method.toLowerCase()} ${path}`,
   ...tags.map((tag) => `tag:${tag}`),
 ];
 
