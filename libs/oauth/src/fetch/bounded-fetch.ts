@@ -1,6 +1,6 @@
 import { addAbortListener } from 'node:events';
 import { Injectable } from '@nestjs/common';
-import { describeError, OutboundHttp, VERSION, type OutboundResponse } from '@toolway/environment';
+import { describeError, OutboundHttp, readResponse, VERSION, type OutboundResponse } from '@toolway/environment';
 import { AddressGuard } from './address-guard.ts';
 
 const MAX_BYTES = 512 * 1024;
@@ -22,15 +22,12 @@ export type Fetch = (address: string | URL | Request, init?: Init) => Promise<Re
 /** The SDK takes any other error for a missing document, and looks elsewhere. */
 export class FetchError extends TypeError {}
 
-async function responseOf({ statusCode: status, headers, body }: OutboundResponse): Promise<Response> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of body as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > MAX_BYTES) throw new Error(`the answer is over ${MAX_BYTES} bytes`);
-    chunks.push(chunk);
-  }
+async function responseOf(response: OutboundResponse): Promise<Response> {
+  const { statusCode: status, headers } = response;
+  const bytes = await readResponse(response, MAX_BYTES);
+  if (!bytes) throw new Error(`the answer is over ${MAX_BYTES} bytes`);
   const pairs = Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]);
-  return new Response(size > 0 ? Buffer.concat(chunks) : null, { status, headers: pairs });
+  return new Response(bytes.length > 0 ? bytes : null, { status, headers: pairs });
 }
 
 /** A signal alone stops neither the look-up of a name nor the making of a connection. */
