@@ -47,7 +47,8 @@ export class RestService implements LocalServer {
   private operations: readonly Operation[] = [];
   private byName = new Map<unknown, Operation>();
   private problems: string[] = [];
-  private metaOf: (operation: Operation) => string = () => '{}';
+  /** What stands before each path in a tool's `_meta`. */
+  private root = '';
   private reached: { site: Site; remote: Remote } | undefined;
 
   constructor(
@@ -67,9 +68,8 @@ export class RestService implements LocalServer {
     const isChosen = (label: Label): boolean => labelsOf(label).some(isWanted) && !labelsOf(label).some(isLeftOut);
     // Where a tool leads is a part of its definition, so that a review sees a change of it. An admin's "url" is not.
     const isElsewhere = options.url !== undefined && base.origin !== new URL(options.url).origin;
-    const root = connection.url ? '' : (isElsewhere ? base.origin : '') + base.pathname.replace(/\/$/, '');
+    this.root = connection.url ? '' : (isElsewhere ? base.origin : '') + base.pathname.replace(/\/$/, '');
     this.operations = service.operations.filter(isChosen);
-    this.metaOf = ({ method, path }) => toJsonText({ [OPERATION_KEY]: `${method} ${root}${path}` });
     this.byName = new Map(this.operations.map((operation) => [operation.name, operation]));
     const labels = [...service.operations, ...service.faults].flatMap(labelsOf);
     this.problems = [
@@ -117,9 +117,10 @@ export class RestService implements LocalServer {
       nextCursor: end < this.operations.length ? String(end) : null,
       _meta: { [PROBLEMS_KEY]: start === 0 ? this.problems : [] },
     };
-    const tools = this.operations
-      .slice(start, end)
-      .map((one) => `${one.tool.slice(0, -1)},"_meta":${this.metaOf(one)}}`);
+    const tools = this.operations.slice(start, end).map(({ tool, method, path }) => {
+      const meta = toJsonText({ [OPERATION_KEY]: `${method} ${this.root}${path}` });
+      return `${tool.slice(0, -1)},"_meta":${meta}}`;
+    });
     return { kind: 'result', value, text: `{"tools":[${tools.join()}],${toJsonText(value).slice(1)}` };
   }
 
