@@ -6,7 +6,7 @@ const MAX_PAGES = 10_000;
 const MAX_TOTAL_LENGTH = 64 * 2 ** 20;
 
 /** In the `_meta` of a list of the hub's own making: what it has had to leave out. */
-export const PROBLEMS_KEY = 'toolway/problems';
+export const PROBLEMS_KEY = 'dev.toolway/problems';
 
 export interface WholeList {
   items: JsonText[];

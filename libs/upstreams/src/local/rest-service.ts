@@ -32,7 +32,7 @@ import type { LocalServer } from './local.transport.ts';
 
 const PAGE_LENGTH = 256 * 1024;
 const MAX_INFO_LENGTH = 1000;
-const OPERATION_KEY = 'toolway/operation';
+const OPERATION_KEY = 'dev.toolway/operation';
 
 const failed = (text: string): Reply => resultOf({ content: [{ type: 'text', text }], isError: true });
 const labelsOf = ({ name, method, path, tags }: Label): string[] => [
