@@ -12,7 +12,7 @@ export class Admin1798200000004 implements MigrationInterface {
       ALTER TABLE users ALTER limits DROP DEFAULT;
       ALTER TABLE keys ALTER limits DROP DEFAULT;
 
-      ALTER TABLE audit_entries ALTER at TYPE timestamptz(3), ALTER revision DROP NOT NULL, ADD actor_token text, ADD changed json,
+      ALTER TABLE audit_entries ALTER at TYPE timestamptz(3), ALTER revision DROP NOT NULL, ADD actor_token_name text, ADD changed json,
         ADD source text, ADD count integer NOT NULL DEFAULT 1;
       ALTER TABLE audit_entries ALTER count DROP DEFAULT;
       CREATE INDEX ON audit_entries (at, id);
@@ -92,7 +92,7 @@ export class Admin1798200000004 implements MigrationInterface {
       DROP TABLE missed_searches, call_totals, quota_uses, last_uses, sign_ins, api_tokens, teams;
       DROP INDEX calls_not_ok_idx, audit_entries_at_id_idx;
       ALTER TABLE calls DROP CONSTRAINT calls_pkey, ADD PRIMARY KEY (id), DROP request, DROP response;
-      ALTER TABLE audit_entries DROP actor_token, DROP changed, DROP source, DROP count;
+      ALTER TABLE audit_entries DROP actor_token_name, DROP changed, DROP source, DROP count;
       ALTER TABLE keys DROP limits, DROP token_prefix, DROP previous, DROP expires_at;
       ALTER TABLE users DROP limits;
       ALTER TABLE servers DROP limits;

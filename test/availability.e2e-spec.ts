@@ -72,7 +72,7 @@ describeOnServer('a database server', () => {
 
     proxy.mode = 'up';
     proxy.cut();
-    await until(async () => (await api.get('status')).databaseAvailable);
+    await until(async () => (await api.get('status')).isDatabaseAvailable);
     expect(await rowsOnceWritten()).toBe(before + 1);
     await api.post('groups', { name: 'unheard' });
   });

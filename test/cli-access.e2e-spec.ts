@@ -96,7 +96,9 @@ describe('from another machine', () => {
   test('a token does what its role allows, and is audited', async () => {
     const variables = { TOOLWAY_TOKEN: await cli.ok('tokens add laptop') };
     await elsewhere.ok('groups add remote', { variables });
-    expect(await hub.admin.items('audit?target=remote')).toMatchObject([{ actorName: 'root', actorToken: 'laptop' }]);
+    expect(await hub.admin.items('audit?target=remote')).toMatchObject([
+      { actorName: 'root', actorTokenName: 'laptop' },
+    ]);
     expect(
       await elsewhere.ok('tool-use call-tool --server a --tool echo --args {"text":"far"}', { variables }),
     ).toContain('far');

@@ -133,7 +133,7 @@ test("an endpoint's addresses, fit, look-alikes and unused tools", async () => {
   expect([address, fit.fits]).toEqual([`${hub.url}/rest/db/openapi.json\n`, true]);
   expect(misfit).toMatchObject({ code: 1, stdout: expect.stringMatching(/^tokens +fails +\d+ +5$.*^Remedy/ms) });
   expect(alike).toMatch(/^(\d) +(copy|db) +fetch_record.*\n\1 +(copy|db) +fetch_record/m);
-  expect(unused.map(({ key }) => key)).toEqual(['fetch_record', 'get_a', 'get_b']);
+  expect(unused.map(({ ownName }) => ownName)).toEqual(['fetch_record', 'get_a', 'get_b']);
 });
 
 test('a REST service is added and changed', async () => {

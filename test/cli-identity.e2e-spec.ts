@@ -203,7 +203,7 @@ describe("a user's own connection", () => {
     await cli.fails('connections list', 4, /local admin is no user.*tokens add/);
     for (const [method, path, body] of [
       ['GET', 'notes'],
-      ['PUT', 'notes/values', {}],
+      ['PATCH', 'notes/values', {}],
       ['POST', 'notes/sign-in'],
       ['POST', 'callback', { query: '' }],
       ['DELETE', 'notes'],

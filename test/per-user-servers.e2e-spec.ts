@@ -28,8 +28,8 @@ const addRemote = (perUser: object) =>
   hub.admin.post('servers', { name: 'notes', connection: { type: 'streamable-http', url: server.url }, perUser });
 const addProcess = (more = {}) =>
   hub.admin.post('servers', { name: 'notes', ...stdio(fixture()), perUser: TOKEN, ...more });
-const giveToken = (user, value: string) => user.put('connections/notes/values', { env: { SERVICE_TOKEN: value } });
-const giveKey = (user, value: string) => user.put('connections/notes/values', { headers: { 'X-Api-Key': value } });
+const giveToken = (user, value: string) => user.patch('connections/notes/values', { env: { SERVICE_TOKEN: value } });
+const giveKey = (user, value: string) => user.patch('connections/notes/values', { headers: { 'X-Api-Key': value } });
 const untilState = (user, state: string) => until(async () => (await user.get('connections/notes')).state === state);
 const isAlive = (pid) =>
   Promise.resolve()
@@ -119,7 +119,7 @@ describe('with OAuth', () => {
     await expect(call(second, 'notes-notes_of_first')).rejects.toThrow('Unknown tool');
     expect(await one.get('connections/notes')).toMatchObject({
       state: 'connected',
-      tools: 4,
+      toolCount: 4,
       signIn: { scopes: ['read'] },
     });
   });
@@ -223,7 +223,7 @@ describe('with a header', () => {
   it('a user who has lost the server can still remove it', async () => {
     await giveKey(one, 'key-1');
     await hub.admin.patch('teams/all', { members: ['two'] });
-    expect((await one.send('PUT', 'connections/notes/values', {})).status).toBe(404);
+    expect((await one.send('PATCH', 'connections/notes/values', {})).status).toBe(404);
     await one.delete('connections/notes');
     expect(await one.items('connections')).toEqual([]);
     await hub.admin.patch('teams/all', { members: USERS });
@@ -251,7 +251,7 @@ describe('with a header', () => {
     [{ headers: { 'X-Api-Key': 'a\r\nHost: elsewhere' } }, 'must be one line'],
     [{ url: 'http://127.0.0.1:1' }, 'url'],
   ])('a member cannot set %j', async (values, detail) => {
-    expect(await one.problem('PUT', 'connections/notes/values', values)).toMatchObject({
+    expect(await one.problem('PATCH', 'connections/notes/values', values)).toMatchObject({
       status: 400,
       detail: expect.stringContaining(detail),
     });

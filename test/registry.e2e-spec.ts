@@ -98,7 +98,7 @@ describe('browsing', () => {
     const second = await hub.admin.get(`registry/entries?limit=3&cursor=${encodeURIComponent(first.nextCursor)}`);
     expect(namesIn([...first.items, ...second.items])).toEqual(ENTRIES.slice(1).map(({ server }) => server.name));
     expect(second.nextCursor).toBeNull();
-    expect(await hub.admin.items('registry/entries?search=FILES')).toMatchObject([
+    expect(await hub.admin.items('registry/entries?q=FILES')).toMatchObject([
       {
         version: '2.1.0+build',
         kinds: ['npm', 'pypi', 'oci', 'remote'],
@@ -106,7 +106,7 @@ describe('browsing', () => {
         repositoryUrl: 'https://code.example/files',
       },
     ]);
-    expect((await hub.admin.problem('GET', 'registry/entries?search=ab')).detail).toMatch(/at least 3 characters/);
+    expect((await hub.admin.problem('GET', 'registry/entries?q=ab')).detail).toMatch(/at least 3 characters/);
   });
 
   test('gives an entry with its versions, its ways and their fields', async () => {
@@ -196,7 +196,7 @@ describe('a definition', () => {
     const { definition } = await propose({ way: 'pypi', version: '2.1.0+build' });
     expect(definition.connection).toMatchObject({ command: 'uvx', args: ['acme-files==2.1'] });
     await hub.admin.post('servers', { ...definition, enabled: false });
-    const [{ installed }] = await hub.admin.items('registry/entries?search=files');
+    const [{ installed }] = await hub.admin.items('registry/entries?q=files');
     expect(installed).toEqual([{ server: 'files', version: '2.1.0+build' }]);
     expect((await propose({ way: 'pypi' })).definition.name).toBe('files-2');
     await hub.admin.delete('servers/files');

@@ -510,7 +510,7 @@ describe('a credential', () => {
       connection: { type: 'openapi', url: service.url, openapi: { schema: PING } },
       perUser: { headers: [{ name: 'X-Api-Key' }] },
     });
-    await hub.admin.put('connections/shop/values', { headers: { 'X-Api-Key': 'mine' } });
+    await hub.admin.patch('connections/shop/values', { headers: { 'X-Api-Key': 'mine' } });
     await hub.admin.post('catalog/call-tool', { name: 'shop-get_ping' });
     expect(seen.at(-1).headers['x-api-key']).toBe('mine');
   });

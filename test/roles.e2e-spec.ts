@@ -31,7 +31,7 @@ const TABLE: [who: string[], routes: string][] = [
     ['admin', 'operator', 'member'],
     `POST keys, PUT keys/:ref, PATCH keys/:ref, DELETE keys/:ref, POST keys/:ref/rotate, POST catalog/call-tool,
      POST catalog/call-tool/stream, POST catalog/call-system-tool, POST catalog/get-prompt, POST catalog/read-resource,
-     GET connections, GET connections/:ref, DELETE connections/:ref, PUT connections/:ref/values,
+     GET connections, GET connections/:ref, DELETE connections/:ref, PATCH connections/:ref/values,
      POST connections/:ref/sign-in, POST connections/callback`,
   ],
   [

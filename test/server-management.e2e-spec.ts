@@ -167,7 +167,7 @@ describe('a running server', () => {
 
   test('has a tool disabled and another described, and the disabled one cannot be called', async () => {
     await admin.patch('servers/a', { tools: { crash: { enabled: false }, pid: { description: 'Ours' } } });
-    expect(await admin.items('servers/a/catalog?q=a-crash')).toMatchObject([{ key: 'crash', enabled: false }]);
+    expect(await admin.items('servers/a/catalog?q=a-crash')).toMatchObject([{ ownName: 'crash', enabled: false }]);
     expect(await admin.items('catalog?q=ours')).toMatchObject([
       { name: 'a-pid', definition: { description: 'Gives the process id.' } },
     ]);
@@ -334,7 +334,7 @@ describe('the embedding provider', () => {
     service.answer = () => ({ status: 401 });
     expect(await admin.post('embeddings/test', settings())).toMatchObject({
       ok: false,
-      cause: expect.stringContaining('401'),
+      reason: expect.stringContaining('401'),
     });
     service.answer = undefined;
     expect((await admin.problem('POST', 'embeddings/reindex')).detail).toBe('Embeddings are off.');

@@ -128,7 +128,9 @@ describe('an API token', () => {
   test('is shown once, acts with its role under its name, and can be revoked', async () => {
     const { token } = await make(admin, 'deploy', 'admin');
     await apiAt(hub.url, token).post('teams', { name: 'made by a script' });
-    expect(await admin.items('audit?action=team.create')).toMatchObject([{ actorName: 'root', actorToken: 'deploy' }]);
+    expect(await admin.items('audit?action=team.create')).toMatchObject([
+      { actorName: 'root', actorTokenName: 'deploy' },
+    ]);
     const [listed] = await admin.items('tokens?q=deploy');
     expect(listed).toMatchObject({ owner: 'root', tokenPrefix: token.slice(0, 8), lastUsedAt: expect.any(String) });
     expect(listed).not.toHaveProperty('token');

@@ -72,7 +72,7 @@ describe('a call over REST that waits its turn', () => {
     await admin.patch('servers/slow?wait=ready', { connection: { maxConcurrency: 1 } });
     await admin.patch('users/bo', { enabled: true, grant: { servers: ['slow'] } });
     const bo = await hub.signIn('bo');
-    const load = async () => (await admin.items('servers/slow/instances'))[0].calls;
+    const load = async () => (await admin.items('servers/slow/instances'))[0].callsInFlight;
     const first = admin.post('catalog/call-tool', { name: 'slow-sleep', arguments: { ms: 3000 } });
     await until(async () => (await load()) === 1);
     const waiting = bo.problem('POST', 'catalog/call-tool', { name: 'slow-echo' });

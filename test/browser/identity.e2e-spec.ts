@@ -370,7 +370,7 @@ describe('on one hub', () => {
         perUser: { env: [{ name: 'TOKEN' }, { name: 'REGION', required: false }] },
       });
       const member = await hub.signIn('member');
-      await member.put('connections/docs/values', { env: { TOKEN: 'kept', REGION: 'north' } });
+      await member.patch('connections/docs/values', { env: { TOKEN: 'kept', REGION: 'north' } });
       const page = await open('member', '/connections');
       await button(card(page, 'docs'), 'Change values').click();
       await toggle(dialog(page), 'Remove REGION').click();

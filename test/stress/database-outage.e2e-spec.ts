@@ -74,13 +74,16 @@ test('while PostgreSQL is away for a minute calls go on and writes get 503, and 
 
   const ready = await request(`${roomy.url}/health/ready`);
   expect([ready.statusCode, await ready.body.json()]).toEqual([200, { status: 'degraded' }]);
-  expect(await small.api.get('status')).toMatchObject({ databaseAvailable: false, callLog: { held: SMALL_BUFFER } });
+  expect(await small.api.get('status')).toMatchObject({
+    isDatabaseAvailable: false,
+    callLog: { unwritten: SMALL_BUFFER },
+  });
   expect((await small.cli.run('status')).stdout).toMatch(/does not answer[^]*1,?000 rows held.*rows dropped/);
-  const { held } = (await roomy.api.get('status')).callLog;
+  const { unwritten } = (await roomy.api.get('status')).callLog;
 
   await postgres.resume();
   for (const { api, admin, load } of hubs) {
-    await until(async () => (await api.get('status')).databaseAvailable);
+    await until(async () => (await api.get('status')).isDatabaseAvailable);
     await admin.post('groups', { name: 'accepted' });
     expect((await api.items('groups')).map(({ name }) => name)).toEqual(['accepted']);
     await load.stop();
@@ -99,8 +102,8 @@ test('while PostgreSQL is away for a minute calls go on and writes get 503, and 
     dropped.push(callLog.dropped);
   }
   const warnings = roomy.logged('warn').length;
-  console.log({ answered: hubs.map(({ load }) => load.answered.length), held, dropped, writes, warnings });
-  expect(held).toBeGreaterThan(SMALL_BUFFER);
+  console.log({ answered: hubs.map(({ load }) => load.answered.length), unwritten, dropped, writes, warnings });
+  expect(unwritten).toBeGreaterThan(SMALL_BUFFER);
   expect(dropped[0]).toBe(0);
   expect(dropped[1]).toBeGreaterThan(0);
 }, 400_000);

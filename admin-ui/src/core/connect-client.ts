@@ -1,4 +1,4 @@
-import { refresh, type SignIn } from '../api';
+import { refreshSignIn, type SignIn } from '../api';
 import { client } from '../api/client.gen';
 import { Failure } from './failure';
 import { readSignIn, SIGN_IN_KEY, storeSignIn } from './stored-sign-in';
@@ -24,7 +24,7 @@ async function exchange({ refreshToken }: SignIn): Promise<void> {
   const isCurrent = (): boolean => readSignIn()?.refreshToken === refreshToken;
   if (!isCurrent()) return;
   try {
-    storeSignIn(await refresh({ body: { refreshToken } }));
+    storeSignIn(await refreshSignIn({ body: { refreshToken } }));
   } catch (error) {
     if (!isRefused(error)) throw error;
     if (isCurrent()) storeSignIn(null);

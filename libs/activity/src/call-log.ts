@@ -40,11 +40,11 @@ export class CallLog {
     private readonly logger: Logger,
   ) {}
 
-  /** In rows. `held` are those that wait because a write has failed. `dropped` counts from the start of the process. */
-  get backlog(): { buffered: number; held: number; capacity: number; dropped: number } {
+  /** In rows. `unwritten` are those that wait because a write has failed. `dropped` counts from the start of the process. */
+  get backlog(): { buffered: number; unwritten: number; capacity: number; dropped: number } {
     const buffered = this.unwritten.length;
     const capacity = this.settings.current['limits.unwrittenCalls'];
-    return { buffered, held: this.isFailing ? buffered : 0, capacity, dropped: this.dropped };
+    return { buffered, unwritten: this.isFailing ? buffered : 0, capacity, dropped: this.dropped };
   }
 
   /** When the database falls behind, payloads are dropped first. */

@@ -20,8 +20,8 @@ export class AuditEntryEntity {
   @Column('text', { name: 'actor_name' })
   actorName!: string;
 
-  @Column('text', { name: 'actor_token', nullable: true })
-  actorToken!: string | null;
+  @Column('text', { name: 'actor_token_name', nullable: true })
+  actorTokenName!: string | null;
 
   @Column('text', { nullable: true })
   source!: string | null;

@@ -16,7 +16,7 @@ export async function insertAudit(manager: EntityManager, events: readonly Audit
     ...facts,
     actorKind: actor.kind,
     actorName: actor.name,
-    actorToken: actor.token,
+    actorTokenName: actor.token,
     source: actor.source,
     count,
   }));

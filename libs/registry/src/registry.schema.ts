@@ -12,7 +12,7 @@ const version = z
   .default('latest');
 
 export const entriesQuery = z.object({
-  search: queryText
+  q: queryText
     .trim()
     .refine((text) => text === '' || Array.from(text).length >= 3, 'must be at least 3 characters')
     .optional()

@@ -48,8 +48,8 @@ export class RegistryService {
     private readonly groups: GroupsService,
   ) {}
 
-  async entries({ search, cursor, limit }: EntriesQuery): Promise<RegistryEntries> {
-    const { entries, problems, nextCursor = null } = await this.client.list(search, cursor, limit);
+  async entries({ q, cursor, limit }: EntriesQuery): Promise<RegistryEntries> {
+    const { entries, problems, nextCursor = null } = await this.client.list(q, cursor, limit);
     return { items: entries.map((entry) => this.summaryOf(entry, waysOf(entry))), nextCursor, problems };
   }
 

@@ -17,7 +17,7 @@ import { differencesOf } from './differences';
         <dt>{{ t.target }}</dt>
         <dd>{{ data.targetName || '–' }}</dd>
         <dt>{{ t.actor }}</dt>
-        <dd>{{ data.actorName }} {{ data.actorToken ? t.viaToken(data.actorToken) : '' }}</dd>
+        <dd>{{ data.actorName }} {{ data.actorTokenName ? t.viaToken(data.actorTokenName) : '' }}</dd>
         <dt>{{ t.source }}</dt>
         <dd>{{ data.source ?? '–' }}</dd>
         <dt>{{ t.time }}</dt>

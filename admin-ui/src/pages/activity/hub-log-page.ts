@@ -1,5 +1,5 @@
 import { Component, computed, inject } from '@angular/core';
-import { getHubLog, type HubLogLine } from '../../api';
+import { listHubLog, type HubLogLine } from '../../api';
 import { Live } from '../../core/live';
 import { lineId, LINES_KEPT, liveLog } from '../../core/live-log';
 import { urlState } from '../../core/url-state';
@@ -67,7 +67,7 @@ export default class HubLogPage {
     () => ({ hubLog: true }),
     async (signal) => {
       const query = { limit: LINES_KEPT, level: this.level(), replica: this.replica() };
-      return (await getHubLog({ query, signal })).items;
+      return (await listHubLog({ query, signal })).items;
     },
   );
 

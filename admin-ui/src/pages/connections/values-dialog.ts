@@ -1,7 +1,7 @@
 import { Component, inject } from '@angular/core';
 import { FormGroup, FormRecord } from '@angular/forms';
 import { MAT_DIALOG_DATA, MatDialogRef } from '@angular/material/dialog';
-import { setConnectionValues, type Connection } from '../../api';
+import { updateConnectionValues, type Connection } from '../../api';
 import { control, required } from '../../kit/forms/controls';
 import { Field } from '../../kit/forms/field';
 import { FormDialog } from '../../kit/forms/form-dialog';
@@ -48,7 +48,7 @@ export class ValuesDialog {
   protected save(): Promise<void> {
     return this.submission.submit(this.form, async () => {
       const body = { headers: this.changesOf('headers'), env: this.changesOf('env') };
-      await setConnectionValues({ path: { ref: this.data.server }, body });
+      await updateConnectionValues({ path: { ref: this.data.server }, body });
       this.dialog.close();
     });
   }

@@ -61,13 +61,14 @@ export class ItemPicker {
     );
     return (await Promise.all(lists)).flat();
   });
-  private readonly keys = computed(() => new Set(this.entries.value()?.map(({ key }) => key)));
+  private readonly keys = computed(() => new Set(this.entries.value()?.map(({ ownName }) => ownName)));
 
   protected readonly matches = computed(() => {
     const wanted = this.wanted().toLowerCase();
     return (
-      this.entries.value()?.filter(({ key, description }) => `${key} ${description}`.toLowerCase().includes(wanted)) ??
-      []
+      this.entries
+        .value()
+        ?.filter(({ ownName, description }) => `${ownName} ${description}`.toLowerCase().includes(wanted)) ?? []
     );
   });
 
@@ -89,7 +90,7 @@ export class ItemPicker {
   }
 
   protected barOf(entry: CatalogEntry): ReturnType<typeof barOf> {
-    return entry.kind === 'tools' && this.isTicked(entry.key) ? barOf(this.member(), entry) : undefined;
+    return entry.kind === 'tools' && this.isTicked(entry.ownName) ? barOf(this.member(), entry) : undefined;
   }
 
   protected select(selection: Member['tools']): void {

@@ -38,9 +38,9 @@ export const selectsTool = (tools: Selection['tools'], name: string): boolean =>
 /** What leaves out a tool, even if it is selected. */
 export function barOf(
   { exceptTools, readOnly }: Selection,
-  tool: Pick<CatalogEntry, 'key' | 'readOnly'>,
+  tool: Pick<CatalogEntry, 'ownName' | 'readOnly'>,
 ): 'exceptTools' | 'readOnly' | undefined {
-  if (selectsTool(exceptTools, tool.key)) return 'exceptTools';
+  if (selectsTool(exceptTools, tool.ownName)) return 'exceptTools';
   return readOnly && !tool.readOnly ? 'readOnly' : undefined;
 }
 

@@ -53,7 +53,7 @@ export class RuledServers {
 
   protected readonly taken = computed(() =>
     (this.tools.value() ?? [])
-      .filter((tool) => tool.enabled && selectsTool(this.rule().tools, tool.key) && !barOf(this.rule(), tool))
-      .map(({ key }) => key),
+      .filter((tool) => tool.enabled && selectsTool(this.rule().tools, tool.ownName) && !barOf(this.rule(), tool))
+      .map(({ ownName }) => ownName),
   );
 }

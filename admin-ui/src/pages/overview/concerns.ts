@@ -85,8 +85,8 @@ function* ofHub({ configFile, index }: HubStatus): Generator<Concern> {
 }
 
 /** These need only the status, which still comes while the database is away. */
-export function* storageConcernsOf({ databaseAvailable, callLog }: HubStatus): Generator<Concern> {
-  if (!databaseAvailable) yield { tone: 'bad', title: texts.databaseAway(callLog.held), link: ['/logs'] };
+export function* storageConcernsOf({ isDatabaseAvailable, callLog }: HubStatus): Generator<Concern> {
+  if (!isDatabaseAvailable) yield { tone: 'bad', title: texts.databaseAway(callLog.unwritten), link: ['/logs'] };
   if (callLog.dropped > 0) {
     const title = texts.callsDropped(callLog.dropped);
     yield { tone: 'warn', title, link: ['/settings'], query: { section: 'limits' } };

@@ -1,6 +1,6 @@
 import { Component, inject, input, linkedSignal } from '@angular/core';
 import { MatButton } from '@angular/material/button';
-import { reindex, testEmbeddings, type ProviderTest, type Settings } from '../../api';
+import { reindexEmbeddings, testEmbeddings, type ProviderTest, type Settings } from '../../api';
 import { format } from '../../core/format';
 import { Live } from '../../core/live';
 import { Session } from '../../core/session';
@@ -42,8 +42,8 @@ import { texts } from './settings.texts';
         <strong>{{
           test.ok ? t.works(test.model ?? '', test.dimensions ?? 0, format.duration(test.durationMs)) : t.broken
         }}</strong>
-        @if (test.cause) {
-          <p lang="en">{{ test.cause }}</p>
+        @if (test.reason) {
+          <p lang="en">{{ test.reason }}</p>
         }
       </tw-callout>
     }
@@ -78,6 +78,6 @@ export class IndexPanel {
       action: texts.reindex,
       isDangerous: false,
     };
-    return this.submission.run(async () => (await this.confirmation.ask(question)) && reindex());
+    return this.submission.run(async () => (await this.confirmation.ask(question)) && reindexEmbeddings());
   }
 }

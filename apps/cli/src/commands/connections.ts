@@ -38,18 +38,18 @@ const lacksOf = ({ signIn, fields }: ShownConnection): string[] => [
 const CONNECTIONS = new Collection<ShownConnection>('connection', {
   server: ({ server }) => server,
   state: stateCell,
-  tools: ({ tools }) => tools ?? '',
+  tools: ({ toolCount }) => toolCount ?? '',
   needs: (connection) => lacksOf(connection).join(', '),
   description: ({ description }) => description,
 });
 
 function printConnection(connection: ShownConnection): void {
-  const { server, description, tools, changedAt, signIn, fields } = connection;
+  const { server, description, toolCount, changedAt, signIn, fields } = connection;
   printFacts({
     Server: server,
     Description: description,
     State: stateCell(connection),
-    Tools: tools ?? undefined,
+    Tools: toolCount ?? undefined,
     Changed: changedAt ? timeText(changedAt) : undefined,
     'Signed in': signIn ? (signIn.issuer ? `at ${signIn.issuer}` : 'no') : undefined,
     Scopes: signIn?.scopes.join(' '),
@@ -69,9 +69,9 @@ function report({ json }: OutputOptions, connection: ShownConnection, done: stri
   const lacks = lacksOf(connection);
   if (json) printJson(connection);
   else if (lacks.length > 0) tell(`${done} "${connection.server}" still needs ${lacks.join(', ')}.`);
-  else if (connection.tools === null)
+  else if (connection.toolCount === null)
     tell(`${done} \`toolway connections list\` shows whether the server accepts that.`);
-  else tell(`${done} "${connection.server}" has ${counted(connection.tools, 'tool')} for you.`);
+  else tell(`${done} "${connection.server}" has ${counted(connection.toolCount, 'tool')} for you.`);
 }
 
 /** With no name, the only one. A name that fits none is not repeated, since it may be a secret in the wrong place. */
@@ -118,7 +118,7 @@ async function set(hub: HubClient, options: SetOptions, server: string): Promise
   const of = (kind: Field['kind']) =>
     Object.fromEntries(values.flatMap(([field, value]) => (field.kind === kind ? [[field.name, value] as const] : [])));
   const body = { headers: of('headers'), env: of('env') };
-  report(options, await hub.call('PUT', pathOf('connections', server, 'values'), { body }), 'It is saved.');
+  report(options, await hub.call('PATCH', pathOf('connections', server, 'values'), { body }), 'It is saved.');
 }
 
 async function connect(hub: HubClient, options: SignInOptions, server: string): Promise<void> {

@@ -88,7 +88,7 @@ async function lookalikes(hub: HubClient, { json }: OutputOptions, given?: strin
       {
         set: ({ set }) => set,
         server: ({ server }) => server,
-        tool: ({ key }) => key,
+        tool: ({ ownName }) => ownName,
         description: ({ description }) => description,
       },
     );
@@ -103,7 +103,7 @@ async function unused(hub: HubClient, { json, days }: OutputOptions & { days: nu
   else
     printTable(tools, {
       server: ({ server }) => server,
-      tool: ({ key }) => key,
+      tool: ({ ownName }) => ownName,
       description: ({ description }) => description,
     });
 }

@@ -32,7 +32,7 @@ async function search(
   { json, limit, cursor }: OutputOptions & { limit: number; cursor?: string },
   text?: string,
 ) {
-  const page = await asking(hub.get<RegistryEntries>('registry/entries', { search: text, limit, cursor }));
+  const page = await asking(hub.get<RegistryEntries>('registry/entries', { q: text, limit, cursor }));
   if (json) {
     printJson(page);
     return;

@@ -20,7 +20,7 @@ async function find(hub: HubClient, options: Options, words: string[]): Promise<
     printTable(result.items, {
       score: ({ score }) => score.toFixed(2),
       server: ({ server }) => server,
-      tool: ({ key }) => key,
+      tool: ({ ownName }) => ownName,
       description: ({ description }) => description,
     });
   }

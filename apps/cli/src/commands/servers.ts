@@ -71,7 +71,7 @@ async function toolsPatch(hub: HubClient, server: ShownServer, options: SetOptio
   });
   const known = marks.length > 0 ? await hub.list<ShownEntry>(pathOf('servers', server.id, 'catalog')) : [];
   // A tool's new override would take the place of one that keeps it off under another name.
-  const isOff = (tool: string): boolean => known.some(({ key, enabled }) => key === tool && !enabled);
+  const isOff = (tool: string): boolean => known.some(({ ownName, enabled }) => ownName === tool && !enabled);
   const patch = new Map<string, object>(
     marks.map(([tool, readOnly]) => [tool, { readOnly, ...(isOff(tool) && { enabled: false }) }]),
   );
@@ -135,7 +135,7 @@ async function tools(hub: HubClient, { json }: OutputOptions, name: string): Pro
   else if (entries.length === 0) tell(`No tools of "${name}" are known.`);
   else {
     printTable(entries, {
-      tool: ({ key }) => key,
+      tool: ({ ownName }) => ownName,
       'public name': (entry) => entry.name,
       enabled: ({ enabled }) => yesOrNo(enabled),
       'read-only': ({ readOnly }) => yesOrNo(readOnly),
@@ -153,7 +153,7 @@ async function test(hub: HubClient, { json }: OutputOptions, server: string): Pr
   const { failure, ...trial } = await withProgress(`Testing "${server}"`, testing);
   if (json) printJson({ ...trial, failure });
   if (failure) throw new CommandError([`${failure.reason} ${failure.remedy}`, ...trial.output].join('\n'));
-  const speaks = ['openapi', 'library'].includes(body.connection.type) ? '' : `speaks ${trial.revision} and `;
+  const speaks = ['openapi', 'library'].includes(body.connection.type) ? '' : `speaks ${trial.mcpRevision} and `;
   if (!json) print(`"${server}" works. It ${speaks}has ${counted(trial.tools.length, 'tool')}.`);
 }
 

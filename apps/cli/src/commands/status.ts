@@ -55,15 +55,15 @@ function searchText({ state, model, detail, indexed, total }: HubStatus['index']
     : `by words for now (${indexed} of ${total} indexed): ${detail}`;
 }
 
-function databaseFact({ database, databaseAvailable }: HubStatus) {
+function databaseFact({ database, isDatabaseAvailable }: HubStatus) {
   if (database === 'embedded') return 'embedded PostgreSQL';
-  if (databaseAvailable) return 'PostgreSQL server';
+  if (isDatabaseAvailable) return 'PostgreSQL server';
   return { text: 'PostgreSQL server, which does not answer; calls go on, changes are refused', style: 'red' } as const;
 }
 
-function callLogFact({ held, dropped }: HubStatus['callLog']) {
+function callLogFact({ unwritten, dropped }: HubStatus['callLog']) {
   const parts = [
-    ...(held > 0 ? [`${counted(held, 'row')} held for the database`] : []),
+    ...(unwritten > 0 ? [`${counted(unwritten, 'row')} held for the database`] : []),
     ...(dropped > 0 ? [`${counted(dropped, 'row')} dropped since the start (setting limits.unwrittenCalls)`] : []),
   ];
   return parts.length > 0 ? ({ text: parts.join('; '), style: 'yellow' } as const) : undefined;
@@ -124,7 +124,7 @@ async function show(options: Options): Promise<void> {
   print('');
   printTable(servers, SERVER_COLUMNS);
   for (const server of servers) {
-    const waiting = hub && status?.databaseAvailable ? await countWaiting(hub, server) : 0;
+    const waiting = hub && status?.isDatabaseAvailable ? await countWaiting(hub, server) : 0;
     if (waiting > 0) tell(`"${server.name}" has ${counted(waiting, 'definition')} waiting for \`toolway review\`.`);
   }
 }

@@ -12,8 +12,8 @@ const ANSWER_MS = 30_000;
 export const MODEL_REMEDY =
   'Check the provider under smartRouting, or HF_ENDPOINT and TOOLWAY_EMBEDDING_MODEL for a local model. TOOLWAY_EMBEDDINGS=off searches by words alone.';
 
-function checkDatabase({ database, databaseAvailable }: HubStatus): Finding {
-  if (databaseAvailable) return ok('Database', database === 'embedded' ? 'embedded PostgreSQL' : 'PostgreSQL server');
+function checkDatabase({ database, isDatabaseAvailable }: HubStatus): Finding {
+  if (isDatabaseAvailable) return ok('Database', database === 'embedded' ? 'embedded PostgreSQL' : 'PostgreSQL server');
   const remedy = 'See `toolway logs --level warn`, and check that the database runs.';
   return failure('Database', 'The database does not answer.', remedy);
 }
@@ -70,7 +70,7 @@ export async function checkRunningHub(hub: HubClient): Promise<Finding[]> {
   const status = await hub.call<HubStatus>('GET', 'status', { patienceMs: ANSWER_MS });
   const servers: Finding[] = [];
   for (const server of await hub.list<ShownServer>('servers')) {
-    const [signIn, waiting] = status.databaseAvailable
+    const [signIn, waiting] = status.isDatabaseAvailable
       ? [await signInOf(hub, server), await countWaiting(hub, server)]
       : [undefined, 0];
     servers.push(checkServer(server, signIn, waiting));

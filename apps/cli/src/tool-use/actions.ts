@@ -28,7 +28,7 @@ async function listTools(hub: HubClient, serverName: string | undefined): Promis
 async function toolsOfEveryServer(hub: HubClient): Promise<JsonText> {
   const entries = await hub.list<ShownEntry>('catalog', { sort: 'server' });
   return toJsonText({
-    tools: entries.map(({ key, description, server }) => ({ name: key, description, serverName: server })),
+    tools: entries.map(({ ownName, description, server }) => ({ name: ownName, description, serverName: server })),
   });
 }
 

@@ -12,7 +12,7 @@ export const auditEntrySchema = z
     action: z.string().describe('Such as `server.update`, `sign-in.open` or `request.refuse`.'),
     actorKind: z.enum(['user', 'key', 'client', 'local', 'file', 'system', 'anonymous']),
     actorName: z.string(),
-    actorToken: z.string().nullable().describe('The name of the API token that the user acted with.'),
+    actorTokenName: z.string().nullable().describe('The name of the API token that the user acted with.'),
     source: z.string().nullable().describe('The address that the request came from.'),
     targetId: z.string().nullable(),
     targetName: z.string(),

@@ -28,7 +28,7 @@ export class AccessController {
 
   @Get('view')
   @Operation({
-    id: 'getView',
+    id: 'listView',
     summary: 'What does this key or user see on this endpoint?',
     permission: 'audit',
     result: entryPageSchema,

@@ -7,7 +7,7 @@ export const entrySchema = z
   .object({
     kind: z.enum(ALL_KINDS),
     name: z.string().describe('Its public name or URI.'),
-    key: z.string().describe("The server's own name for it, which overrides and groups go by."),
+    ownName: z.string().describe("The server's own name for it, which overrides and groups go by."),
     server: z.string(),
     enabled: z.boolean(),
     readOnly: z.boolean().describe("By the admin's override, or else by the server's own claim."),
@@ -28,7 +28,7 @@ function descriptionOf({ override, item }: Entry): string {
 export const shownEntry = (entry: Entry): ShownEntry => ({
   kind: entry.kind,
   name: entry.name,
-  key: entry.item.key,
+  ownName: entry.item.key,
   server: entry.server.name,
   enabled: entry.override?.enabled !== false,
   readOnly: entry.isReadOnly,

@@ -77,7 +77,7 @@ export const shownConnectionSchema = z
         '`incomplete`: a value or the sign-in is missing. `refused`: the server does not accept the credential. `failing`: it cannot be used, for whatever cause.',
       ),
     changedAt: timeSchema.nullable(),
-    tools: z.int().nullable().describe('How many the server offers this user, once that is known.'),
+    toolCount: z.int().nullable().describe('How many the server offers this user, once that is known.'),
     signIn: signInSchema.nullable().describe('Null unless the server takes an OAuth sign-in.'),
     fields: z.array(
       z.object({

@@ -1,4 +1,4 @@
-import { Body, Delete, Get, Post, Put, Query, Req } from '@nestjs/common';
+import { Body, Delete, Get, Patch, Post, Query, Req } from '@nestjs/common';
 import type { Account, ErrorCode } from '@toolway/access';
 import { Operation, Ref, Resource, SignedIn, type ListQuery } from '@toolway/rest';
 import type { FastifyRequest } from 'fastify';
@@ -50,9 +50,9 @@ export class ConnectionsController {
     return this.connections.get(account, ref);
   }
 
-  @Put(':ref/values')
+  @Patch(':ref/values')
   @Operation({
-    id: 'setConnectionValues',
+    id: 'updateConnectionValues',
     summary: 'Fill in my values for a server',
     permission: 'use',
     result,

@@ -120,7 +120,7 @@ export class ConnectionsService {
       description: server.description,
       state: credential ? this.stateOf(server, userId, offer !== undefined) : 'not-connected',
       changedAt: credential?.changedAt.toISOString() ?? null,
-      tools: offer ? (offer.lists.tools?.items.length ?? 0) : null,
+      toolCount: offer ? (offer.lists.tools?.items.length ?? 0) : null,
       signIn,
       fields: KINDS.flatMap((kind) =>
         server.perUser[kind].map(({ name, description, required }) => ({

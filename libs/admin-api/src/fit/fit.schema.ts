@@ -48,7 +48,7 @@ export const lookalikesQuery = listQuery('-size').extend({ endpoint: endpointFie
 export const lookalikePageSchema = pageSchema(
   z
     .object({
-      tools: z.array(z.object({ name: z.string(), server: z.string(), key: z.string(), description: z.string() })),
+      tools: z.array(z.object({ name: z.string(), server: z.string(), ownName: z.string(), description: z.string() })),
     })
     .meta({ id: 'Lookalikes' }),
   'LookalikesPage',

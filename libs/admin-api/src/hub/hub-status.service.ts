@@ -71,8 +71,8 @@ export class HubStatusService {
       replicas: all.map((replica) => this.shown(replica, byReplica.get(replica.id))),
       startedAt: self.startedAt.toISOString(),
       database: this.database.kind,
-      databaseAvailable: this.database.isAvailable,
-      callLog: { held: rows('held'), dropped: rows('dropped') },
+      isDatabaseAvailable: this.database.isAvailable,
+      callLog: { unwritten: rows('unwritten'), dropped: rows('dropped') },
       revision: this.changes.loadedRevision,
       servers,
       failingServers: new Set(shares.flatMap(({ failingIds }) => failingIds)).size,
@@ -85,13 +85,13 @@ export class HubStatusService {
 
   private ownShare(): Share {
     const ids = [...this.views.snapshot.servers.keys()];
-    const { held, dropped } = this.callLog.backlog;
+    const { unwritten, dropped } = this.callLog.backlog;
     return {
       revision: this.changes.loadedRevision,
       states: Object.fromEntries(ids.map((id) => [id, this.supervisor.stateOf(id)])),
       failingIds: ids.filter((id) => this.reports.hasInstanceDown(id)),
       sessions: Array.from(this.sessions.all, ({ label }) => label),
-      callLog: { held, dropped },
+      callLog: { unwritten, dropped },
     };
   }
 

@@ -30,7 +30,7 @@ export class HubController {
 
   @Get('logs')
   @Operation({
-    id: 'getHubLog',
+    id: 'listHubLog',
     summary: "Read the latest lines of the hub's own log",
     permission: 'operate',
     result: hubLogPageSchema,

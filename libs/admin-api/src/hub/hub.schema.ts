@@ -27,9 +27,9 @@ export const hubStatusSchema = z
     replicas: z.array(replicaSchema).describe('The oldest first.'),
     startedAt: timeSchema,
     database: z.enum(['embedded', 'server']),
-    databaseAvailable: z.boolean().describe('While it is not, calls go on and changes are refused.'),
+    isDatabaseAvailable: z.boolean().describe('While it is not, calls go on and changes are refused.'),
     callLog: z.object({
-      held: z.int().describe('Rows that wait because the database did not take them.'),
+      unwritten: z.int().describe('Rows that wait because the database did not take them.'),
       dropped: z.int().describe('Rows lost since the start because `limits.unwrittenCalls` were waiting.'),
     }),
     revision: z.int().describe('Of the configuration.'),

@@ -23,7 +23,7 @@ export const keyPatchSchema = patchOf(keyFormSchema).meta({ id: 'KeyPatch' });
 
 export const rotationSchema = z
   .object({ overlapMs: z.int().min(0).max(MAX_OVERLAP_MS).default(0).describe('How long the old token still counts.') })
-  .meta({ id: 'Rotation' });
+  .meta({ id: 'KeyRotation' });
 
 export const shownKeySchema = keyFormSchema
   .extend({

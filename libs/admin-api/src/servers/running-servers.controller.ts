@@ -90,7 +90,7 @@ export class RunningServersController {
 
   @Get(':ref/logs')
   @Operation({
-    id: 'getServerLog',
+    id: 'listServerLog',
     summary: "Read a server's latest output",
     permission: 'operate',
     result: logPageSchema,

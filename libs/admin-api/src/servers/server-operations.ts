@@ -96,7 +96,7 @@ export class ServerOperations {
       const leftMs = Math.max(Math.ceil(deadline - performance.now()), 1000);
       const texts = hasTools ? (await listAll(upstream, 'tools/list', 'tools', leftMs)).items : [];
       const tools = texts.flatMap((text) => trialSchema.shape.tools.element.safeParse(parseJson(text)).data ?? []);
-      return { revision: handshake.revision, serverInfo: handshake.serverInfo, tools };
+      return { mcpRevision: handshake.revision, serverInfo: handshake.serverInfo, tools };
     });
     return { ok: !failure, failure, tools: [], ...found, output };
   }

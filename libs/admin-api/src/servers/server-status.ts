@@ -18,6 +18,7 @@ function shown(account: Account, report: InstanceReport): ShownInstance {
   const output = can(account, 'operate') ? (lastFailure?.output ?? '') : '';
   return {
     ...report,
+    callsInFlight: report.calls,
     displayName,
     pid,
     readyAt: timeOrNull(readyAt),

@@ -40,7 +40,7 @@ export const instanceSchema = z
     readyAt: timeSchema.nullable(),
     retryAt: timeSchema.nullable(),
     restarts: z.int(),
-    calls: z.int().describe('In flight.'),
+    callsInFlight: z.int(),
     isolatedCopies: z.int(),
     failures: z.int().describe('In a row.'),
     isCrashLoop: z.boolean(),
@@ -126,7 +126,7 @@ export const trialSchema = z
   .object({
     ok: z.boolean(),
     failure: failureSchema.optional(),
-    revision: z.string().optional(),
+    mcpRevision: z.string().optional(),
     serverInfo: z.record(z.string(), z.unknown()).optional(),
     tools: z.array(z.object({ name: z.string(), description: z.string().optional() })),
     output: z.array(z.string()),

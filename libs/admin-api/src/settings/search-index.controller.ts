@@ -33,7 +33,7 @@ export class SearchIndexController {
 
   @Post('reindex')
   @Operation({
-    id: 'reindex',
+    id: 'reindexEmbeddings',
     summary: "Drop the model's vectors and embed every tool again",
     permission: 'manage',
     result,

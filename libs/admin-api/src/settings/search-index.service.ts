@@ -29,7 +29,7 @@ export const providerTestSchema = z
     ok: z.boolean(),
     dimensions: z.int().optional(),
     durationMs: z.number(),
-    cause: z.string().optional(),
+    reason: z.string().optional(),
   })
   .meta({ id: 'ProviderTest' });
 
@@ -70,7 +70,7 @@ export class SearchIndexService {
   async test({ actor }: Account, patch: JsonObject): Promise<z.output<typeof providerTestSchema>> {
     const { environment, http } = this;
     const chosen = chooseProvider(this.settings.patched(this.edits.current, patch), environment);
-    if (!chosen) return { provider: 'off', model: null, ok: false, durationMs: 0, cause: 'Embeddings are off.' };
+    if (!chosen) return { provider: 'off', model: null, ok: false, durationMs: 0, reason: 'Embeddings are off.' };
     await this.trail.note(actor, { action: 'embeddings.test', targetName: chosen.kind });
     const lifetime = new AbortController();
     const signal = AbortSignal.any([lifetime.signal, AbortSignal.timeout(TEST_MS)]);
@@ -80,7 +80,7 @@ export class SearchIndexService {
         .then((provider) => provider.embed(['What time is it?'], 'query', signal))
         .then(
           ([vector]) => ({ ok: true, dimensions: vector?.length }),
-          (error: unknown) => ({ ok: false, cause: describeError(error) }),
+          (error: unknown) => ({ ok: false, reason: describeError(error) }),
         );
       lifetime.abort();
       return {

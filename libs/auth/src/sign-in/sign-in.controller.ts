@@ -32,7 +32,7 @@ export class SignInController {
 
   @Post('refresh')
   @Operation({
-    id: 'refresh',
+    id: 'refreshSignIn',
     summary: 'Renew a sign-in',
     permission: 'public',
     result: signInSchema,

@@ -5,8 +5,8 @@ import { identitySchema } from '../user.schema.ts';
 
 const attempt = z.string().max(1000);
 
-export const credentialsSchema = z.object({ username: attempt, password: attempt }).meta({ id: 'Credentials' });
-export const refreshSchema = z.object({ refreshToken: attempt }).meta({ id: 'Refresh' });
+export const credentialsSchema = z.object({ username: attempt, password: attempt }).meta({ id: 'LoginRequest' });
+export const refreshSchema = z.object({ refreshToken: attempt }).meta({ id: 'RefreshRequest' });
 export const passwordChangeSchema = z
   .object({ currentPassword: attempt, newPassword: passwordSchema })
   .meta({ id: 'PasswordChange' });

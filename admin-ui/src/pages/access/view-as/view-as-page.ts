@@ -1,6 +1,6 @@
 import { Component, computed, inject } from '@angular/core';
 import { MatButton } from '@angular/material/button';
-import { getView, listCatalog } from '../../../api';
+import { listView, listCatalog } from '../../../api';
 import { paged } from '../../../core/paged';
 import { urlState } from '../../../core/url-state';
 import { Dialogs } from '../../../kit/dialogs';
@@ -52,7 +52,9 @@ export default class ViewAsPage {
   protected readonly entries = paged(
     (page, signal) => {
       const subject = this.subject();
-      return subject && getView({ query: { ...page, ...subject, kind: this.kind(), q: this.filter.get('q') }, signal });
+      return (
+        subject && listView({ query: { ...page, ...subject, kind: this.kind(), q: this.filter.get('q') }, signal })
+      );
     },
     'change',
     'server',

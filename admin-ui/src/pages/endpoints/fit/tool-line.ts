@@ -7,7 +7,7 @@ import type { CatalogEntry } from '../../../api';
   selector: 'tw-tool-line',
   imports: [RouterLink],
   template: `
-    <a class="mono strong" [routerLink]="['/servers', tool().server, 'tools']" [queryParams]="{ q: tool().key }">{{
+    <a class="mono strong" [routerLink]="['/servers', tool().server, 'tools']" [queryParams]="{ q: tool().ownName }">{{
       tool().name
     }}</a>
     <p class="muted small clamp">{{ tool().description }}</p>
@@ -15,5 +15,5 @@ import type { CatalogEntry } from '../../../api';
   styles: ':host { display: block }',
 })
 export class ToolLine {
-  readonly tool = input.required<Pick<CatalogEntry, 'name' | 'key' | 'server' | 'description'>>();
+  readonly tool = input.required<Pick<CatalogEntry, 'name' | 'ownName' | 'server' | 'description'>>();
 }

@@ -31,19 +31,19 @@ import { ServerPage } from './server-page';
     @if (page.server(); as server) {
       <tw-list class="card flush" [of]="entries" [filters]="url">
         <ul class="items">
-          @for (entry of entries.items(); track entry.key) {
+          @for (entry of entries.items(); track entry.ownName) {
             <li class="row line">
               <mat-slide-toggle
                 hideIcon
-                [aria-label]="t.offer(entry.key)"
+                [aria-label]="t.offer(entry.ownName)"
                 [checked]="entry.enabled"
                 [disabled]="!session.can('manage')"
                 (change)="flip(server, entry, $event.source)"
               />
               <div class="grow">
                 <p class="row name">
-                  <code class="strong">{{ entry.key }}</code>
-                  @if (held.value()?.has(entry.key)) {
+                  <code class="strong">{{ entry.ownName }}</code>
+                  @if (held.value()?.has(entry.ownName)) {
                     <tw-badge tone="bad">{{ t.held }}</tw-badge>
                   }
                   @if (readOnlyOverrideOf(server, entry) !== undefined) {
@@ -57,7 +57,7 @@ import { ServerPage } from './server-page';
                 </p>
                 <p class="muted small clamp">{{ entry.description }}</p>
               </div>
-              <tw-row-menu [name]="entry.key" [commands]="commandsOf(server, entry)" />
+              <tw-row-menu [name]="entry.ownName" [commands]="commandsOf(server, entry)" />
             </li>
           }
         </ul>
@@ -108,7 +108,7 @@ export default class CatalogTab {
       {
         label: texts.tryIt,
         icon: 'play',
-        isOffered: entry.enabled && server.enabled && !this.held.value()?.has(entry.key) && this.session.can('use'),
+        isOffered: entry.enabled && server.enabled && !this.held.value()?.has(entry.ownName) && this.session.can('use'),
         run: () => this.router.navigate([link], { queryParams }),
       },
       {
@@ -117,7 +117,7 @@ export default class CatalogTab {
         isOffered: entry.kind === 'tools' || entry.kind === 'prompts',
         run: () =>
           this.router.navigate(['/servers', server.id, 'history'], {
-            queryParams: { kind: entry.kind, name: entry.key },
+            queryParams: { kind: entry.kind, name: entry.ownName },
           }),
       },
       {

@@ -63,7 +63,7 @@ function usagePlot({ usage }: Instance, label: string, values: number[], show: P
       </div>
       <div>
         <dt>{{ t.inFlight }}</dt>
-        <dd>{{ one.calls }}</dd>
+        <dd>{{ one.callsInFlight }}</dd>
       </div>
     </dl>
     @if (one.usage.length) {

@@ -1,5 +1,5 @@
 import { Component, computed, inject, signal } from '@angular/core';
-import { getServerLog, type ServerLogLine } from '../../../api';
+import { listServerLog, type ServerLogLine } from '../../../api';
 import { Live } from '../../../core/live';
 import { lineId, LINES_KEPT, liveLog } from '../../../core/live-log';
 import { Filter } from '../../../kit/filter';
@@ -41,7 +41,7 @@ export default class LogTab {
     () => ({ serverLog: this.page.id() }),
     async (stop) => {
       const query = { limit: LINES_KEPT, instance: this.instance(), replica: this.replica() };
-      return (await getServerLog({ path: { ref: this.page.id() }, query, signal: stop })).items;
+      return (await listServerLog({ path: { ref: this.page.id() }, query, signal: stop })).items;
     },
   );
 

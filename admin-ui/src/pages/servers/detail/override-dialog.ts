@@ -13,7 +13,7 @@ import { isDescribed, setOverride } from './overrides';
   selector: 'tw-override-dialog',
   imports: [Field, FormDialog],
   template: `
-    <tw-form-dialog [heading]="data.entry.key" [form]="form" [submission]="submission" (send)="save()">
+    <tw-form-dialog [heading]="data.entry.ownName" [form]="form" [submission]="submission" (send)="save()">
       <div>
         <span class="label">{{ t.own }}</span>
         <p class="muted prose">{{ data.entry.definition['description'] || t.none }}</p>

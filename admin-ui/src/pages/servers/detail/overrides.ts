@@ -8,9 +8,9 @@ export const isDescribed = ({ description, definition }: CatalogEntry): boolean 
   description !== '' && description !== definition['description'];
 
 /** What an admin has said of whether a tool is read-only, if anything. */
-export function readOnlyOverrideOf({ tools }: Server, { kind, key, name }: CatalogEntry): boolean | undefined {
+export function readOnlyOverrideOf({ tools }: Server, { kind, ownName, name }: CatalogEntry): boolean | undefined {
   if (kind !== 'tools') return undefined;
-  const own = [key, name].filter((one) => Object.hasOwn(tools, one));
+  const own = [ownName, name].filter((one) => Object.hasOwn(tools, one));
   return (own.length > 0 ? own : ['*']).map((one) => tools[one]?.readOnly).find((said) => said !== undefined);
 }
 
@@ -26,7 +26,7 @@ export function overridePatch(server: Server, entry: CatalogEntry, change: Chang
   };
   const patch = {
     ...(has(entry.name) && { [entry.name]: change }),
-    [entry.key]: has(entry.key) ? change : { ...inherited, ...change },
+    [entry.ownName]: has(entry.ownName) ? change : { ...inherited, ...change },
   };
   return { [field]: patch };
 }

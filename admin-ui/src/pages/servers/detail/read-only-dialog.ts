@@ -16,7 +16,7 @@ const VERDICTS = { claim: null, yes: true, no: false };
   selector: 'tw-read-only-dialog',
   imports: [FormDialog, Select],
   template: `
-    <tw-form-dialog [heading]="data.entry.key" [form]="form" [submission]="submission" (send)="save()">
+    <tw-form-dialog [heading]="data.entry.ownName" [form]="form" [submission]="submission" (send)="save()">
       <p>{{ t.claims[isClaimed ? 'yes' : 'no'] }}</p>
       <tw-select
         [label]="t.isItReadOnly"

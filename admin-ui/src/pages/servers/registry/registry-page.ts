@@ -82,7 +82,7 @@ export default class RegistryPage {
     Array.from(this.url.get('q')?.trim() ?? '').length >= SHORTEST_SEARCH ? this.url.get('q') : undefined,
   );
   protected readonly entries = paged((page, signal) =>
-    searchRegistry({ query: { ...page, search: this.search() }, signal }),
+    searchRegistry({ query: { ...page, q: this.search() }, signal }),
   );
   protected readonly problems = computed(() => (this.entries.value() as RegistryEntries | undefined)?.problems ?? []);
 }

@@ -45,6 +45,6 @@ export default class Playground {
     if (name === undefined) return undefined;
     return allPages((page) =>
       listCatalog({ query: { ...page, kind, server, q: server ? undefined : name }, signal }),
-    ).then((entries) => entries.filter((entry) => (server ? entry.key : entry.name) === name).slice(0, 1));
+    ).then((entries) => entries.filter((entry) => (server ? entry.ownName : entry.name) === name).slice(0, 1));
   });
 }
