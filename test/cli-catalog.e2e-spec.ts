@@ -99,7 +99,7 @@ test('a group takes patterns, rules and read-only tools', async () => {
   expect(await toolsAt('safe')).toEqual(['db-get_b']);
   expect(await cli.ok('groups show safe')).toMatch(/1\. servers with env=prod \(now db\): get_\*, wipe; read-only/);
 
-  await cli.ok('groups set safe --remove-rule 1 --add-server db=get_* --except db=*_b');
+  await cli.ok('groups set safe --remove-rule 1 --add-server db=get_* --except-tools db=*_b');
   expect(await toolsAt('safe')).toEqual(['db-get_a']);
   await Promise.all([
     cli.fails(['groups', 'add', 'x', '--rule', 'read-only'], 2, /either "tag NAME=VALUE" or "all servers"/),
@@ -123,7 +123,7 @@ test("an endpoint's addresses, fit, look-alikes and unused tools", async () => {
   await hub.admin.post('catalog/call-tool', { name: 'db-wipe' });
   await until(async () => !namesIn(await hub.admin.items('endpoints/unused')).includes('db-wipe'));
   const [address, fit, misfit, alike, unused] = await Promise.all([
-    cli.ok('endpoints show db --openapi'),
+    cli.ok('endpoints show db --openapi-url'),
     cli.json('endpoints fit cursor db'),
     cli.run('endpoints fit cursor db --max-tokens 5'),
     cli.ok('endpoints lookalikes'),
@@ -181,27 +181,30 @@ test('doctor reads both kinds with no hub', async () => {
 });
 
 test("a library's prompts and resources are added, listed and removed", async () => {
-  await cli.ok('library create house');
-  await cli.ok('library add-prompt house greet --text Hello,{{who}} --argument who=Whom');
-  await cli.ok('library add-resource house docs://a/b --file - --mime-type text/markdown', { input: '# 风格' });
+  await cli.ok('libraries add house');
+  await cli.ok('libraries add-prompt house greet --text Hello,{{who}} --argument who=Whom');
+  await cli.ok('libraries add-resource house docs://a/b --file - --mime-type text/markdown', { input: '# 风格' });
   await hub.ready('house');
   const agent = await hub.client('/mcp/house');
   expect((await agent.getPrompt({ name: 'greet', arguments: { who: 'Ann' } })).messages[0].content.text).toBe(
     'Hello,Ann',
   );
   const [list, content, servers] = await Promise.all([
-    cli.ok('library list'),
-    cli.ok('library show house docs://a/b'),
+    cli.ok('libraries list'),
+    cli.ok('libraries show house docs://a/b'),
     cli.ok('list'),
-    cli.fails('library add-prompt house greet --text Other', 1, /Add --replace/),
-    cli.fails('library list db', 1, /is no library/),
+    cli.fails('libraries add-prompt house greet --text Other', 1, /Add --replace/),
+    cli.fails('libraries list db', 1, /is no library/),
   ]);
   expect(list).toMatch(/house +prompt +greet +yes\nhouse +resource +docs:\/\/a\/b +yes/);
   expect([content, servers]).toEqual([
     '# 风格\n',
     expect.stringMatching(/^house +library .*\(1 prompt, 1 resource\)/m),
   ]);
-  await Promise.all([cli.ok('library remove-prompt house greet'), cli.ok('library remove-resource house docs://a/b')]);
+  await Promise.all([
+    cli.ok('libraries remove-prompt house greet'),
+    cli.ok('libraries remove-resource house docs://a/b'),
+  ]);
   expect((await stored('house')).connection).toMatchObject({ prompts: [], resources: [] });
 });
 

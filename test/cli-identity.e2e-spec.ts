@@ -97,9 +97,9 @@ describe("the hub's sign-in at a server", () => {
     const machine = { grant_types: ['client_credentials'], response_types: [], redirect_uris: [] };
     const { clientId, clientSecret } = await provider.register(machine);
     const adding = `install notes ${server.url} --oauth-grant client_credentials --oauth-client-id=${clientId}`;
-    const refused = await cli.run(`${adding} --oauth-secret typed-secret`);
-    expect([refused.code, refused.stderr]).toEqual([2, like(/^--oauth-secret takes(?!.*typed-secret)/)]);
-    await cli.ok(`${adding} --oauth-scope read --oauth-secret - --wait`, { input: `${clientSecret}\n` });
+    const refused = await cli.run(`${adding} --oauth-client-secret typed-secret`);
+    expect([refused.code, refused.stderr]).toEqual([2, like(/^--oauth-client-secret takes(?!.*typed-secret)/)]);
+    await cli.ok(`${adding} --oauth-scope read --oauth-client-secret - --wait`, { input: `${clientSecret}\n` });
     const client = await hub.client();
     expect(await call(client, 'notes-whoami')).toBe(`whoami: ${clientId}`);
     await cli.fails('servers connect notes', 1, /need no sign-in/);
@@ -107,7 +107,7 @@ describe("the hub's sign-in at a server", () => {
     const { privateKey, publicKey } = await generateKeyPair('RS256', { extractable: true });
     const jwks = { keys: [await exportJWK(publicKey)] };
     const keyed = await provider.register({ ...machine, token_endpoint_auth_method: 'private_key_jwt', jwks });
-    await cli.ok(`servers set notes --oauth-client-id=${keyed.clientId} --oauth-key - --wait`, {
+    await cli.ok(`servers set notes --oauth-client-id=${keyed.clientId} --oauth-private-key - --wait`, {
       input: await exportPKCS8(privateKey),
     });
     expect(await call(client, 'notes-whoami')).toBe(`whoami: ${keyed.clientId}`);
@@ -115,7 +115,7 @@ describe("the hub's sign-in at a server", () => {
       /^OAuth +client credentials; client \S+ with a key; scopes read$/m,
     );
 
-    expect((await cli.json('servers set notes --oauth-secret ${SECRET}')).connection.oauth).toEqual({
+    expect((await cli.json('servers set notes --oauth-client-secret ${SECRET}')).connection.oauth).toEqual({
       grant: 'client_credentials',
       clientId: keyed.clientId,
       clientSecret: '${SECRET}',

@@ -82,7 +82,7 @@ test('a restart that cannot work leaves the hub running', async () => {
   const { port } = new URL((await listen(() => undefined)).url);
   await Promise.all([
     cli.fails(`restart -p ${port}`, 1, /is in use.*left running/),
-    cli.fails('restart -p http', 1, /--port must be/),
+    cli.fails('restart -p http', 2, /--port.*must be a whole number/),
     cli.fails('restart --config absent.json', 1, /no file \S*absent.json/),
     cli.fails('restart', 1, /is in use.*left running/, { variables: { PORT: port } }),
     cli.fails('restart', 1, /another database/, { variables: { DATABASE_URL: 'postgres://127.0.0.1:9/other' } }),

@@ -102,7 +102,7 @@ test('a tool that fails has its result printed, and the exit code says so', asyn
 test.each([
   ['call-tool --tool echo --args {text:1}', 2, /^--args is not valid JSON/],
   ['call-tool --tool echo --args [1]', 2, /^--args must be a JSON object/],
-  ['call-tool --tool echo --args @absent.json', 2, /^Cannot read --args/],
+  ['call-tool --tool echo --args @absent.json', 1, /^Cannot read --args/],
   ['call-tool --tool echo --tags prod', 2, /^--tags is not valid JSON/],
   ['call-tool', 2, /--tool/],
   ['search-tools', 2, /what to look for/],
@@ -118,7 +118,7 @@ test('search shows a table with no control characters, and JSON as it is', async
   );
   expect(table).not.toMatch(/(?!\n)\p{Cc}/u);
   expect((await cli.json('search web')).items[0].description).toContain('\u001b]0;title');
-  expect((await cli.json('search web --in a')).items).toEqual([]);
+  expect((await cli.json('search web --endpoint a')).items).toEqual([]);
 });
 
 test("use-guide has the hub's guide, and needs no hub for its own", async () => {

@@ -115,7 +115,7 @@ describe('a file at start', () => {
         ],
         systemConfig: {
           nameSeparator: '__',
-          routing: { enableBearerAuth: false, anonymousGrant: { serverIds: ['mail'] } },
+          routing: { enableBearerAuth: false, anonymousGrant: { servers: ['mail'] } },
           install: { npmRegistry: 'http://127.0.0.1:9/npm', pythonIndexUrl: 'http://127.0.0.1:9/pypi' },
         },
       },

@@ -146,8 +146,8 @@ test('SIGTERM to `npm start` stops the hub and its servers', async () => {
   expect(isAlive(pid)).toBe(false);
 });
 
-test('a bad flag is one plain message', () =>
-  expectRefusal(start(['--port', 'http']), /^--port must be a port number/));
+test('a bad variable is one plain message', () =>
+  expectRefusal(start([], { PORT: 'http' }), /^PORT must be a port number/));
 
 test('an unreachable database is one plain message', async () => {
   const closed = await listen(() => undefined);

@@ -124,7 +124,7 @@ const databases = useDatabases((release) => afterAll(() => stopHubs().then(relea
     await mkdir(join(other.path, 'backups'));
     const earlier = join(other.path, 'backups', 'hub.jsonl.gz');
     await writeFile(earlier, 'an earlier backup');
-    await fails(['backup', earlier, '--force'], /Cannot write .*: the disk is full\./);
+    await fails(['backup', earlier, '--replace'], /Cannot write .*: the disk is full\./);
     expect(await readdir(join(other.path, 'backups'))).toEqual(['hub.jsonl.gz']);
     expect(await readFile(earlier, 'utf8')).toBe('an earlier backup');
 

@@ -38,7 +38,7 @@ describe('from a laptop to a server and back, by the commands of docs/operations
     backup = await cli.json('backup');
     expect(backup).toMatchObject({ file: expect.stringMatching(/toolway-\d{8}T\d{6}Z\.jsonl\.gz$/) });
     if (process.platform !== 'win32') expect((await stat(backup.file)).mode & 0o777).toBe(0o600);
-    await cli.fails(['backup', backup.file], 1, /exists\. Name another file, or add --force/);
+    await cli.fails(['backup', backup.file], 1, /exists\. Name another file, or add --replace/);
     await cli.fails('backup nowhere/hub.gz', 1, /there is no such folder/);
     await cli.fails('backup', 2, /only on the hub's machine/, { variables: { TOOLWAY_URL: hub.url } });
   });
@@ -65,7 +65,7 @@ describe('from a laptop to a server and back, by the commands of docs/operations
   });
 
   test("the archive fills a server's database, under the key of the hub there", async () => {
-    const restored = await onTarget.json(['restore', '-', '--key-file', keyFileIn(laptop.dataDir)], {
+    const restored = await onTarget.json(['restore', '-', '--secret-key-file', keyFileIn(laptop.dataDir)], {
       input: await readFile(backup.file),
     });
     expect(restored.keyId).toBe(keyIdOf(sharedKey));
@@ -120,7 +120,7 @@ describe('from a laptop to a server and back, by the commands of docs/operations
     await second.stop();
 
     await writeFile(join(laptop.dataDir, 'server.key'), TOOLWAY_SECRET_KEY);
-    await cli.ok(['restore', file, '--replace', '--key-file', 'server.key']);
+    await cli.ok(['restore', file, '--replace', '--secret-key-file', 'server.key']);
     hub = await startHubProcess(laptop);
     expect(await tokenOf(hub)).toBe('hunter2');
     expect(namesIn(await hub.admin.items('groups'))).toContain('made-on-the-server');

@@ -16,7 +16,7 @@ const FAMILIES: Record<string, Record<string, () => Promise<Family>>> = {
     install: async () => (await import('./commands/install.ts')).install,
     servers: async () => (await import('./commands/servers.ts')).servers,
     registry: async () => (await import('./commands/registry.ts')).registry,
-    library: async () => (await import('./commands/library.ts')).library,
+    libraries: async () => (await import('./commands/libraries.ts')).libraries,
     review: async () => (await import('./commands/review.ts')).review,
     groups: async () => (await import('./commands/groups.ts')).groups,
     connections: async () => (await import('./commands/connections.ts')).connections,

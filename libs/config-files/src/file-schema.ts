@@ -146,6 +146,7 @@ function settingsTree(): z.ZodType {
   const { shape } = settingsSchema;
   const others = {
     ...Object.fromEntries(RESPELLED.map(([name, key]) => [`smartRouting.${name}`, shape[key]])),
+    'routing.anonymousGrant': grant,
     'smartRouting.dbUrl': z.string(),
     'routing.bearerAuthKey': z.string(),
     'routing.jsonBodyLimit': z.string(),

@@ -314,7 +314,7 @@ describe('settings', () => {
   });
 
   test('do not turn anonymous access on while its grant is broken', async () => {
-    const routing = { enableBearerAuth: false, anonymousGrant: { serverIds: 'fs' } };
+    const routing = { enableBearerAuth: false, anonymousGrant: { servers: 'fs' } };
     expect((await read({ systemConfig: { routing } })).declared.settings).toEqual({});
   });
 
@@ -330,13 +330,13 @@ test('keys that are not acted on are reported, each once', async () => {
   const { notes } = await read({
     mcpServers: { a: entry, b: entry, c: entry },
     mcpServer: { d: entry },
-    systemConfig: { routing: { skipAuth: true, anonymousGrant: { servers: ['a'] } } },
+    systemConfig: { routing: { skipAuth: true, anonymousGrant: { users: ['a'] } } },
   });
   expect(notes).toEqual([
     'skipAuth is not obeyed: managing the hub always needs a sign-in.',
     'mcpServers.a.colour is not acted on, here or in 2 other places.',
     'mcpServer is not acted on.',
-    'systemConfig.routing.anonymousGrant.servers is not acted on.',
+    'systemConfig.routing.anonymousGrant.users is not acted on.',
   ]);
 });
 

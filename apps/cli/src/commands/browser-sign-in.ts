@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Option, type Command } from 'commander';
 import type { OutputOptions } from '../define.ts';
 import { CommandError } from '../failure.ts';
-import { wholeNumber } from '../input/values.ts';
+import { seconds } from '../input/values.ts';
 import { openInBrowser } from '../output/browser.ts';
 import { withProgress } from '../output/progress.ts';
 import { print, printJson, tell } from '../output/terminal.ts';
@@ -25,7 +25,7 @@ export const addSignInOptions = (command: Command): Command =>
     .option('--no-wait', 'return at once, and leave the rest to the browser')
     .addOption(
       new Option('--wait-timeout <seconds>', `how long to wait (default: ${DEFAULT_WAIT_S}; most: ${MAX_WAIT_S})`)
-        .argParser(wholeNumber(1, MAX_WAIT_S))
+        .argParser(seconds(MAX_WAIT_S))
         .conflicts('wait'),
     );
 

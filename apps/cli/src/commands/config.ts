@@ -1,5 +1,5 @@
 import { act, dataDirOption, define, type Family, type OutputOptions } from '../define.ts';
-import { CommandError, EXIT } from '../failure.ts';
+import { CommandError } from '../failure.ts';
 import { tellRemarks } from '../output/remarks.ts';
 import { printTable } from '../output/table.ts';
 import { printJson, tell } from '../output/terminal.ts';
@@ -15,7 +15,7 @@ async function check(
   ]);
   const environment = new Environment({ config: file, dataDir }, process.env);
   const location = await locateConfigFile(environment);
-  if (!location) throw new CommandError('There is no config file here. Name one.', EXIT.notFound);
+  if (!location) throw new CommandError('There is no config file here. Name one.');
   const result = checkConfigFile(await readConfigFile(location, environment), environment);
   const { path, dialect, servers, problems } = result;
 

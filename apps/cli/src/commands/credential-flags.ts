@@ -9,8 +9,8 @@ export interface CredentialOptions {
   /** False with --no-oauth. */
   oauth?: boolean;
   oauthClientId?: string;
-  oauthSecret?: string;
-  oauthKey?: string;
+  oauthClientSecret?: string;
+  oauthPrivateKey?: string;
   oauthScope?: string[];
   oauthIssuer?: string;
   oauthTokenEndpoint?: string;
@@ -28,8 +28,8 @@ const [OAUTH, PER_USER] = ['OAuth, where the hub cannot find it out:', 'What eac
 
 const oauthOptions = (): Option[] => [
   new Option('--oauth-client-id <id>', 'of a client that you have registered'),
-  new Option('--oauth-secret <source>', "its secret: ask, - for stdin, or '${NAME}' for a variable of the hub"),
-  new Option('--oauth-key <file>', "its private key in PEM, in place of a secret; or - or '${NAME}'"),
+  new Option('--oauth-client-secret <source>', "its secret: ask, - for stdin, or '${NAME}' for a variable of the hub"),
+  new Option('--oauth-private-key <file>', "its private key in PEM, in place of a secret; or - or '${NAME}'"),
   new Option('--oauth-scope <scope>', 'a scope to ask for (repeatable)').argParser(repeated),
   new Option('--oauth-issuer <address>', 'the authorization server, whichever the server names'),
   new Option('--oauth-token-endpoint <address>', 'of an authorization server that publishes no metadata'),
@@ -71,7 +71,7 @@ export async function secretFrom(source: string, flag: string, noun: string): Pr
 
 function keyFrom(source: string): string | Promise<string> {
   if (source.includes('PRIVATE KEY'))
-    throw usageError('--oauth-key takes the name of a file, and never the key itself.');
+    throw usageError('--oauth-private-key takes the name of a file, and never the key itself.');
   return VARIABLE.test(source) ? source : readConfigText(source);
 }
 
@@ -83,17 +83,19 @@ export async function oauthIn(options: CredentialOptions): Promise<object | null
     oauthScope,
     oauthIssuer: issuer,
     oauthGrant: grant,
-    oauthSecret,
-    oauthKey,
+    oauthClientSecret,
+    oauthPrivateKey,
   } = options;
-  if (oauthSecret !== undefined && oauthKey !== undefined)
-    throw usageError('Give --oauth-secret or --oauth-key, not both.');
+  if (oauthClientSecret !== undefined && oauthPrivateKey !== undefined)
+    throw usageError('Give --oauth-client-secret or --oauth-private-key, not both.');
   const oauth = {
     grant,
     clientId,
     clientSecret:
-      oauthSecret === undefined ? undefined : await secretFrom(oauthSecret, '--oauth-secret', 'client secret'),
-    privateKey: oauthKey === undefined ? undefined : await keyFrom(oauthKey),
+      oauthClientSecret === undefined
+        ? undefined
+        : await secretFrom(oauthClientSecret, '--oauth-client-secret', 'client secret'),
+    privateKey: oauthPrivateKey === undefined ? undefined : await keyFrom(oauthPrivateKey),
     scopes: oauthScope?.flatMap((text) => text.split(/\s+/).filter(Boolean)),
     issuer,
     tokenEndpoint: options.oauthTokenEndpoint,

@@ -14,20 +14,20 @@ export const data: Family = (program) => {
   const backupExamples = ['backup', 'backup /mnt/backups/monday.jsonl.gz', 'backup - > hub.jsonl.gz'];
   addDataOptions(define(program, 'backup', 'write the database to an archive, even while the hub runs', backupExamples))
     .argument('[file]', 'a file, a folder, or - for stdout (default: a dated name in this folder)')
-    .option('--force', 'replace the file if it exists')
+    .option('--replace', 'replace the file if it exists')
     .action(
       act(async (options: BackupOptions, file?: string) => (await import('../data/backup.ts')).backup(file, options)),
     );
 
   const restoreExamples = [
     'restore hub.jsonl.gz --check',
-    'restore hub.jsonl.gz --key-file old/secret.key',
+    'restore hub.jsonl.gz --secret-key-file old/secret.key',
     'restore hub.jsonl.gz --replace',
   ];
   addDataOptions(define(program, 'restore', 'check an archive, and fill the database from it', restoreExamples))
     .argument('<file>', 'the archive, or - for stdin')
     .option('--check', 'only check it, and open no database')
-    .option('--key-file <file>', "the archive's secret key, if this hub has another or none")
+    .option('--secret-key-file <file>', "the archive's secret key, if this hub has another or none")
     .option('--replace', 'replace all that the database holds')
     .action(
       act(async (options: RestoreOptions, file: string) =>

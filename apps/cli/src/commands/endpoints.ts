@@ -24,7 +24,7 @@ const ENDPOINTS = new Collection<ShownEndpoint>('endpoint', {
 /** With none, the hub takes all endpoints together. */
 const endpointOrAll = (given: string | undefined): string | undefined => given && endpointOf(given);
 
-async function show(hub: HubClient, options: OutputOptions & { openapi?: true }, given?: string): Promise<void> {
+async function show(hub: HubClient, options: OutputOptions & { openapiUrl?: true }, given?: string): Promise<void> {
   const wanted = endpointOf(given);
   const all = await hub.list<ShownEndpoint>('endpoints', wanted ? { q: wanted } : { kind: 'hub' });
   const found = all.find(({ path }) => path === wanted) ?? all.find(({ name }) => name === wanted);
@@ -35,7 +35,7 @@ async function show(hub: HubClient, options: OutputOptions & { openapi?: true },
     );
   const { kind, name, description, mode, toolCount, url, smartUrl, openapiUrl } = found;
   if (options.json) printJson(found);
-  else if (options.openapi) print(openapiUrl);
+  else if (options.openapiUrl) print(openapiUrl);
   else
     printFacts({
       Name: name,
@@ -111,13 +111,13 @@ async function unused(hub: HubClient, { json, days }: OutputOptions & { days: nu
 export const endpoints: Family = (program) => {
   const fitting = ['endpoints fit cursor dev', 'endpoints fit claude-code --smart'];
   const family = define(program, 'endpoints', 'show where clients connect, and how well it suits them', [
-    'endpoints show dev --openapi',
+    'endpoints show dev --openapi-url',
     ...fitting,
     'endpoints unused --days 90',
   ]);
   ENDPOINTS.defineList(family);
   defineOnHub(family, 'show [endpoint]', 'show the addresses of a group, a server or the whole hub')
-    .option('--openapi', 'print only the address of its OpenAPI document')
+    .option('--openapi-url', 'print only the address of its OpenAPI document')
     .action(onHub(show));
   addModeOptions(
     defineOnHub(

@@ -19,7 +19,7 @@ interface Options extends ChangeOptions {
   server?: string[];
   addServer?: string[];
   removeServer?: string[];
-  except?: string[];
+  exceptTools?: string[];
   readOnly?: string[];
   notReadOnly?: string[];
   rule?: Partial<Rule>[];
@@ -71,7 +71,7 @@ function changedMembers({ name, members }: ShownGroup, added: Member[], removed:
 }
 
 /** With what the flags leave out of each. */
-function narrowed(members: Member[], { except = [], readOnly = [], notReadOnly = [] }: Options): Member[] {
+function narrowed(members: Member[], { exceptTools: except = [], readOnly = [], notReadOnly = [] }: Options): Member[] {
   const byServer = new Map(members.map((member) => [member.server, member]));
   const change = (server: string, fields: Partial<Member>): void => {
     const member = byServer.get(server);
@@ -81,7 +81,7 @@ function narrowed(members: Member[], { except = [], readOnly = [], notReadOnly =
   const exceptions = new Map<string, string[]>();
   for (const text of except) {
     const [server, tools = ''] = splitAt(text, '=') ?? [];
-    if (server === undefined) throw usageError('--except takes SERVER=TOOL,TOOL.');
+    if (server === undefined) throw usageError('--except-tools takes SERVER=TOOL,TOOL.');
     exceptions.set(server, [...(exceptions.get(server) ?? []), ...namesIn(tools)]);
   }
   for (const [server, exceptTools] of exceptions) change(server, { exceptTools });
@@ -112,7 +112,7 @@ async function set(hub: HubClient, options: Options, group: string): Promise<voi
   const { name, description, mode, addServer, removeServer, addRule, removeRule, patch } = options;
   const before = await hub.get<ShownGroup>(pathOf('groups', group));
   const members =
-    (addServer ?? removeServer ?? options.except ?? options.readOnly ?? options.notReadOnly) &&
+    (addServer ?? removeServer ?? options.exceptTools ?? options.readOnly ?? options.notReadOnly) &&
     narrowed(changedMembers(before, addServer?.map(memberOf) ?? [], removeServer ?? []), options);
   const rules = (addRule ?? removeRule) && changedRules(before, addRule, removeRule);
   const fields = { name, description, mode, members, rules };
@@ -123,7 +123,11 @@ const addGroupOptions = (command: Command): Command =>
   command
     .option('-d, --description <text>', 'what it is for')
     .addOption(new Option('--mode <mode>', 'how its endpoint offers tools').choices(['all', 'smart', 'browse']))
-    .option('--except <server=tools>', "a member's tools to leave out; * stands for any text (repeatable)", repeated)
+    .option(
+      '--except-tools <server=tools>',
+      "a member's tools to leave out; * stands for any text (repeatable)",
+      repeated,
+    )
     .option('--read-only <server>', "only this member's read-only tools (repeatable)", repeated);
 
 const RULE_HELP = 'clauses between ";": tag NAME=VALUE or all servers, tools A,B, except A,B, read-only (repeatable)';

@@ -10,15 +10,17 @@ import { oneOf } from '../input/values.ts';
 import { printJson, tell } from '../output/terminal.ts';
 import { counted } from '../output/words.ts';
 import { addCredentialOptions, oauthIn, perUserIn, type CredentialOptions } from './credential-flags.ts';
+import { addLimitOptions, limitsIn, type LimitOptions } from './grants.ts';
 import { addRestOptions, hasRestOptions, openApiIn, type RestOptions } from './rest-flags.ts';
 import { addServerOptions, serverFieldsIn, type ServerOptions } from './server-flags.ts';
 import { addWaitOptions, waiting, type WaitOptions } from './waiting.ts';
 
-interface Options extends HubOptions, ServerOptions, CredentialOptions, RestOptions, WaitOptions {
+interface Options extends HubOptions, ServerOptions, CredentialOptions, RestOptions, LimitOptions, WaitOptions {
   /** A definition, as in MCP-Hub-Lite; with no value, the answer is in JSON. */
   json?: Payload | true;
   transport?: string;
   autoStart?: boolean;
+  disabled?: true;
 }
 
 /** How a server is reached, from flags or from JSON. The hub checks the types. */
@@ -84,12 +86,13 @@ async function fromFlags(options: Options, name?: string, target?: string, args?
     throw usageError('Give a name, and a command or an address. Or give a whole definition with --json.');
   }
   const { fields, program, headers } = serverFieldsIn(options);
-  const { transport: type, autoStart: enabled } = options;
+  const { transport: type, disabled, autoStart } = options;
   const isAddress = type === undefined ? /^https?:\/\//i.test(target ?? '') : type !== 'stdio';
   const way = { type, command: target, url: isAddress ? target : undefined, args, ...program, headers };
   const service = isRest && { url: options.baseUrl, openapi: await openApiIn(options) };
   const connection = await connectionOf({ ...way, ...service, oauth: await oauthIn(options) });
-  return { name, enabled, ...fields, connection, perUser: perUserIn(options) };
+  const enabled = disabled ? false : autoStart;
+  return { name, enabled, ...fields, connection, perUser: perUserIn(options), limits: limitsIn(options) };
 }
 
 /** MCP-Hub-Lite's flat form, whose timeout is in seconds, or else the form of the REST API. */
@@ -141,9 +144,10 @@ export function defineInstall(parent: Command, words: string): void {
   ])
     .showHelpAfterError('Put "--" before a command that has flags of its own. Add --help for usage and examples.')
     .option('-t, --transport <type>', `${TRANSPORTS.join(', ')} (default: by what is given)`, oneOf(...TRANSPORTS));
-  addWaitOptions(addCredentialOptions(addRestOptions(addServerOptions(command))))
+  addWaitOptions(addCredentialOptions(addRestOptions(addLimitOptions(addServerOptions(command)))))
+    .option('--disabled', 'add it disabled')
     .option('-a, --auto-start', 'start it, as is the default')
-    .option('--no-auto-start', 'add it disabled')
+    .option('--no-auto-start', 'the same as --disabled')
     .option(
       '-j, --json [definition]',
       'a whole definition, or @FILE; with none, answer in JSON',

@@ -5,7 +5,7 @@ import { usageError } from '../failure.ts';
 import { remoteUrl, type HubOptions } from '../hub/connect.ts';
 import { dataDirOf } from '../hub/data-directory.ts';
 import { localHub, type LocalHub } from '../hub/local-hubs.ts';
-import { span } from '../input/values.ts';
+import { span, wholeNumber } from '../input/values.ts';
 import type { StopOptions } from '../launch/stop.ts';
 import { tell } from '../output/terminal.ts';
 
@@ -27,7 +27,7 @@ export const addStartFlags = (command: Command): Command =>
   command
     .helpOption('--help', 'show this help')
     .option('--config <file>', 'the config file')
-    .option('-p, --port <number>', 'the port to listen on')
+    .option('-p, --port <number>', 'the port to listen on', (text) => String(wholeNumber(0, 65_535)(text)))
     .option('-h, --host <address>', 'the address to listen on');
 
 const addStopOptions = (command: Command): Command =>

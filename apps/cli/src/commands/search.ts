@@ -6,10 +6,10 @@ import { wholeNumber } from '../input/values.ts';
 import { printTable } from '../output/table.ts';
 import { printJson, tell } from '../output/terminal.ts';
 
-type Options = OutputOptions & { limit: number; in?: string };
+type Options = OutputOptions & { limit: number; endpoint?: string };
 
 async function find(hub: HubClient, options: Options, words: string[]): Promise<void> {
-  const endpoint = options.in === undefined ? undefined : endpointOf(options.in);
+  const endpoint = options.endpoint === undefined ? undefined : endpointOf(options.endpoint);
   const result = await hub.get<SearchResult>('catalog/search', { q: words.join(' '), limit: options.limit, endpoint });
   if (options.json) {
     printJson(result);
@@ -30,9 +30,9 @@ async function find(hub: HubClient, options: Options, words: string[]): Promise<
 export const search: Family = (program) => {
   defineOnHub(program, 'search <words...>', 'search for tools, as an agent would', [
     'search read a file',
-    'search "open a pull request" --in dev --limit 3',
+    'search "open a pull request" --endpoint dev --limit 3',
   ])
     .option('-n, --limit <count>', 'how many at most', wholeNumber(1, 100), 10)
-    .option('--in <endpoint>', 'only in this group or server')
+    .option('--endpoint <endpoint>', 'only in this group or server')
     .action(onHub(find));
 };

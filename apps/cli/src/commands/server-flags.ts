@@ -11,7 +11,7 @@ export interface ServerOptions {
   timeout?: number;
   strategy?: string;
   description?: string;
-  onDemand?: boolean;
+  startOnDemand?: boolean;
   review?: string;
 }
 
@@ -26,7 +26,7 @@ export const addServerOptions = (command: Command): Command =>
     .option('--tag <NAME=VALUE>', 'a tag (repeatable)', repeated)
     .option('--timeout <seconds>', "for each call (default: the hub's calls.timeoutMs)", span)
     .option('--strategy <strategy>', `how an instance is chosen: ${STRATEGIES.join(', ')}`, oneOf(...STRATEGIES))
-    .option('--on-demand', 'run it only from a call until it is idle')
+    .option('--start-on-demand', 'run it only from a call until it is idle')
     .option('--review <policy>', `for its new and changed definitions: ${REVIEWS.join(', ')}`, oneOf(...REVIEWS))
     .option('-d, --description <text>', 'what it is for');
 
@@ -56,13 +56,13 @@ const mapOf = (texts: string[] | undefined, pairOf: (text: string) => [string, s
 
 /** By their names in the REST API. What was not given is `undefined`. */
 export function serverFieldsIn(options: ServerOptions) {
-  const { description, strategy, onDemand, timeout, cwd, review } = options;
+  const { description, strategy, startOnDemand, timeout, cwd, review } = options;
   return {
     fields: {
       description,
       tags: mapOf(options.tag, tagOf),
       instanceSelectionStrategy: strategy,
-      startOnDemand: onDemand,
+      startOnDemand,
       review,
       options: { timeout },
     },

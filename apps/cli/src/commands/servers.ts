@@ -55,7 +55,10 @@ async function connectionPatch({ connection }: ShownServer, options: SetOptions)
     throw usageError('This server is an address, and so has no variables or working directory.');
   }
   // A client proves itself in one way, so the one that is given takes the other's place.
-  const dropped = { ...(options.oauthSecret && { privateKey: null }), ...(options.oauthKey && { clientSecret: null }) };
+  const dropped = {
+    ...(options.oauthClientSecret && { privateKey: null }),
+    ...(options.oauthPrivateKey && { clientSecret: null }),
+  };
   const service = connection.openapi && (await restPatchIn(options, connection.openapi.security !== undefined));
   return { ...service, headers, oauth: oauth && { ...oauth, ...dropped }, managedProcess: changed };
 }
@@ -191,7 +194,7 @@ export const servers: Family = (program) => {
     { mayUndo: true },
   );
   addWaitOptions(addLimitOptions(setting))
-    .option('--no-on-demand', 'keep it running')
+    .option('--no-start-on-demand', 'keep it running')
     .option('--unset-env <NAME>', 'remove a variable (repeatable)', repeated)
     .option('--enable-tool <tool>', 'switch a tool on (repeatable)', repeated)
     .option('--disable-tool <tool>', 'switch a tool off (repeatable)', repeated)

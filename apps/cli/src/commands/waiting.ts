@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { Query } from '../hub/hub-client.ts';
-import { wholeNumber } from '../input/values.ts';
+import { seconds } from '../input/values.ts';
 import { withProgress } from '../output/progress.ts';
 
 /** The longest that the REST API waits. */
@@ -16,7 +16,7 @@ export const addWaitOptions = (command: Command, state = 'ready'): Command =>
     .option('--wait', `return once it is ${state}, and fail if it does not become so`)
     .addOption(
       new Option('--wait-timeout <seconds>', `how long to wait (default and most: ${MAX_WAIT_S})`)
-        .argParser(wholeNumber(1, MAX_WAIT_S))
+        .argParser(seconds(MAX_WAIT_S))
         .implies({ wait: true }),
     );
 

@@ -12,16 +12,16 @@ import { connected, existingDatabaseOf, failTo } from './direct.ts';
 import { environmentFor, hubToAsk, type DataOptions } from './place.ts';
 import { summaryOf } from './summary.ts';
 
-export type BackupOptions = DataOptions & { force?: true };
+export type BackupOptions = DataOptions & { replace?: true };
 
-function destinationOf(given: string, { force }: BackupOptions): string {
+function destinationOf(given: string, { replace }: BackupOptions): string {
   const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
   const datedName = `toolway-${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}.jsonl.gz`;
   const isFolder = statOf(given)?.isDirectory() === true || given.endsWith('/');
   const path = resolve(isFolder ? join(given, datedName) : given);
   const found = statOf(path);
   if (found && !found.isFile()) throw usageError(`${path} is not a file. To write to a pipe or a device, give -.`);
-  if (found && !force) throw new CommandError(`${path} exists. Name another file, or add --force to replace it.`);
+  if (found && !replace) throw new CommandError(`${path} exists. Name another file, or add --replace to overwrite it.`);
   return path;
 }
 

@@ -16,12 +16,12 @@ import { summaryOf } from './summary.ts';
 
 const UNCHANGED = 'Nothing was changed.';
 
-export type RestoreOptions = DataOptions & { check?: true; keyFile?: string; replace?: true };
+export type RestoreOptions = DataOptions & { check?: true; secretKeyFile?: string; replace?: true };
 
 async function keyIn(path: string | undefined): Promise<Buffer | undefined> {
   if (path === undefined) return undefined;
   const key = await readKeyFile(path).catch(() => undefined);
-  if (!key) throw usageError(`--key-file must be a file that you can read, with 64 hex digits. ${path} is not.`);
+  if (!key) throw usageError(`--secret-key-file must be a file that you can read, with 64 hex digits. ${path} is not.`);
   return key;
 }
 
@@ -29,7 +29,7 @@ async function keyIn(path: string | undefined): Promise<Buffer | undefined> {
 async function asFile(given: string, environment: Environment, work: (path: string) => Promise<void>): Promise<void> {
   if (given !== '-') {
     const found = await stat(given).catch(() => undefined);
-    if (!found || found.isDirectory()) throw usageError(`There is no file ${given}.`);
+    if (!found || found.isDirectory()) throw new CommandError(`There is no file ${given}.`);
     if (found.isFile()) return work(given);
   }
   prepareDataDirectory(environment);
@@ -60,7 +60,7 @@ async function fill(archive: CheckedArchive, environment: Environment, options: 
 
 export async function restoreFile(file: string, options: RestoreOptions): Promise<void> {
   const environment = environmentFor(options);
-  const key = await keyIn(options.keyFile);
+  const key = await keyIn(options.secretKeyFile);
   if (!options.check && (await runningHub(environment))) {
     throw new CommandError(`A hub runs on ${environment.dataDir}. Stop it first with \`toolway stop\`. ${UNCHANGED}`);
   }

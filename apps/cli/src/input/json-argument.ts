@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { JsonObject, Payload } from '@toolway/protocol';
-import { usageError } from '../failure.ts';
+import { CommandError, usageError } from '../failure.ts';
 
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -10,7 +10,7 @@ function textOf(flag: string, given: string): string {
   try {
     return new TextDecoder().decode(readFileSync(given === '-' ? 0 : given.slice(1)));
   } catch (error) {
-    throw usageError(`Cannot read ${flag}: ${(error as Error).message}.`);
+    throw new CommandError(`Cannot read ${flag}: ${(error as Error).message}.`);
   }
 }
 

@@ -31,6 +31,15 @@ export function span(text: string): number {
   return Math.round(ms);
 }
 
+/** Whole seconds, from a `span`. */
+export const seconds =
+  (most: number) =>
+  (text: string): number => {
+    const count = Math.ceil(span(text) / 1000);
+    if (count >= 1 && count <= most) return count;
+    throw new InvalidArgumentError(`It must be from 1 to ${most} seconds.`);
+  };
+
 /** A moment in RFC 3339, from a date or a span from now. Commander would turn a `null` into text. */
 export function expiry(text: string): { at: string | null } {
   if (text === 'never') return { at: null };

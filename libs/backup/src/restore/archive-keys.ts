@@ -14,7 +14,7 @@ export async function keyOf({ keyCheck }: Header, environment: Environment, give
   if (key) return key;
   const found = keys.length > 0 ? `only ${[...new Set(keys.map(keyIdOf))].join(' and ')}` : 'none';
   throw new OperationError(
-    `The archive needs the secret key ${keyIdIn(keyCheck)}, and here there is ${found}. Give --key-file with the secret.key of the hub that was backed up, or set TOOLWAY_SECRET_KEY to its key.`,
+    `The archive needs the secret key ${keyIdIn(keyCheck)}, and here there is ${found}. Give --secret-key-file with the secret.key of the hub that was backed up, or set TOOLWAY_SECRET_KEY to its key.`,
   );
 }
 

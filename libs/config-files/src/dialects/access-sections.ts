@@ -13,12 +13,13 @@ const roleSchema = oneOf(...ROLES);
 export const keyKindSchema = oneOf('system', 'user');
 export const accessTypeSchema = oneOf('all', 'groups', 'servers', 'custom');
 
-function readGrant(holder: Item): Reach | undefined {
-  const grant = holder.get('grant');
-  if (grant.isUnset) return undefined;
+export function readReach(grant: Item): Reach {
   const listed = (field: string): string[] => grant.get(field).texts() ?? [];
   return { all: grant.get('all').boolean() ?? false, groups: listed('groups'), servers: listed('servers') };
 }
+
+const readGrant = (holder: Item): Reach | undefined =>
+  holder.get('grant').isUnset ? undefined : readReach(holder.get('grant'));
 
 function readIdentity(user: Item): Identity | undefined {
   user
@@ -106,7 +107,7 @@ export function readKeys(section: Item, { findings, variables }: Reading): Secti
       item.get('id');
       const [name, tokenHash] = [nameOf(item), hashOf(item)];
       const isPersonal = item.get('kind').parse(keyKindSchema) === 'user';
-      const reach = readGrant(item) ?? readReach(item, isPersonal);
+      const reach = readGrant(item) ?? reachOfAccessType(item, isPersonal);
       const owner = isPersonal ? item.get('owner').requiredText() : undefined;
       const value = {
         name,
@@ -125,7 +126,7 @@ export function readKeys(section: Item, { findings, variables }: Reading): Secti
   return { entries, held: held === 'all' ? held : new Set([...held, ...withheld]) };
 }
 
-function readReach(key: Item, isPersonal: boolean): Reach {
+function reachOfAccessType(key: Item, isPersonal: boolean): Reach {
   const accessType = key.get('accessType');
   // A user's key reaches what the user does, whatever its access type.
   const type = isPersonal ? 'all' : accessType.check(accessTypeSchema, accessType.value);

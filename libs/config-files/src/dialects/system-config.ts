@@ -1,6 +1,7 @@
 import { settingsSchema, type SettingKey } from '@toolway/settings';
 import type { Item } from '../item.ts';
 import type { Reading } from './dialect.ts';
+import { readReach } from './access-sections.ts';
 import { usedText } from './expanded-text.ts';
 import { readIdentitySettings } from './identity/identity-settings.ts';
 import { readNetworks } from './networks.ts';
@@ -66,6 +67,11 @@ export function readSystemConfig(systemConfig: Item, reading: Reading): Settings
 
 function valueOf(key: SettingKey, item: Item, { findings, variables }: Reading): unknown {
   if (key === 'routing.allowedNetworks') return readNetworks(item, findings);
+  if (key === 'routing.anonymousGrant') {
+    // The plan turns these names into ids.
+    const { all, groups, servers } = readReach(item.ask());
+    return { all, groupIds: groups, serverIds: servers };
+  }
   const schema = settingsSchema.shape[key];
   return EXPANDED.test(key)
     ? item.check<unknown>(schema, usedText(item.ask(), variables))

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Grant } from '@toolway/access';
 import type { Key, User } from '@toolway/auth';
 import { VERSION } from '@toolway/environment';
@@ -9,6 +10,7 @@ import { withheld } from '../inputs.ts';
 import type { Stored } from '../plan/plan-inputs.ts';
 import { differences, serverEntryOf } from './server-entry.ts';
 
+const ANONYMOUS = 'routing.anonymousGrant';
 const DEFAULTS = {
   description: '',
   email: null,
@@ -75,14 +77,11 @@ export function exportConfig(stored: Stored, { secrets, schemaUrl }: ExportOptio
       : { tokenWithheld: true }),
   });
 
-  const anonymous = stored.settings['routing.anonymousGrant'];
   const settings = {
-    ...stored.settings,
-    'routing.anonymousGrant': {
-      ...anonymous,
-      groupIds: groupNames(anonymous.groupIds),
-      serverIds: serverNames(anonymous.serverIds),
-    },
+    ...differences(stored.settings, DEFAULT_SETTINGS),
+    ...(!isDeepStrictEqual(stored.settings[ANONYMOUS], DEFAULT_SETTINGS[ANONYMOUS]) && {
+      [ANONYMOUS]: grantOf(stored.settings[ANONYMOUS]),
+    }),
   };
   const separators = separatorsOf(stored.settings.nameSeparator);
   return {
@@ -100,9 +99,7 @@ export function exportConfig(stored: Stored, { secrets, schemaUrl }: ExportOptio
     })),
     bearerKeys: sorted(stored.keys, byName).map(keyOf),
     systemConfig: Object.fromEntries(
-      Object.entries(differences(settings, DEFAULT_SETTINGS)).filter(
-        ([key, value]) => secrets || !isSecret(key, value),
-      ),
+      Object.entries(settings).filter(([key, value]) => secrets || !isSecret(key, value)),
     ),
   };
 }

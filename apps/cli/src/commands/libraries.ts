@@ -31,7 +31,7 @@ const isLibrary = (server: ShownServer): server is Library => server.connection.
 async function libraryCalled(hub: HubClient, name: string): Promise<Library> {
   const server = await hub.get<ShownServer>(pathOf('servers', name));
   if (!isLibrary(server))
-    throw new CommandError(`The server "${name}" is no library. \`toolway library create\` makes one.`);
+    throw new CommandError(`The server "${name}" is no library. \`toolway libraries add\` makes one.`);
   return server;
 }
 
@@ -46,7 +46,7 @@ function itemsOf(server: Library): Item[] {
   ];
 }
 
-async function create(hub: HubClient, { json, description }: AddOptions, name: string): Promise<void> {
+async function addLibrary(hub: HubClient, { json, description }: AddOptions, name: string): Promise<void> {
   const server = await hub.call<ShownServer>('POST', 'servers', {
     body: { name, description, connection: { type: 'library' } },
   });
@@ -137,17 +137,17 @@ const addItemOptions = (command: Command): Command =>
     .option('-d, --description <text>', 'what it is for')
     .option('--replace', 'overwrite one that is there');
 
-export const library: Family = (program) => {
-  const prompt = 'library add-prompt house review --text "Review {{code}}" --argument code';
-  const resource = 'library add-resource house docs://style --file STYLE.md --mime-type text/markdown';
-  const family = define(program, 'library', 'manage the prompts and resources that the hub holds itself', [
-    'library create house',
+export const libraries: Family = (program) => {
+  const prompt = 'libraries add-prompt house review --text "Review {{code}}" --argument code';
+  const resource = 'libraries add-resource house docs://style --file STYLE.md --mime-type text/markdown';
+  const family = define(program, 'libraries', 'manage the prompts and resources that the hub holds itself', [
+    'libraries add house',
     prompt,
     resource,
   ]);
-  defineOnHub(family, 'create <name>', 'add an empty library')
+  defineOnHub(family, 'add <name>', 'add an empty library')
     .option('-d, --description <text>', 'what it is for')
-    .action(onHub(create));
+    .action(onHub(addLibrary));
   defineOnHub(family, 'list [library]', 'list the prompts and resources of one library, or of all')
     .alias('ls')
     .action(onHub(list));
