@@ -9,6 +9,8 @@ const REVOKE = `
   INSERT INTO revoked_tokens SELECT token_hash FROM keys WHERE id = ANY($1::uuid[]) AND token_hash <> ALL($2::text[])
   ON CONFLICT DO NOTHING`;
 
+const fromRow = ({ expiresAt, ...row }: KeyEntity): Key => ({ ...row, expiresAt: expiresAt?.toISOString() ?? null });
+
 @Injectable()
 export class KeysService extends DefinitionStore<Key, KeyInput, KeyEntity> {
   constructor() {
@@ -20,9 +22,16 @@ export class KeysService extends DefinitionStore<Key, KeyInput, KeyEntity> {
       nameOf: (key) => key.name,
       toRow: (key) =>
         Object.assign(new KeyEntity(), key, { expiresAt: key.expiresAt === null ? null : new Date(key.expiresAt) }),
-      fromRow: ({ expiresAt, ...row }) => ({ ...row, expiresAt: expiresAt?.toISOString() ?? null }),
+      fromRow,
       masked: ({ tokenHash, previous, ...key }) => ({ ...key, previousTokenExpiresAt: previous?.expiresAt ?? null }),
     });
+  }
+
+  /** Without making entities, which would take most of each reload where there are thousands of keys. */
+  override async list(manager: EntityManager): Promise<Key[]> {
+    const { columns } = manager.getRepository(KeyEntity).metadata;
+    const fields = columns.map(({ databaseName, propertyName }) => `"${databaseName}" AS "${propertyName}"`);
+    return (await manager.query<KeyEntity[]>(`SELECT ${fields.join()} FROM keys`)).map(fromRow);
   }
 
   override async save(change: Change, inputs: readonly KeyInput[]): Promise<void> {

@@ -17,6 +17,8 @@ export interface AuditFacts {
 export interface Change {
   readonly actor: Actor;
   readonly manager: EntityManager;
+  /** Of the stored configuration that it starts from. */
+  readonly revision: number;
   audit(facts: AuditFacts): void;
 }
 

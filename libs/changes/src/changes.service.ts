@@ -68,7 +68,7 @@ export class ChangesService implements OnModuleDestroy {
   async write<T>(actor: Actor, work: (change: Change) => Promise<T>): Promise<T> {
     const result = await this.inTurn(async (manager, last) => {
       const audited: AuditFacts[] = [];
-      const value = await work({ actor, manager, audit: (facts) => audited.push(facts) });
+      const value = await work({ actor, manager, revision: last.value, audit: (facts) => audited.push(facts) });
       if (audited.length === 0) return value;
 
       const stamp = { at: new Date(), revision: last.value + 1, actor };
@@ -86,9 +86,9 @@ export class ChangesService implements OnModuleDestroy {
 
   /** Runs `work` as `write` would, and then undoes it. */
   async rehearse<T>(actor: Actor, work: (change: Change) => Promise<T>): Promise<T> {
-    return this.inTurn(async (manager) => {
+    return this.inTurn(async (manager, last) => {
       await manager.query('SAVEPOINT rehearsal');
-      const value = await work({ actor, manager, audit: () => undefined });
+      const value = await work({ actor, manager, revision: last.value, audit: () => undefined });
       await manager.query('ROLLBACK TO SAVEPOINT rehearsal');
       return value;
     });

@@ -28,14 +28,14 @@ export class Edits {
 
   write<T>(account: Account, work: (edit: Edit) => Promise<T>): Promise<T> {
     return this.changes.write(account.actor, async (change) =>
-      work({ account, change, stored: await this.configuration.read(change.manager) }),
+      work({ account, change, stored: await this.storedAt(change) }),
     );
   }
 
   /** The configuration before and after `work`, which is then undone. */
   rehearse(account: Account, work: (edit: Edit) => Promise<unknown>): Promise<[Configuration, Configuration]> {
     return this.changes.rehearse(account.actor, async (change) => {
-      const stored = await this.configuration.read(change.manager);
+      const stored = await this.storedAt(change);
       await work({ account, change, stored });
       return [stored, await this.configuration.read(change.manager)];
     });
@@ -44,5 +44,10 @@ export class Edits {
   /** It covers the secrets, so it is keyed: nobody can try guesses against it. */
   etagOf(definition: object): string {
     return `"${createHmac('sha256', this.secrets.deriveKey('entity tags')).update(stringify(definition)).digest('base64url').slice(0, 22)}"`;
+  }
+
+  /** No other change can come between, so what is in memory at the same revision need not be read again. */
+  private async storedAt({ revision, manager }: Change): Promise<Configuration> {
+    return revision === this.changes.loadedRevision ? this.current : this.configuration.read(manager);
   }
 }
