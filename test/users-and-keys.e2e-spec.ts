@@ -251,6 +251,14 @@ describe('a key', () => {
     expect((await admin.problem('PUT', `keys/${made.id}`, { grant: {} })).code).toBe('not_found');
   });
 
+  test('cannot be stood in for by a token of the REST API, and its holder is told which they have sent', async () => {
+    const { token } = await hub.admin.post('tokens', { name: 'no key', role: 'admin', expiresAt: inAnHour() });
+    const refusalOf = async (credential) => (await hub.callWith(credential, 'echo')).json.error.message;
+    expect(await refusalOf(token)).toMatch(/^This is an API token/);
+    expect(await refusalOf(hub.admin.token)).toMatch(/^This is a JWT.*sign-in's token opens only the REST API/);
+    expect(await refusalOf('tw_mistyped')).toMatch(/^The key is unknown/);
+  });
+
   test('is not left reaching everything by a patch that was meant to narrow it', async () => {
     await newKey('wide');
     expect((await admin.problem('PATCH', 'keys/wide', { grant: { servers: ['mail'] } })).detail).toContain('both');

@@ -10,8 +10,7 @@ import { isFromLocalAdmin, LOCAL_PRINCIPAL } from './local-admin.ts';
 import { isLocalRequest } from './local-request.ts';
 import { Refusal } from './refusals.ts';
 import { RosterService } from './roster.service.ts';
-import { ANONYMOUS } from './roster.ts';
-import { hashToken } from './tokens.ts';
+import { API_TOKEN_MARK } from './tokens.ts';
 
 /** A timer holds no more than 24 days, and does not run while the machine sleeps. */
 const MAX_WAIT_MS = 60_000;
@@ -19,12 +18,17 @@ const MAX_WAIT_MS = 60_000;
 const NEW_KEY = 'Keys are made with `toolway keys add`, or at /api/v1/keys.';
 
 const WHY_REFUSED = {
-  active: 'is unknown',
   disabled: 'is disabled',
   expired: 'has expired',
   'owner-disabled': 'belongs to a user who is disabled',
   rotated: 'has been rotated',
 };
+
+function whyUnknown(token: string): string {
+  if (token.startsWith(API_TOKEN_MARK)) return 'This is an API token, which opens only the REST API.';
+  if (!/^ey[\w-]*\.[\w-]+\./.test(token)) return 'The key is unknown.';
+  return "This is a JWT, and no key. A sign-in's token opens only the REST API, and an issuer's needs the settings tokenIssuer.enabled and tokenIssuer.issuer.";
+}
 
 /** The OAuth access tokens that the hub accepts beside its keys. */
 export interface AccessTokens {
@@ -61,17 +65,18 @@ export class PrincipalsService implements OnModuleDestroy {
 
   /** Of the keys that are in force. */
   get keyNames(): string[] {
-    return Array.from(this.keyring.byTokenHash.values(), ({ name }) => name);
+    const { current } = this.roster;
+    return current.keys.flatMap((key) => (current.stateOf(key) === 'active' ? key.name : []));
   }
 
   /** The principal as it stands now; nothing once it has been revoked. */
   find(id: string): Principal | undefined {
-    return this.keyring.byId.get(id) ?? this.accessTokens?.renew(id, undefined);
+    return this.keyring.byId(id) ?? this.accessTokens?.renew(id, undefined);
   }
 
   /** The same, and nothing either once the token that it came with no longer counts. */
   renew(id: string, proof: string | undefined): Principal | undefined {
-    const principal = proof === undefined ? this.keyring.byId.get(id) : this.keyring.byTokenHash.get(proof);
+    const principal = proof === undefined ? this.keyring.byId(id) : this.keyring.byTokenHash(proof);
     return principal?.id === id ? principal : this.accessTokens?.renew(id, proof);
   }
 
@@ -86,7 +91,7 @@ export class PrincipalsService implements OnModuleDestroy {
     // Beside a key in another header, it may be the caller's token for a server.
     const hasKey = keyHeader !== 'authorization' && request.headers[keyHeader] !== undefined;
     const isOurs = (): boolean => (hasKey ? accessTokens.isForHub(token, request) : accessTokens.claims(token));
-    if (!known && (this.keyring.holderOf(token) || !isOurs())) return this.byKey(request);
+    if (!known && (this.keyring.byToken(token) || !isOurs())) return this.byKey(request);
     // It is meant for the hub, so no server's `passthroughHeaders` may find it.
     request.headers.authorization = undefined;
     return known ?? accessTokens.check(token, request);
@@ -106,7 +111,7 @@ export class PrincipalsService implements OnModuleDestroy {
       return authorization === undefined ? LOCAL_PRINCIPAL : this.holderOf(authorization);
     }
 
-    const anonymous = this.keyring.byId.get(ANONYMOUS);
+    const { anonymous } = this.keyring;
     if (anonymous && (this.environment.allowRemoteAnonymous || isLocalRequest(request))) return anonymous;
     const remedy = `Send the header "${header}: Bearer <key>"`;
     const { 'oauthServer.enabled': hasServer, 'tokenIssuer.enabled': hasIssuer } = this.settings.current;
@@ -123,14 +128,14 @@ export class PrincipalsService implements OnModuleDestroy {
   private holderOf(credential: string): Principal {
     const token = credential.replace(/^Bearer\s+/i, '');
     const { keyring } = this;
-    const principal = keyring.holderOf(token);
+    const principal = keyring.byToken(token);
     if (principal) {
       this.lastUses.note(principal.id);
       return principal;
     }
-    const { key, state = 'active' } = keyring.dormant.get(hashToken(token)) ?? {};
-    const message = `The key ${WHY_REFUSED[state]}. ${NEW_KEY}`;
-    throw new Refusal('key_refused', message, key && { kind: 'key', name: key.name });
+    const { key, state = 'active' } = keyring.identify(token) ?? {};
+    const why = state === 'active' ? whyUnknown(token) : `The key ${WHY_REFUSED[state]}.`;
+    throw new Refusal('key_refused', `${why} ${NEW_KEY}`, key && { kind: 'key', name: key.name });
   }
 
   private get keyring(): Keyring {

@@ -4,7 +4,7 @@ import type { Key } from './key.schema.ts';
 import type { Team } from './team.schema.ts';
 import { keyOfIdentity, type Identity, type User } from './user.schema.ts';
 
-export const ANONYMOUS = 'anonymous';
+const ANONYMOUS = 'anonymous';
 
 export const KEY_STATES = ['active', 'disabled', 'expired', 'owner-disabled'] as const;
 export type KeyState = (typeof KEY_STATES)[number];
