@@ -12,16 +12,21 @@ export class Configuration1798200000000 implements MigrationInterface {
 
       CREATE TABLE audit_entries (
         id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-        at timestamptz NOT NULL,
-        revision integer NOT NULL,
+        at timestamptz(3) NOT NULL,
+        revision integer,
         actor_kind text NOT NULL,
         actor_name text NOT NULL,
+        actor_token_name text,
+        source text,
         action text NOT NULL,
         target_id text,
         target_name text NOT NULL,
         before json,
-        after json
+        after json,
+        changed json,
+        count integer NOT NULL
       );
+      CREATE INDEX ON audit_entries (at, id);
 
       CREATE TABLE settings (
         key text PRIMARY KEY,
@@ -41,6 +46,9 @@ export class Configuration1798200000000 implements MigrationInterface {
         idle_timeout_ms integer NOT NULL,
         isolation text NOT NULL,
         max_isolated integer NOT NULL,
+        per_user json,
+        review text NOT NULL,
+        limits json NOT NULL,
         options json NOT NULL,
         tools json NOT NULL,
         prompts json NOT NULL,
@@ -53,32 +61,19 @@ export class Configuration1798200000000 implements MigrationInterface {
         name text NOT NULL UNIQUE DEFERRABLE INITIALLY DEFERRED,
         description text NOT NULL,
         mode text NOT NULL,
-        members json NOT NULL
+        members json NOT NULL,
+        rules json NOT NULL
       );
 
-      CREATE TABLE users (
-        id uuid PRIMARY KEY,
-        username text NOT NULL UNIQUE DEFERRABLE INITIALLY DEFERRED,
-        email text,
-        password_hash text,
-        role text NOT NULL,
-        enabled boolean NOT NULL,
-        "grant" json NOT NULL
+      CREATE TABLE applied_file (
+        singleton boolean PRIMARY KEY CHECK (singleton),
+        path text NOT NULL,
+        content text NOT NULL
       );
-
-      CREATE TABLE keys (
-        id uuid PRIMARY KEY,
-        name text NOT NULL,
-        token_hash text NOT NULL UNIQUE DEFERRABLE INITIALLY DEFERRED,
-        enabled boolean NOT NULL,
-        owner_id uuid REFERENCES users ON DELETE CASCADE,
-        "grant" json NOT NULL
-      );
-      CREATE INDEX ON keys (owner_id);
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE keys, users, groups, servers, settings, audit_entries, revision');
+    await runner.query('DROP TABLE applied_file, groups, servers, settings, audit_entries, revision');
   }
 }

@@ -106,6 +106,23 @@ describe('the call log', () => {
     }
   });
 
+  test("has the code of a failed call's error, and not its message", async () => {
+    const { id, token } = await admin.post('keys', { name: 'failing', grant: { all: true } });
+    const fail = (code) => hub.callWith(token, 'a-reply', { error: `{"code":${code},"message":"private"}` });
+    await fail(4711);
+    await fail(2 ** 40);
+    await hub.callWith(token, 'absent', {});
+    await hub.callWith(token, 'a-echo', { text: '' });
+    const calls = await admin.items(`calls?key=${id}&sort=at`);
+    expect(calls.map(({ outcome, errorCode }) => [outcome, errorCode])).toEqual([
+      ['error', 4711],
+      ['error', null],
+      ['refused', -32602],
+      ['ok', null],
+    ]);
+    expect(JSON.stringify(calls)).not.toContain('private');
+  });
+
   test('has the searches that found nothing', async () => {
     for (const query of ['echo', 'qqq\0zzz']) await hub.callWith(key, 'search_tools', { query }, '/$smart');
     expect(await admin.items('missed-searches')).toMatchObject([
@@ -181,7 +198,7 @@ describe('an export', () => {
   test('is safe in a spreadsheet', async () => {
     const names = ['=1+1', '+1', '-1', '@SUM(A1)', '\t=1', '\r=1', 'a,"b"\n=1', '天气'];
     for (const name of names) await hub.callWith(key, name);
-    const { text } = await admin.send('GET', 'calls/export?outcome=refused&sort=at');
+    const { text } = await admin.send('GET', 'calls/export?key=real&outcome=refused&sort=at');
     expect(text.startsWith('\ufeff')).toBe(true);
     const cells = parse(text, { bom: true, columns: true }).map(({ name }) => name);
     expect(cells).toEqual([...names.slice(0, 6).map((name) => `'${name}`), ...names.slice(6)]);

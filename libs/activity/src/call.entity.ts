@@ -32,6 +32,10 @@ export class CallEntity {
   @Column('text')
   outcome!: Outcome;
 
+  /** Of its JSON-RPC error. The message is not kept, since it may repeat the arguments. */
+  @Column('integer', { name: 'error_code', nullable: true })
+  errorCode!: number | null;
+
   @Column('text', { name: 'principal_id' })
   principalId!: string;
 

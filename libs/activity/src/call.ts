@@ -6,6 +6,8 @@ export interface Call {
   readonly at: number;
   readonly durationMs: number;
   readonly outcome: Outcome;
+  /** Of the JSON-RPC error that it ended in, the server's or the hub's. */
+  readonly errorCode?: number | undefined;
   readonly principal: Principal;
   readonly endpoint: string;
   readonly server: { readonly id: string; readonly name: string } | undefined;

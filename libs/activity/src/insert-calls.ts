@@ -8,18 +8,21 @@ import { storable } from './storable.ts';
  */
 const INSERT = `
   INSERT INTO calls (at, duration_ms, outcome, principal_id, principal_name, username, endpoint, server_id, server_name, instance_id, kind, name,
-                     request, response)
+                     request, response, error_code)
   SELECT to_timestamp($1 + t.at / 1000::float8), t.micros / 1000::real,
          s.outcome, s.principal_id, s.principal_name, s.username, s.endpoint, s.server_id, s.server_name,
-         s.instance_id, s.kind, t.name, t.request, t.response
-  FROM unnest($2::int[], $3::int8[], $4::int8[], $5::text[], $7::text[], $8::text[])
-    WITH ORDINALITY AS t (series, at, micros, name, request, response, place)
+         s.instance_id, s.kind, t.name, t.request, t.response, t.error_code
+  FROM unnest($2::int[], $3::int8[], $4::int8[], $5::text[], $7::text[], $8::text[], $9::int[])
+    WITH ORDINALITY AS t (series, at, micros, name, request, response, error_code, place)
   JOIN json_to_recordset($6) AS s (series int, outcome text, principal_id text, principal_name text, username text,
                                    endpoint text, server_id uuid, server_name text, instance_id text, kind text) USING (series)
   ORDER BY t.place`;
 
 const isSameSeries = (a: Call, b: Call): boolean =>
   a.outcome === b.outcome && a.endpoint === b.endpoint && a.kind === b.kind && a.instanceId === b.instanceId;
+
+/** A server may send any number, and one that the column cannot hold would fail a whole batch. */
+const storableCodeOf = ({ errorCode = NaN }: Call): number | null => ((errorCode | 0) === errorCode ? errorCode : null);
 
 /** Writes a batch in one statement. */
 export async function insertCalls(manager: EntityManager, calls: readonly Call[]): Promise<void> {
@@ -62,5 +65,6 @@ export async function insertCalls(manager: EntityManager, calls: readonly Call[]
     // A list that is shorter than the others is filled up with nulls.
     hasPayloads ? calls.map(({ payloads }) => payloads?.request) : [],
     hasPayloads ? calls.map(({ payloads }) => payloads?.response) : [],
+    calls.some(({ errorCode }) => errorCode !== undefined) ? calls.map(storableCodeOf) : [],
   ]);
 }

@@ -49,7 +49,7 @@ export async function refuseToOutdateRunningHubs(manager: EntityManager, { min_f
 export async function createBookkeeping(manager: EntityManager): Promise<void> {
   await manager.query(`
     CREATE TABLE IF NOT EXISTS ${SCHEMA}.installation (
-      only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+      singleton boolean PRIMARY KEY DEFAULT true CHECK (singleton),
       key_check text NOT NULL,
       min_format integer NOT NULL,
       min_release text NOT NULL
@@ -61,7 +61,7 @@ export async function createBookkeeping(manager: EntityManager): Promise<void> {
 export async function recordInstallation(manager: EntityManager, checkValue: string): Promise<void> {
   await manager.query(
     `INSERT INTO installation (key_check, min_format, min_release) VALUES ($1, $2, $3)
-     ON CONFLICT (only_row) DO UPDATE SET min_format = $2, min_release = $3 WHERE installation.min_format < $2`,
+     ON CONFLICT (singleton) DO UPDATE SET min_format = $2, min_release = $3 WHERE installation.min_format < $2`,
     [checkValue, FORMAT, VERSION],
   );
 }

@@ -25,7 +25,7 @@ import { Limiter } from './limits/limiter.ts';
 import { textResult } from './meta/meta-tool.ts';
 import { checkMirrors } from './mirrors.ts';
 import { demandOf, noInstance } from './placement.ts';
-import { outcomeOfError, outcomeOfReply, Recorder } from './recorder.ts';
+import { codeOfError, codeOfReply, outcomeOfError, outcomeOfReply, Recorder } from './recorder.ts';
 import { Links } from './resources/links.ts';
 import { Router } from './router.ts';
 import { useOf, type Route, type Target } from './target.ts';
@@ -53,6 +53,7 @@ export class Dispatch {
     let lease: Lease | undefined;
     let instanceId: string | undefined;
     let outcome: Outcome = 'error';
+    let errorCode: number | undefined;
     let response: JsonText | undefined;
     let isAdmitted = false;
     let moved: HeldElsewhere | undefined;
@@ -90,6 +91,7 @@ export class Dispatch {
           ? carryTraced(this.bridge, exchange, context.span, nameIn(target, route))
           : this.bridge.carry(exchange));
         outcome = outcomeOfReply(reply);
+        errorCode = codeOfReply(reply);
         response = reply.text;
         return this.links.published(context, view, route.server, withoutIntroduction(view, route.server, reply));
       }
@@ -97,15 +99,24 @@ export class Dispatch {
       if (thrown instanceof HeldElsewhere) moved = thrown;
       const error = route?.server.perUser ? this.connectLinks.explained(context, route.server, thrown) : thrown;
       outcome = outcomeOfError(error);
+      errorCode = codeOfError(error);
       // A model sees a result and can pass on the link, where an error may stop at its client.
       if (target.kind === 'tools' && error instanceof RpcError && error.code === RpcCode.NotConnected)
         return textResult(error.message, true);
       throw error;
     } finally {
       lease?.release();
-      const what = { kind: useOf(target).noun, server: route?.server, instanceId, name: nameIn(target, route) };
-      if (moved) moved.recordFailure = () => this.recorder.record(context, what, began, 'unavailable', params.text);
-      else this.recorder.record(context, what, began, outcome, params.text, response);
+      const what = {
+        kind: useOf(target).noun,
+        server: route?.server,
+        instanceId,
+        name: nameIn(target, route),
+        errorCode,
+      };
+      if (moved) {
+        const lost = { ...what, errorCode: RpcCode.ServerUnavailable };
+        moved.recordFailure = () => this.recorder.record(context, lost, began, 'unavailable', params.text);
+      } else this.recorder.record(context, what, began, outcome, params.text, response);
     }
   }
 

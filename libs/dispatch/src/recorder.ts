@@ -29,6 +29,11 @@ export function outcomeOfReply({ kind, value }: Reply): Outcome {
 export const outcomeOfError = (error: unknown): Outcome =>
   (error instanceof RpcError ? OUTCOMES.get(error.code) : undefined) ?? 'error';
 
+export const codeOfReply = ({ kind, value }: Reply): number | undefined =>
+  kind === 'error' && typeof value.code === 'number' ? value.code : undefined;
+
+export const codeOfError = (error: unknown): number => (error instanceof RpcError ? error.code : RpcCode.InternalError);
+
 /** The last step of every call. */
 @Injectable()
 export class Recorder {
@@ -44,13 +49,13 @@ export class Recorder {
   /** `began` is on the clock of `performance.now()`. */
   record(
     context: Context,
-    what: Pick<Call, 'kind' | 'server' | 'instanceId' | 'name'>,
+    what: Pick<Call, 'kind' | 'server' | 'instanceId' | 'name' | 'errorCode'>,
     began: number,
     outcome: Outcome,
     request?: JsonText,
     response?: JsonText,
   ) {
-    const { kind, server, instanceId, name } = what;
+    const { kind, server, instanceId, name, errorCode } = what;
     const { principal, endpoint, session } = context;
     const durationMs = performance.now() - began;
     // Rounded down, so that a call never begins before one that had ended by then.
@@ -59,6 +64,7 @@ export class Recorder {
       at,
       durationMs,
       outcome,
+      errorCode,
       principal,
       endpoint: endpoint.path,
       server,

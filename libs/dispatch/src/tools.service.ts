@@ -9,7 +9,7 @@ import { invalidParams, UnknownNameError } from './errors.ts';
 import { objectMember } from './meta/arguments.ts';
 import { textResult, type Handover, type MetaTool } from './meta/meta-tool.ts';
 import { unknownToolAdvice } from './meta/unknown-tool.ts';
-import { outcomeOfError, outcomeOfReply, Recorder } from './recorder.ts';
+import { codeOfError, outcomeOfError, outcomeOfReply, Recorder } from './recorder.ts';
 import { SmartTools } from './smart/smart-tools.ts';
 
 type AnswerListener = (metaTool: string, answer: Reply) => void;
@@ -77,7 +77,7 @@ export class ToolsService {
       if (typeof answer !== 'function') this.recorder.record(context, what, began, outcomeOfReply(answer));
       return answer;
     } catch (error) {
-      this.recorder.record(context, what, began, outcomeOfError(error));
+      this.recorder.record(context, { ...what, errorCode: codeOfError(error) }, began, outcomeOfError(error));
       throw error;
     }
   }

@@ -11,7 +11,7 @@ export class OAuthRecordEntity {
 
   /** Names the records that are removed together. */
   @Column('text', { nullable: true })
-  @Index('oauth_records_by_owner')
+  @Index('oauth_records_owner_idx')
   owner!: string | null;
 
   /** JSON, sealed with the secret key. */

@@ -29,7 +29,7 @@ export class ReplicaMessageEntity {
   @PrimaryGeneratedColumn({ type: 'bigint' })
   serial!: string;
 
-  @Index('replica_messages_by_recipient')
+  @Index('replica_messages_recipient_idx')
   @Column('text')
   recipient!: string;
 

@@ -40,6 +40,10 @@ async function withPayloads({ id, at, outcome }: Call, signal: AbortSignal): Pro
             <p class="hint">{{ causes[data.outcome] }}</p>
           }
         </dd>
+        @if (data.errorCode !== null) {
+          <dt>{{ t.errorCode }}</dt>
+          <dd class="mono">{{ data.errorCode }}</dd>
+        }
         <dt>{{ t.time }}</dt>
         <dd>{{ format.moment(data.at) }}</dd>
         <dt>{{ t.duration }}</dt>

@@ -4,7 +4,11 @@ import { z } from 'zod';
 import { CALL_KINDS, OUTCOMES } from '../call.entity.ts';
 import { logQuery, WHOLE_LOG } from '../log-query.ts';
 
-const payload = z.string().nullable().optional().describe('With `payloads=true`: its JSON text, cut at 64 kB.');
+const payload = z
+  .string()
+  .nullable()
+  .optional()
+  .describe('With `payloads=true`: its JSON text, cut at 64,000 characters.');
 
 export const callSchema = z
   .object({
@@ -12,6 +16,10 @@ export const callSchema = z
     at: timeSchema,
     durationMs: z.number(),
     outcome: z.enum(OUTCOMES),
+    errorCode: z
+      .int()
+      .nullable()
+      .describe("Of the JSON-RPC error that it ended in: its server's, or one of the hub's."),
     principalId: z.string().describe('The id of its key, or of the user who called through this API.'),
     principalName: z.string(),
     username: z.string().nullable(),
@@ -31,7 +39,7 @@ export const callPageSchema = pageSchema(callSchema, 'CallPage');
 const idOrName = queryText.optional().describe('Its id, or its name at the time of the call.');
 
 export const callsQuery = logQuery.extend({
-  user: queryText.optional().describe('A username.'),
+  user: queryText.optional().describe('An id or a username.'),
   key: idOrName,
   server: idOrName,
   tool: queryText.optional().describe("The server's own name for a tool or prompt, or a resource's URI."),
