@@ -45,8 +45,9 @@ export class Link {
   /** The server's side ended it, rather than the hub. */
   wasCutOff = false;
   private readonly transport: Transport;
-  private readonly stderrTail: OutputTail;
+  private readonly tail: OutputTail;
   private linesLogged = 0;
+  private hasGreeted = false;
   private resolveClosed!: (failure: Failure) => void;
   private closing: Promise<void> | undefined;
 
@@ -56,25 +57,26 @@ export class Link {
     greet: Greeting,
   ) {
     this.closed = new Promise((resolve) => (this.resolveClosed = resolve));
-    this.stderrTail = new OutputTail(owner.mask);
+    this.tail = new OutputTail(owner.mask);
     this.peer = new Peer({
       send: (text, requestId, headers) => this.transport.send(text, requestId, headers),
       onAbandon: (requestId) => this.transport.release?.(requestId),
       onRequest: (request) => this.answer(request),
       onNotification: (notification) => this.hear(notification),
-      onNoise: (text) => this.output(text),
+      onNoise: (text) => this.hearNoise(text),
     });
     this.transport = createTransport({
       maxMessageBytes: owner.options.maxMessageBytes,
       greet: async () => {
         const handshake = await greet(this);
+        this.hasGreeted = true;
         this.era = isModern(handshake.revision) ? 'modern' : 'legacy';
         return handshake;
       },
       receive: (text, origin) => this.peer.receive(text, origin),
       awaits: (requestId) => this.peer.awaits(requestId),
       fail: (requestId, error) => this.peer.fail(requestId, error),
-      stderr: (line) => this.stderrTail.keep(this.output(line)),
+      stderr: (line) => this.tail.keep(this.output(line)),
       warn: (line) => this.output(line),
       linesLogged: () => this.linesLogged,
       sessionLost: () => this.peer.withdrawQuestions('The server has lost the session in which it asked.'),
@@ -124,7 +126,7 @@ export class Link {
 
   /** Ends the link for a fault. */
   lose(failure: Failure): void {
-    void this.end(this.stderrTail.explain(failure), 'The connection to the server was lost before it answered.');
+    void this.end(this.tail.explain(failure), 'The connection to the server was lost before it answered.');
   }
 
   close(): Promise<void> {
@@ -158,6 +160,12 @@ export class Link {
     const { method, params } = notification;
     if (method === 'notifications/message') this.output(`Log message: ${params.text}`);
     else this.owner.onNotification(notification, this);
+  }
+
+  /** Many a program says on stdout why it will not start. Later noise may quote results, which a failure must not. */
+  private hearNoise(text: string): void {
+    const shown = this.output(text);
+    if (this.pid !== undefined && !this.hasGreeted) this.tail.keep(shown);
   }
 
   private slowStart(): Failure {

@@ -170,3 +170,14 @@ test('closing fails the calls in flight', async () => {
   await upstream.close();
   await failed;
 });
+
+test('what a process prints on stdout explains a failed start, and no later failure', async () => {
+  expect(await failureOf(script('console.log("Usage: serve FOLDER"); process.exitCode = 2'))).toMatch(
+    /exited with code 2.*Its last output:\nUsage: serve FOLDER$/s,
+  );
+  const { upstream, call, output } = await connect(fixture());
+  await call('reply', { result: '"a private result"' }).catch(() => undefined);
+  expect(output.join()).toContain('a private result');
+  await call('crash').catch(() => undefined);
+  expect((await upstream.closed).output).toBe('fixture: crashing');
+});
