@@ -157,3 +157,15 @@ test.each([
   peer.receive(text);
   expect([noise, peer.inFlight]).toEqual([[text], 1]);
 });
+
+test.each([
+  ['an error with no id', () => '{"jsonrpc":"2.0","id":null,"error":{"code":1}}', '{"code":1}'],
+  ['a reply with no "jsonrpc"', (id) => `{"id":${id},"result":{}}`, RpcCode.InternalError],
+])("%s ends a call on the call's own stream, and is noise on a shared one", async (_, textFor, outcome) => {
+  const { peer, call, noise } = converse();
+  const { id, outcome: ended } = call();
+  peer.receive(textFor(id));
+  expect([peer.awaits(id), noise]).toEqual([true, [textFor(id)]]);
+  peer.receive(textFor(id), id);
+  expect(await ended).toBe(outcome);
+});

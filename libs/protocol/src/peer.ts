@@ -155,8 +155,9 @@ export class Peer {
     switch (message.kind) {
       case 'result':
       case 'error':
-        this.settle(message);
-        // An error that names no request may be the only clue to why one is never answered.
+        // An error with no id is a request's if it comes on that request's own stream.
+        this.settle(message.kind === 'error' && message.id === 'null' ? (origin ?? NaN) : idOf(message.id), message);
+        // Elsewhere it may be the only clue to why one is never answered.
         return message.id !== 'null';
       case 'request': {
         const answer = this.handlers.onRequest(message);
@@ -168,7 +169,7 @@ export class Peer {
         this.route(message, origin);
         return true;
       case 'invalid':
-        if (message.claimsToAnswer) {
+        if (message.claimsToAnswer ?? idOf(message.id) === origin) {
           const cause = `The server's reply is not valid JSON-RPC: ${message.error.message}`;
           this.fail(idOf(message.id), new RpcError(RpcCode.InternalError, cause));
         }
@@ -176,8 +177,7 @@ export class Peer {
     }
   }
 
-  private settle(response: Response): void {
-    const id = idOf(response.id);
+  private settle(id: number, response: Response): void {
     const pending = this.take(id);
     if (!pending) {
       this.attribution.noteLateReply(id);
