@@ -169,3 +169,24 @@ test.each([
   peer.receive(textFor(id), id);
   expect(await ended).toBe(outcome);
 });
+
+test.each([
+  [undefined, 25],
+  [48, 48],
+])('with a total limit of %s hours, endless progress keeps a call open for %s', async (totalHours, hours) => {
+  const HOUR_MS = 3_600_000;
+  const { peer, call } = converse();
+  const { id, outcome } = call({
+    timeoutMs: 1.5 * HOUR_MS,
+    maxTotalMs: totalHours && totalHours * HOUR_MS,
+    resetTimeoutOnProgress: true,
+    progress: { token: '1', meta: '{}' },
+  });
+  let passed = 0;
+  for (; peer.awaits(id) && passed < 100; passed++) {
+    peer.receive(progressOf(id, passed));
+    jest.advanceTimersByTime(HOUR_MS);
+  }
+  expect(passed).toBe(hours);
+  expect(await outcome).toBe(RpcCode.TimedOut);
+});

@@ -12,7 +12,7 @@ import {
   type Request,
   type Response,
 } from './messages.ts';
-import { restartTimer, timeoutMessage, type CallHeaders, type Pending, type RequestOptions } from './pending.ts';
+import { extendForProgress, timeoutMessage, type CallHeaders, type Pending, type RequestOptions } from './pending.ts';
 import { RpcCode, RpcError } from './rpc-error.ts';
 import { ServerQuestions } from './server-questions.ts';
 
@@ -80,6 +80,7 @@ export class Peer {
         timer,
         onTimeout,
         totalTimer,
+        progressSince: undefined,
         questions: 0,
         resolve,
         reject,
@@ -212,7 +213,7 @@ export class Peer {
     const pending = this.pending.get(Number(token));
     if (!pending?.options.progress) return;
     const { caller, progress, resetTimeoutOnProgress } = pending.options;
-    if (resetTimeoutOnProgress) restartTimer(pending);
+    if (resetTimeoutOnProgress) extendForProgress(pending);
     caller?.notify(method, withMembers(params.text, { progressToken: progress.token }));
   }
 

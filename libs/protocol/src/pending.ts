@@ -2,6 +2,9 @@ import type { Caller } from './caller.ts';
 import type { JsonObject, JsonText } from './json-text.ts';
 import type { Reply } from './messages.ts';
 
+/** For a request with no `maxTotalMs`. */
+const MAX_PROGRESS_MS = 86_400_000;
+
 export interface RequestOptions {
   /** It does not run while a question of this call is with the client, and starts anew after the answer. */
   timeoutMs: number;
@@ -35,6 +38,8 @@ export interface Pending {
   timer: NodeJS.Timeout;
   readonly onTimeout: () => void;
   readonly totalTimer: NodeJS.Timeout | undefined;
+  /** When its first progress came, on the clock of `performance.now()`. */
+  progressSince: number | undefined;
   /** How many open questions may be this call's. */
   questions: number;
   readonly resolve: (reply: Reply) => void;
@@ -45,6 +50,13 @@ export interface Pending {
 export function restartTimer(pending: Pending): void {
   clearTimeout(pending.timer);
   pending.timer = setTimeout(pending.onTimeout, pending.options.timeoutMs);
+}
+
+/** The spec's "Timeouts" wants a bound whatever the progress, and a client that has vanished cancels nothing. */
+export function extendForProgress(pending: Pending): void {
+  const now = performance.now();
+  pending.progressSince ??= now;
+  if (pending.totalTimer || now - pending.progressSince < MAX_PROGRESS_MS) restartTimer(pending);
 }
 
 export function timeoutMessage(method: string, options: RequestOptions, limit: 'timeout' | 'total'): string {
