@@ -87,7 +87,9 @@ export class ListReader {
     if (this.state === 'stale' || this.failures > 0) return void this.read();
     this.state = 'idle';
     if (ttlMs === undefined || this.handlers.isAnnounced) return;
-    this.pause = setTimeout(() => this.refresh(), Math.min(Math.max(ttlMs, MIN_TTL_MS), MAX_TTL_MS));
+    // The spec's "Caching" demands jitter, so that replicas do not all ask at once.
+    const waitMs = Math.min(Math.max(ttlMs, MIN_TTL_MS), MAX_TTL_MS) * (0.75 + Math.random() / 4);
+    this.pause = setTimeout(() => this.refresh(), waitMs);
   }
 
   private isStopped(): boolean {

@@ -24,6 +24,7 @@ export interface WholeList {
 export async function listAll(upstream: Upstream, method: string, key: string, timeoutMs: number): Promise<WholeList> {
   const deadline = performance.now() + timeoutMs;
   const describeTimeout = (): string => `The server did not finish ${method} within ${timeoutMs} ms.`;
+  const isModern = upstream.eraFor() === 'modern';
   const items = new Set<JsonText>();
   const asked = new Set<JsonText>();
   let ttlMs: number | undefined;
@@ -55,11 +56,11 @@ export async function listAll(upstream: Upstream, method: string, key: string, t
         .filter((problem) => typeof problem === 'string')
         .map(upstream.mask);
     }
-    if (upstream.eraFor() === 'modern') {
+    if (isModern) {
       // A missing or negative one counts as 0 (the spec's "Caching").
       ttlMs = Math.min(
         ttlMs ?? Number.MAX_SAFE_INTEGER,
-        typeof value.ttlMs === 'number' ? Math.max(value.ttlMs, 0) : 0,
+        typeof value.ttlMs === 'number' ? Math.max(Math.floor(value.ttlMs), 0) : 0,
       );
     }
     // Servers written in Go give null for an empty list.
@@ -70,7 +71,8 @@ export async function listAll(upstream: Upstream, method: string, key: string, t
       for (const item of elementsOf(members.get(key) ?? '[]')) items.add(item);
     }
 
-    if (value.nextCursor == null || value.nextCursor === '') return finish();
+    // Many legacy servers end with an empty cursor, which the modern era's "Pagination" says to follow.
+    if (value.nextCursor == null || (value.nextCursor === '' && !isModern)) return finish();
     params = objectOf([['cursor', members.get('nextCursor')]]);
     length += text.length;
     if (asked.has(params)) return finish(`The server repeated a cursor of ${method}, so the list may be incomplete.`);

@@ -152,3 +152,25 @@ test("a list lives as long as its shortest page, and has the first page's _meta"
   });
   expect(await listAll(upstream, 'tools/list', 'tools', 30_000)).toMatchObject({ ttlMs: 300, meta: '{"page":0}' });
 });
+
+test('an empty cursor is followed, and a time to live is a whole number', async () => {
+  const { upstream } = await start(({ message: { id, params } }, response) =>
+    response.end(
+      replyTo(id, { ttlMs: 1500.5, ...(params.cursor === '' ? { tools: [2] } : { tools: [1], nextCursor: '' }) }),
+    ),
+  );
+  expect(await listAll(upstream, 'tools/list', 'tools', 30_000)).toMatchObject({
+    items: ['1', '2'],
+    warnings: [],
+    ttlMs: 1500,
+  });
+});
+
+test('a call that is refused for its headers has the tools read again', async () => {
+  const error = { code: RpcCode.HeaderMismatch, message: 'Mcp-Param-Region is missing' };
+  const { call, notifications } = await start(({ message: { id } }, response) =>
+    response.writeHead(400).end(JSON.stringify({ jsonrpc: '2.0', id, error })),
+  );
+  expect((await call('query')).value).toEqual(error);
+  expect(notifications).toEqual(['notifications/tools/list_changed']);
+});

@@ -1,4 +1,11 @@
-import { responseText, RpcCode, type CallHeaders, type JsonText, type RequestOptions } from '@toolway/protocol';
+import {
+  notificationText,
+  responseText,
+  RpcCode,
+  type CallHeaders,
+  type JsonText,
+  type RequestOptions,
+} from '@toolway/protocol';
 import { mirroredHeaders } from './call-headers.ts';
 import { statusError } from './http-failures.ts';
 import { errorReplyIn, POST_HEADERS } from './http-session.ts';
@@ -11,6 +18,7 @@ import type { Handshake } from './upstream.ts';
 const REFUSAL_STATUSES = [400, 404, 405];
 const MODERN_REFUSALS: unknown[] = [RpcCode.HeaderMismatch, RpcCode.MissingCapability, RpcCode.InvalidParams];
 const BUSY_STATUSES = [429, 503];
+const TOOLS_CHANGED = notificationText('notifications/tools/list_changed');
 
 /** Streamable HTTP of the modern era: each request stands alone, and the hub sends nothing else. */
 export class ModernHttpTransport implements Transport {
@@ -57,6 +65,9 @@ export class ModernHttpTransport implements Transport {
     const reply = errorReplyIn(refusal);
     const isRefusal = REFUSAL_STATUSES.includes(response.statusCode);
     if (isRefusal && !MODERN_REFUSALS.includes(reply?.value.code)) host.doubtEra();
+    // The tool's schema may now mark other arguments, and the spec's remedy is to list the tools again.
+    if (reply?.value.code === RpcCode.HeaderMismatch && headers['mcp-method'] === 'tools/call')
+      host.receive(TOOLS_CHANGED);
     // Its error would pass for a refusal of the era.
     const isTooBusy = isDiscovery(headers) && BUSY_STATUSES.includes(response.statusCode);
     // A server that turns a request away by its headers may not have read its id.
