@@ -97,6 +97,12 @@ test('error codes that the modern era lacks are translated', async () => {
   const failing = (error, capabilities) =>
     ask('tools/call', { name: 'a-reply', arguments: { error } }, { capabilities });
   expect((await failing({ code: -32002, message: 'Gone' })).json.error).toEqual({ code: -32602, message: 'Gone' });
+  const reserved = await failing({ code: -32022, message: 'Quota used up', data: 1 });
+  expect([reserved.status, reserved.json.error]).toEqual([
+    200,
+    { code: -32603, message: "Quota used up (the server's code: -32022)", data: 1 },
+  ]);
+  expect((await failing({ code: -32019, message: 'Own' })).json.error).toEqual({ code: -32019, message: 'Own' });
   const page = { mode: 'url', url: 'https://example.com/sign-in', message: 'Sign in' };
   const needsPage = { code: -32042, message: 'Sign in', data: { elicitations: [{ ...page, elicitationId: 'e' }] } };
   const { inputRequests } = (await failing(needsPage, CAN_BE_ASKED)).json.result;

@@ -38,10 +38,23 @@ export function legacyReply(method: string, reply: Reply): Reply {
   return { kind, value, text: withMembers(text, { ...changes, structuredContent }) };
 }
 
+/** The modern era keeps these codes for meanings of its own, where JSON-RPC left them to a legacy server. */
+function takesReservedCode({ value: { code, data } }: Reply): boolean {
+  if (code === RpcCode.MissingCapability && isJsonObject(data) && isJsonObject(data.requiredCapabilities)) return false;
+  return typeof code === 'number' && code >= -32099 && code <= -32020;
+}
+
+function withOwnCodeInMessage({ value, text }: Reply): Reply {
+  const message = `${String(value.message)} (the server's code: ${String(value.code)})`;
+  const worded = withMembers(text, { message: toJsonText(message) });
+  return recoded({ kind: 'error', value: { ...value, message }, text: worded }, RpcCode.InternalError);
+}
+
 export function modernReply({ capabilities }: Caller, reply: Reply): Reply {
   if (reply.kind === 'result') return reply;
   if (reply.value.code === RpcCode.ResourceNotFound) return recoded(reply, RpcCode.InvalidParams);
-  if (reply.value.code !== RpcCode.UrlElicitationRequired) return reply;
+  if (reply.value.code !== RpcCode.UrlElicitationRequired)
+    return takesReservedCode(reply) ? withOwnCodeInMessage(reply) : reply;
 
   // The server has done nothing, and wants the call again once the user has been to its pages.
   const elicitations = urlElicitations.safeParse(reply.value.data).data?.elicitations;
