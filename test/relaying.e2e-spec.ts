@@ -1,4 +1,5 @@
 import { bearer, call, fixture, namesOf, offering, startHub, stopHubs } from './support/hub.ts';
+import { scriptedServer } from './support/scripted-server.ts';
 import { cleanUp, FIXTURE, serve, until } from './support/upstreams.ts';
 import { post, STATELESS, toolCall } from './support/wire.ts';
 
@@ -40,8 +41,20 @@ const raw = (body, path = '') =>
 const withName = (name, entry) => ({ ...entry, args: [...entry.args, '--name', name] });
 
 beforeAll(async () => {
+  const sloppy = await scriptedServer('legacy', {
+    initialize: () => ({
+      protocolVersion: '2025-11-25',
+      capabilities: { tools: {}, extensions: { 'com.example/flag': true, 'com.example/sound': {} } },
+      serverInfo: { name: 'sloppy', version: 1 },
+    }),
+    'tools/call': ({ _meta: { progressToken } }, send) => {
+      for (const progress of [1, 2, 3]) send({ method: 'notifications/progress', params: { progressToken, progress } });
+      return { content: [] };
+    },
+  });
   config = {
     mcpServers: {
+      sloppy: sloppy.entry,
       stdio: fixture(),
       http: { type: 'streamable-http', url: (await serve(FIXTURE, '--http')).url },
       sse: { type: 'sse', url: (await serve(FIXTURE, '--sse')).url },
@@ -136,6 +149,18 @@ test.each(['{}', '{"code":"E_DISK","message":"Disk full"}', '{"code":1}'])(
     await expect(calling).rejects.toMatchObject({ code: -32603, message: expect.stringContaining(error) });
   },
 );
+
+test("a server's malformed greeting keeps no client out, of its own endpoint or of a shared one", async () => {
+  expect((await hub.connect()).getServerCapabilities().extensions).toEqual({ 'com.example/sound': {} });
+  expect(await namesOf(await hub.connect('/mcp/sloppy'))).toEqual(['run']);
+});
+
+test('progress reaches the client ahead of its result, though the server sends all at once', async () => {
+  const request = toolCall('sloppy-run');
+  request.params._meta = { progressToken: 'p' };
+  const { messages } = await raw(request);
+  expect(messages.map(({ params }) => params?.progress ?? 'result')).toEqual([1, 2, 3, 'result']);
+});
 
 test('a repeated key forwards the name that was authorised', async () => {
   const params = '{"name":"stdio-crash","name":"stdio-received"}';

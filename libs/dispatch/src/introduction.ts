@@ -1,3 +1,4 @@
+import { ImplementationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { VERSION } from '@toolway/environment';
 import { isJsonObject, membersOf, Meta, withMembers, type JsonObject, type Reply } from '@toolway/protocol';
 import type { Server } from '@toolway/servers';
@@ -20,7 +21,10 @@ const MERGED = { tools: {}, prompts: {}, resources: { subscribe: true }, complet
 
 export function serverInfoOf(view: View): JsonObject {
   const own = view.directServer && view.offerOf(view.directServer)?.serverInfo;
-  return own?.name ? { version: '', ...own } : HUB;
+  if (!own?.name) return HUB;
+  // The SDKs refuse the whole greeting over one field, such as a version that is a number.
+  const whole = { version: '', ...own };
+  return ImplementationSchema.safeParse(whole).success ? whole : HUB;
 }
 
 /** A modern server introduces itself anew in each result, in words that no review has seen. */
@@ -44,7 +48,7 @@ export function capabilitiesOf(view: View): JsonObject {
   const extensions = view.servers
     .map((server) => view.offerOf(server)?.capabilities.extensions)
     .flatMap((declared) => (isJsonObject(declared) ? Object.entries(declared) : []))
-    .filter(([name]) => name !== TASKS);
+    .filter(([name, settings]) => name !== TASKS && isJsonObject(settings));
   return { ...capabilities, extensions: extensions.length > 0 ? Object.fromEntries(extensions) : undefined };
 }
 
