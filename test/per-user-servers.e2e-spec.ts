@@ -12,7 +12,8 @@ import { causesAudited } from './support/identity/audit.ts';
 import { callbackFrom, connectUser } from './support/identity/flows.ts';
 import { startProtectedServer } from './support/identity/protected-server.ts';
 import { startProvider } from './support/identity/provider.ts';
-import { until } from './support/upstreams.ts';
+import { scriptedServer } from './support/scripted-server.ts';
+import { cleanUp, until } from './support/upstreams.ts';
 
 const USERS = ['one', 'two'];
 const TOKEN = { env: [{ name: 'SERVICE_TOKEN', description: 'From your profile' }] };
@@ -56,6 +57,7 @@ beforeAll(async () => {
 afterEach(() => hub.admin.send('DELETE', 'servers/notes?force=true'));
 afterAll(async () => {
   await stopHubs();
+  await cleanUp();
   await Promise.all([provider.close(), server.close(), embeddings.close()]);
 });
 
@@ -264,6 +266,35 @@ describe('with a header', () => {
     expect(await call(await one.connect(), 'notes-whoami')).toContain(link());
     await other.close();
     expect(other.seen).toEqual([]);
+  });
+});
+
+describe('a subscription', () => {
+  const KEY = { headers: [{ name: 'X-Api-Key' }] };
+  let files;
+  beforeEach(async () => {
+    files = await scriptedServer('legacy', {
+      'resources/subscribe': ({ uri }) =>
+        uri === 'file:///locked' ? Promise.reject({ code: 1, message: 'Locked' }) : {},
+    });
+    await hub.admin.post('servers', { name: 'notes', connection: files.entry, perUser: KEY });
+  });
+
+  it("is answered by the user's own copy, or with the link", async () => {
+    const client = await one.connect('/mcp/notes');
+    await expect(client.subscribeResource({ uri: 'file:///a' })).rejects.toMatchObject({ data: { url: link() } });
+    await giveKey(one, 'key-1');
+    await expect(client.subscribeResource({ uri: 'file:///locked' })).rejects.toThrow('Locked');
+    expect(await client.subscribeResource({ uri: 'file:///a' })).toEqual({});
+  });
+
+  it("ends at a user's copy while another user keeps theirs", async () => {
+    await giveKey(one, 'key-1');
+    await giveKey(two, 'key-2');
+    const clients = [await one.connect('/mcp/notes'), await two.connect('/mcp/notes')];
+    for (const client of clients) await client.subscribeResource({ uri: 'file:///a' });
+    await clients[0].unsubscribeResource({ uri: 'file:///a' });
+    await until(() => files.received('resources/unsubscribe').length === 1);
   });
 });
 

@@ -14,9 +14,12 @@ import {
 } from '@toolway/protocol';
 import { Supervisor, type Connected } from '@toolway/supervision';
 import { ViewsService, type View } from '@toolway/view';
+import { ConnectLinks } from '../connect-links.ts';
 import type { Context } from '../context.ts';
-import { demandOf } from '../placement.ts';
+import { timeoutOf } from '../errors.ts';
+import { demandOf, noInstance } from '../placement.ts';
 import { Router } from '../router.ts';
+import type { Route } from '../target.ts';
 import { MAX_URI_LENGTH } from './links.ts';
 
 export const MAX_SUBSCRIPTIONS = 1000;
@@ -44,6 +47,10 @@ interface Topic {
   isToBeAsked: boolean;
 }
 
+/** A client's own copy of a server hears only of that client's subscriptions. */
+const isWantedAt = ({ subscribers }: Topic, { client }: Connected): boolean =>
+  client === undefined ? subscribers.size > 0 : [...subscribers.values()].some((one) => one.client === client);
+
 /** Counts subscribers by server and URI, and subscribes at each instance as it comes up. */
 @Injectable()
 export class Subscriptions {
@@ -55,11 +62,12 @@ export class Subscriptions {
     private readonly views: ViewsService,
     private readonly router: Router,
     private readonly supervisor: Supervisor,
+    private readonly connectLinks: ConnectLinks,
     private readonly logger: Logger,
   ) {
     supervisor.events.on('notification', (...heard) => this.relay(...heard));
     supervisor.events.on('connected', (serverId, connected) => {
-      for (const topic of this.topics.get(serverId)?.values() ?? []) this.subscribe(topic, connected);
+      for (const topic of this.topics.get(serverId)?.values() ?? []) void this.subscribe(topic, connected);
     });
   }
 
@@ -84,10 +92,16 @@ export class Subscriptions {
         throw new RpcError(RpcCode.MethodNotFound, `The server "${route.server.name}" offers no subscriptions.`);
       }
       const demand = demandOf(context, target, view, route);
-      const { accepted } = this.join(subscriber, demand.client, uri, route.server.id, route.key);
-      // Such a server has no copy that everyone's subscriptions keep awake.
-      if (route.server.perUser) this.supervisor.wake(route.server.id, demand);
-      const reply = await accepted;
+      // Such a server has no instance that speaks for all, so only the user's own copy can answer.
+      const copy = route.server.perUser && this.supervisor.wake(route.server.id, demand);
+      if (copy === 'coming') {
+        await this.router.awaitServer(context, route.server, timeoutOf(view, route.server), began);
+        continue;
+      }
+      if (copy === 'unconnected') throw this.connectLinks.refusal(context, route.server);
+      if (copy === 'full' || copy === 'unmatched' || copy === 'ambiguous')
+        throw noInstance(context, target, view, route, copy);
+      const reply = await this.join(subscriber, demand.client, uri, route);
       if (reply.kind === 'error') this.remove(subscriber, uri);
       return reply.kind === 'error' ? reply : resultOf({});
     }
@@ -106,22 +120,27 @@ export class Subscriptions {
     own.delete(uri);
     if (own.size === 0) this.held.delete(subscriber);
     this.weight -= weightOf(uri);
-    const publicUris = topic.subscribers.get(subscriber)?.publicUris;
+    const { publicUris, client } = topic.subscribers.get(subscriber) ?? {};
     publicUris?.delete(uri);
     if (publicUris?.size === 0) topic.subscribers.delete(subscriber);
+    for (const connected of this.supervisor.connectionsOf(topic.serverId)) {
+      if ((connected.client ?? client) === client && !isWantedAt(topic, connected))
+        connected.upstream.unsubscribe(topic.uri);
+    }
     if (topic.subscribers.size > 0) return;
     const siblings = this.topics.get(topic.serverId);
     siblings?.delete(topic.uri);
     if (siblings?.size === 0) this.topics.delete(topic.serverId);
     this.supervisor.setHeld(topic.serverId, topic, false);
-    for (const { upstream } of this.supervisor.connectionsOf(topic.serverId)) upstream.unsubscribe(topic.uri);
   }
 
   removeAll(subscriber: Subscriber): void {
     for (const uri of this.urisOf(subscriber)) this.remove(subscriber, uri);
   }
 
-  private join(subscriber: Subscriber, client: string, publicUri: string, serverId: string, uri: string): Topic {
+  /** Resolves with the reply of the client's own copy of the server, or else of the instance that speaks for it. */
+  private join(subscriber: Subscriber, client: string, publicUri: string, { server, key: uri }: Route): Promise<Reply> {
+    const serverId = server.id;
     const before = this.held.get(subscriber)?.get(publicUri);
     if (before && (before.serverId !== serverId || before.uri !== uri)) this.remove(subscriber, publicUri);
     const own = this.held.get(subscriber) ?? new Map<string, Topic>();
@@ -139,13 +158,15 @@ export class Subscriptions {
     topic.subscribers.set(subscriber, { publicUris: publicUris.add(publicUri), client });
     const { isToBeAsked } = topic;
     topic.isToBeAsked = false;
+    let ownReply: Promise<Reply> | undefined;
     for (const connected of this.supervisor.connectionsOf(serverId)) {
-      if (isToBeAsked || connected.client === client) this.subscribe(topic, connected);
+      if (connected.client === client) ownReply = this.subscribe(topic, connected);
+      else if (isToBeAsked) void this.subscribe(topic, connected);
     }
     this.supervisor.setHeld(serverId, topic, true);
     this.topics.set(serverId, siblings.set(uri, topic));
     this.held.set(subscriber, own.set(publicUri, topic));
-    return topic;
+    return ownReply ?? topic.accepted;
   }
 
   private takeRoom(heldByClient: number, publicUri: string): void {
@@ -158,13 +179,14 @@ export class Subscriptions {
     this.weight += weightOf(publicUri);
   }
 
-  /** A client's own copy of a server hears only of that client's subscriptions. */
-  private subscribe(topic: Topic, { upstream, client }: Connected): void {
-    if (client !== undefined && ![...topic.subscribers.values()].some((one) => one.client === client)) return;
+  private subscribe(topic: Topic, connected: Connected): Promise<Reply> | undefined {
+    if (!isWantedAt(topic, connected)) return undefined;
+    const { upstream } = connected;
     const accepted = upstream.subscribe(topic.uri).catch((error: unknown) => this.failure(error));
-    if (upstream !== this.supervisor.lead(topic.serverId)) return;
+    if (upstream !== this.supervisor.lead(topic.serverId)) return accepted;
     topic.accepted = accepted;
     void accepted.then(({ kind }) => (topic.isToBeAsked = kind === 'error'));
+    return accepted;
   }
 
   private failure(error: unknown): Reply {
