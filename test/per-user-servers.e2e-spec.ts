@@ -13,6 +13,7 @@ import { callbackFrom, connectUser } from './support/identity/flows.ts';
 import { startProtectedServer } from './support/identity/protected-server.ts';
 import { startProvider } from './support/identity/provider.ts';
 import { scriptedServer } from './support/scripted-server.ts';
+import { watch } from './support/supervision.ts';
 import { cleanUp, until } from './support/upstreams.ts';
 
 const USERS = ['one', 'two'];
@@ -360,6 +361,22 @@ describe('with a process', () => {
     cancel.abort();
     await until(() => call(second, 'notes-pid').catch(() => false));
     expect(await isAlive(pid)).toBe(false);
+  });
+
+  it.each([
+    ['least-busy', [1, 1]],
+    ['tag-match-unique', [2, 0]],
+  ])('with %s, the copies that read the lists are spread as %j', async (instanceSelectionStrategy, copies) => {
+    await addProcess({ instanceSelectionStrategy, instances: [{ id: 'a' }, { id: 'b' }] });
+    for (const user of [one, two]) {
+      await giveToken(user, 'token');
+      expect(await namesOf(await user.connect())).toContain('notes-echo');
+    }
+    expect(
+      watch(hub, 'notes')
+        .reports()
+        .map(({ isolatedCopies }) => isolatedCopies),
+    ).toEqual(copies);
   });
 
   it("a resource's updates reach only the user whose process has it", async () => {

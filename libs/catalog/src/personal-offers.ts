@@ -90,14 +90,14 @@ export class PersonalOffers {
   }
 
   private wake(server: Server, userId: string) {
-    // Any one instance will do, also where calls must choose by tags.
-    const first = this.supervisor.poolOf(server.id)?.instances.find(({ isAsleep }) => isAsleep)?.plan.id;
-    return this.supervisor.wake(server.id, {
-      accepts: ({ id }) => id === first,
-      client: userId,
-      userId,
-      hasSession: false,
-    });
+    const demand = { accepts: undefined, client: userId, userId, hasSession: false };
+    const outcome = this.supervisor.wake(server.id, demand);
+    if (outcome !== 'ambiguous') return outcome;
+    // Calls must choose by tags, but any one instance can give the lists.
+    const any =
+      this.supervisor.copyOfUser(server.id, userId) ??
+      this.supervisor.poolOf(server.id)?.instances.find(({ isAsleep }) => isAsleep);
+    return this.supervisor.wake(server.id, { ...demand, accepts: ({ id }) => id === any?.plan.id });
   }
 
   /** Forgets the offers that are out of date, and reads those of new credentials, so that their clients are told. */
