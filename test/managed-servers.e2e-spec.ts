@@ -1,3 +1,4 @@
+import { apiAt } from './support/api.ts';
 import { call, startHub, stopHubs } from './support/hub.ts';
 import { freePort } from './support/loopback.ts';
 import { pidOf, program as script, QUICK_PROBES, recorded, watch } from './support/supervision.ts';
@@ -107,6 +108,25 @@ test('another program at its address is not taken for the server, and gets no cr
   const entry = { url: other.url, headers: { authorization: 'Bearer secret' }, managedProcess: program };
   expect((await failureOf(entry)).code).toBe('port_in_use');
   expect([pids(), other.requests.filter(({ headers }) => headers.authorization)]).toEqual([[], []]);
+});
+
+test('a test of a running server uses its process, and one of a changed definition says who has the port', async () => {
+  const { program, url, pids } = await managed();
+  await (await define({ url, managedProcess: { ...program, env: { TOKEN: 'a-secret', A: '1' } } })).becomes('ready');
+  const { token } = await apiAt(hub.url).post('auth/login', { username: 'admin', password: hub.credentials.password });
+  const admin = apiAt(hub.url, token);
+  const { connection } = await admin.get('servers/s');
+  const tested = await admin.post('servers/test?server=s', { connection });
+  expect(tested).toMatchObject({
+    ok: true,
+    tools: expect.arrayContaining([expect.objectContaining({ name: 'echo' })]),
+  });
+  connection.managedProcess.args.push('--json');
+  expect((await admin.post('servers/test?server=s', { connection })).failure).toMatchObject({
+    code: 'port_in_use',
+    reason: "The server's own process has its port.",
+  });
+  expect([await pidOf(client, 's')]).toEqual(pids());
 });
 
 test('each instance has its own process and port', async () => {
