@@ -102,14 +102,17 @@ export class Connector {
           memory,
         );
     if (!openapi) throw new Failure('missing_value', '"openapi" is missing.', 'Give the description.');
+    const service = { ...connection, headers: { ...connection.headers, ...headersOf(openapi.security) } };
     return reachLocal((host) => {
-      const headers = { ...connection.headers, ...headersOf(openapi.security) };
       // A request that fails says nothing of the others, and starting anew would read the whole description again.
       const remoteAt = (url: string): Remote =>
-        new Remote({ ...host, lose: () => undefined }, this.http, { ...connection, url, headers }, hub, authorizer);
-      const hideOwn = createHider(headers, [openapi.security?.value ?? '', ...Object.values(values?.headers ?? {})]);
+        new Remote({ ...host, lose: () => undefined }, this.http, { ...service, url }, hub, authorizer);
+      const hideOwn = createHider(service.headers, [
+        openapi.security?.value ?? '',
+        ...Object.values(values?.headers ?? {}),
+      ]);
       const hide = (text: string): string => hideOwn(authorizer?.hide(text) ?? text);
-      return new RestService(host, connection, openapi, { http: this.http, strangers, hide, remoteAt });
+      return new RestService(host, service, openapi, { http: this.http, strangers, hide, remoteAt });
     });
   }
 

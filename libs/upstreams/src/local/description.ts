@@ -1,5 +1,5 @@
 import { describeError, readResponse, VERSION, type OutboundHttp } from '@toolway/environment';
-import { headersOf, queryOf, readService, written, type Service } from '@toolway/openapi';
+import { queryOf, readService, written, type Service } from '@toolway/openapi';
 import { isWebAddress, type OpenApiOptions, type RemoteConnection } from '@toolway/servers';
 import { Failure } from '../failure.ts';
 import { statusError, unreachable } from '../http-failures.ts';
@@ -61,10 +61,7 @@ async function download(
       const search = [url.search.slice(1), written(queryOf(security))].filter(Boolean).join('&');
       response = await means
         .remoteAt(url.href)
-        .fetch(Object.assign(new URL(url), { search }), {
-          ...request,
-          headers: { ...request.headers, ...headersOf(security) },
-        })
+        .fetch(Object.assign(new URL(url), { search }), request)
         .catch((error: unknown) => {
           throw error instanceof TransportError && error.detail.code === 'unauthorized'
             ? unfetched(error.detail)
@@ -95,7 +92,7 @@ export async function describe(
       given === undefined
         ? { text: typeof schema === 'string' ? schema : JSON.stringify(schema), url: undefined }
         : await download(new URL(given), connection, options, means, signal);
-    const sent = [...Object.keys({ ...connection.headers, ...headersOf(security) }), ...connection.passthroughHeaders];
+    const sent = [...Object.keys(connection.headers), ...connection.passthroughHeaders];
     const service = await readService(
       { text, url, externalRefs, fixedHeaders: sent.map((name) => name.toLowerCase()) },
       async (address) => (await download(new URL(address), connection, options, means, signal)).text,

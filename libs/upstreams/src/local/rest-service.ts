@@ -1,14 +1,6 @@
 import { MIMEType } from 'node:util';
 import { readResponse } from '@toolway/environment';
-import {
-  ArgumentError,
-  headersOf,
-  requestOf,
-  toolResultOf,
-  type Label,
-  type Operation,
-  type Site,
-} from '@toolway/openapi';
+import { ArgumentError, requestOf, toolResultOf, type Label, type Operation, type Site } from '@toolway/openapi';
 import {
   errorOf,
   membersOf,
@@ -53,6 +45,7 @@ export class RestService implements LocalServer {
 
   constructor(
     private readonly host: TransportHost,
+    /** Its headers include the one that `options.security` asks for. */
     private readonly connection: RemoteConnection,
     private readonly options: OpenApiOptions,
     private readonly means: Means,
@@ -78,7 +71,7 @@ export class RestService implements LocalServer {
         .map((one) => `No operation fits "${one}".`),
       ...service.faults.filter(isChosen).map(({ method, path, cause }) => `${method} ${path} is left out: ${cause}.`),
     ];
-    const headers = Object.entries({ ...connection.headers, ...headersOf(options.security) });
+    const headers = Object.entries(connection.headers);
     const site = {
       base,
       security: options.security,
