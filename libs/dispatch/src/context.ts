@@ -25,6 +25,3 @@ export interface Context extends Caller {
   /** There are other replicas, and the request can be passed on to one. */
   readonly isMovable?: boolean;
 }
-
-/** Names the hubs that a request has passed through. */
-export const VIA_HEADER = 'x-toolway-via';

@@ -1,9 +1,9 @@
-export { VIA_HEADER, type Context, type Tally } from './context.ts';
+export type { Context, Tally } from './context.ts';
 export { DispatchModule } from './dispatch.module.ts';
 export { Dispatch } from './dispatch.ts';
 export { UnknownNameError } from './errors.ts';
 export { HeldElsewhere } from './holders.ts';
-export { capabilitiesOf } from './introduction.ts';
+export { capabilitiesOf, instructionsOf } from './introduction.ts';
 export { Limiter, LimitError } from './limits/limiter.ts';
 export { QuotaUseEntity } from './limits/quota-use.entity.ts';
 export { Quotas } from './limits/quotas.ts';
@@ -15,4 +15,3 @@ export { MAX_SUBSCRIPTIONS, Subscriptions, type Subscriber } from './resources/s
 export type { Target } from './target.ts';
 export { ListSizes, type ListSize } from './tokens/list-sizes.ts';
 export { ToolsService } from './tools.service.ts';
-export { instructionsOf } from './introduction.ts';

@@ -1,11 +1,18 @@
 import { ImplementationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { VERSION } from '@toolway/environment';
-import { isJsonObject, membersOf, Meta, withMembers, type JsonObject, type Reply } from '@toolway/protocol';
+import {
+  isJsonObject,
+  membersOf,
+  Meta,
+  TASKS_EXTENSION,
+  withMembers,
+  type JsonObject,
+  type Reply,
+} from '@toolway/protocol';
 import type { Server } from '@toolway/servers';
 import type { View } from '@toolway/view';
 
 const HUB = { name: 'toolway', title: 'Toolway', version: VERSION };
-const TASKS = 'io.modelcontextprotocol/tasks';
 const LISTS = ['tools', 'prompts', 'resources'];
 const MAX_MERGED_INSTRUCTIONS = 32_000;
 
@@ -48,7 +55,7 @@ export function capabilitiesOf(view: View): JsonObject {
   const extensions = view.servers
     .map((server) => view.offerOf(server)?.capabilities.extensions)
     .flatMap((declared) => (isJsonObject(declared) ? Object.entries(declared) : []))
-    .filter(([name, settings]) => name !== TASKS && isJsonObject(settings));
+    .filter(([name, settings]) => name !== TASKS_EXTENSION && isJsonObject(settings));
   return { ...capabilities, extensions: extensions.length > 0 ? Object.fromEntries(extensions) : undefined };
 }
 

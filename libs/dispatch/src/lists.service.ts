@@ -3,10 +3,11 @@ import { Injectable } from '@nestjs/common';
 import { HUBS_KEY, KINDS, type Kind, type Offer } from '@toolway/catalog';
 import { isJsonObject, isModern, toJsonText, withMembers, type JsonText, type Reply } from '@toolway/protocol';
 import { HubIdentity } from '@toolway/supervision';
+import { VIA_HEADER } from '@toolway/upstreams';
 import type { Entry, View } from '@toolway/view';
 import { LRUCache } from 'lru-cache';
 import { HubResources } from './browse/hub-resources.ts';
-import { VIA_HEADER, type Context } from './context.ts';
+import type { Context } from './context.ts';
 import { ToolsService } from './tools.service.ts';
 
 const MAX_CACHED_LENGTH = 32 * 2 ** 20;

@@ -28,3 +28,6 @@ export const Meta = {
   serverInfo: 'io.modelcontextprotocol/serverInfo',
   subscriptionId: 'io.modelcontextprotocol/subscriptionId',
 } as const;
+
+/** The hub carries no tasks, so it tells neither side of this one. */
+export const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';

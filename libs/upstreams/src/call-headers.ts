@@ -12,6 +12,7 @@ import {
 } from '@toolway/protocol';
 import type { Hub } from './upstream.ts';
 
+/** Names the hubs that a request has passed through. */
 export const VIA_HEADER = 'x-toolway-via';
 
 /** Headers of one hop, of the message's own framing, or of MCP; and cookies, which a browser meant for the hub. */

@@ -1,11 +1,10 @@
 import { VERSION } from '@toolway/environment';
-import { isJsonObject, toJsonText, type JsonObject, type JsonText } from '@toolway/protocol';
+import { isJsonObject, TASKS_EXTENSION, toJsonText, type JsonObject, type JsonText } from '@toolway/protocol';
 import type { Connection } from '@toolway/servers';
 
 export const CLIENT_INFO = { name: 'toolway', version: VERSION };
 
 const APPS = { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } };
-const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
 
 export interface Root {
   uri: string;

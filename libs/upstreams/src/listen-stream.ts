@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isJsonObject, RpcCode, RpcError, toJsonText, type JsonObject, type Reply } from '@toolway/protocol';
 import type { Link } from './link.ts';
+import { MAX_TIMER_MS } from './within.ts';
 
 const MIN_RETRY_MS = 100;
 const MAX_RETRY_MS = 30_000;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** The part of the filter that the server agreed to, or the reply with which it refused. */
 export type Acknowledgement = { agreed: JsonObject } | { refusal: Reply };

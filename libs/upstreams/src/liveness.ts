@@ -4,10 +4,10 @@ import { GreetingRefused, readDiscovery } from './handshake.ts';
 import type { Link } from './link.ts';
 import { causeOf, TransportError } from './transport.ts';
 import type { Health, ProbeTimes } from './upstream.ts';
-import { within } from './within.ts';
+import { MAX_TIMER_MS, within } from './within.ts';
 
 /** A probe is never cancelled, since a busy server would find one cancellation for each. */
-const NO_LIMIT = { timeoutMs: 2 ** 31 - 1 };
+const NO_LIMIT = { timeoutMs: MAX_TIMER_MS };
 const MISSES_UNTIL_HUNG = 3;
 
 export const isProbe = ({ timeoutMs }: RequestOptions): boolean => timeoutMs === NO_LIMIT.timeoutMs;

@@ -5,9 +5,9 @@ import { notMcpError } from './http-failures.ts';
 import { oversizeHandlers, tooLarge } from './oversized.ts';
 import type { RemoteResponse } from './remote.ts';
 import type { TransportHost } from './transport.ts';
+import { MAX_TIMER_MS } from './within.ts';
 
 export const MIN_RETRY_MS = 100;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 /** Resumptions in a row that may bring nothing, from a server that did not ask to be polled. */
 const MAX_EMPTY_RESUMPTIONS = 3;
 /** A stream that the server ends after its reply leaves a connection to reuse, so it is given a moment to. */

@@ -2,7 +2,7 @@ import { finished } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import { HubError, type Account } from '@toolway/access';
 import type { NamedKind } from '@toolway/catalog';
-import { Dispatch, ToolsService, VIA_HEADER, type Context, type Target } from '@toolway/dispatch';
+import { Dispatch, ToolsService, type Context, type Target } from '@toolway/dispatch';
 import { EventStream, Heartbeat, restRefusalOf } from '@toolway/mcp-transport';
 import {
   CancelSignal,
@@ -21,6 +21,7 @@ import {
   type Reply,
 } from '@toolway/protocol';
 import type { TracedRequest } from '@toolway/tracing';
+import { VIA_HEADER } from '@toolway/upstreams';
 import { ViewsService, type Endpoint } from '@toolway/view';
 import type { FastifyReply } from 'fastify';
 import { Edits } from '../editing/edits.ts';
