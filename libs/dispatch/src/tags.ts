@@ -4,6 +4,7 @@ import type { Context } from './context.ts';
 import { clipped, invalidParams } from './errors.ts';
 
 const TAGS_HEADER = 'x-mcp-tags';
+const NO_TAGS = [] as const;
 
 /** Those of a header such as `env=prod, region=eu`. Each part may be percent-encoded. */
 function tagsInHeader(header: string): [string, string][] {
@@ -18,8 +19,9 @@ function tagsInHeader(header: string): [string, string][] {
 }
 
 /** All the tags that a call asks for. Its instance must have every one, so none overrides another. */
-export function tagsAskedBy({ headers }: Context, own: Tags | undefined): [string, string][] {
+export function tagsAskedBy({ headers }: Context, own: Tags | undefined): readonly [string, string][] {
   const header = headers[TAGS_HEADER];
+  if (header === undefined && !own) return NO_TAGS;
   return [...(header === undefined ? [] : tagsInHeader(String(header))), ...Object.entries(own ?? {})];
 }
 

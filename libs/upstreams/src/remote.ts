@@ -24,12 +24,21 @@ export interface RemoteResponse extends OutboundResponse {
   type: string;
 }
 
-const MAX_REDIRECTS = 5;
+export const MAX_REDIRECTS = 5;
 const MAX_REFUSAL_BYTES = 65_536;
 const MAX_NOTICES = 1000;
 const NOTICE_TIMEOUT_MS = 30_000;
 
-export const headerOf = ({ headers }: OutboundResponse, name: string): string | undefined => [headers[name]].flat()[0];
+export function headerOf({ headers }: OutboundResponse, name: string): string | undefined {
+  const value = headers[name];
+  return Array.isArray(value) ? value[0] : value;
+}
+
+/** Where a response redirects to, if it does, and names a valid address. */
+export function redirectOf(response: OutboundResponse, from: URL): URL | undefined {
+  const location = response.statusCode >= 300 && response.statusCode < 400 ? headerOf(response, 'location') : undefined;
+  return location === undefined ? undefined : (URL.parse(location, from.href) ?? undefined);
+}
 
 export const readRefusal = async (response: OutboundResponse): Promise<string> =>
   new TextDecoder().decode(await readResponse(response, MAX_REFUSAL_BYTES));
@@ -97,12 +106,11 @@ export class Remote {
         if (this.passthrough.length === 0) this.host.lose(error.detail);
         throw error;
       }
-      const location = statusCode >= 300 && statusCode < 400 ? headerOf(response, 'location') : undefined;
-      const target = new URL(location ?? '', url);
+      const target = redirectOf(response, url);
       // Only 307 and 308 say that the request has not run and may be sent again as it is.
       const mayFollow =
-        target.origin === url.origin && (request.method === 'GET' || statusCode === 307 || statusCode === 308);
-      if (location === undefined || (!mayFollow && otherRedirects === 'returned')) {
+        target?.origin === url.origin && (request.method === 'GET' || statusCode === 307 || statusCode === 308);
+      if (!target || (!mayFollow && otherRedirects === 'returned')) {
         const type = headerOf(response, 'content-type')?.split(';')[0]?.trim().toLowerCase() ?? '';
         return { statusCode, headers, body, url, type, ok: statusCode >= 200 && statusCode < 300 };
       }

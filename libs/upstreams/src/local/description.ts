@@ -3,12 +3,11 @@ import { queryOf, readService, written, type Service } from '@toolway/openapi';
 import { isWebAddress, type OpenApiOptions, type RemoteConnection } from '@toolway/servers';
 import { Failure } from '../failure.ts';
 import { statusError, unreachable } from '../http-failures.ts';
-import { headerOf, type Remote } from '../remote.ts';
+import { MAX_REDIRECTS, redirectOf, type Remote } from '../remote.ts';
 import { TransportError } from '../transport.ts';
 import type { Strangers } from '../upstream.ts';
 
 const MAX_BYTES = 64 * 2 ** 20;
-const MAX_REDIRECTS = 5;
 const ACCEPT = 'application/json, application/yaml, */*;q=0.8';
 
 const CHECK_SECURITY = 'Check "openapi.security" and "headers". They are sent only to the origin of the service.';
@@ -72,9 +71,9 @@ async function download(
     if (!bytes) throw unusable('it is over 64 MiB');
     const { statusCode: status } = response;
     if (status < 300) return { text: textOf(bytes), url: url.href };
-    const location = status < 400 ? headerOf(response, 'location') : undefined;
-    if (location === undefined) throw unfetched(statusError(status, '').detail);
-    url = new URL(location, url);
+    const target = redirectOf(response, url);
+    if (!target) throw unfetched(statusError(status, '').detail);
+    url = target;
   }
   throw unusable(`its address redirects more than ${MAX_REDIRECTS} times`);
 }
