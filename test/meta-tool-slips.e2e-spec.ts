@@ -10,7 +10,10 @@ let hub;
 beforeAll(async () => {
   const mcpServers = {
     a: fixture(),
-    'my files': offering({ name: 'wipe', inputSchema: { type: 'object', properties } }),
+    'my files': offering(
+      { name: 'wipe', inputSchema: { type: 'object', properties } },
+      { name: 'label', inputSchema: { type: 'object', properties, additionalProperties: true } },
+    ),
   };
   const bearerKeys = [{ name: 'none', token: 'key-for-nothing', accessType: 'servers' }];
   hub = await startHub({ config: { mcpServers, bearerKeys } });
@@ -51,6 +54,16 @@ describe.each([
     expect(await run({ toolName: 'wipe', arguments: { path: '/' }, dryRun: true })).toMatch(/^Error: .*"dryRun"/);
   });
 
+  test('runs nothing for an argument that the server would drop, though it is plainly one of its own', async () => {
+    const wipe = (args) => run({ toolName: 'wipe', [home]: args });
+    expect(await wipe({ path: '/', dry_run: true })).toBe(
+      'Error: Nothing was run: the tool spells "dry_run" as "dryRun".',
+    );
+    expect(await wipe({ arguments: { dryRun: true } })).toMatch(/^Error: .*no argument "arguments"/);
+    expect(await wipe({ dryRun: true, dry_run: true, reason: 'asked' })).toBe('fixture:wipe');
+    expect(await run({ toolName: 'label', [home]: { dry_run: true } })).toBe('fixture:label');
+  });
+
   test('does not drop tags that stand outside requestOptions', async () => {
     expect(await run({ toolName: 'wipe', tags: { env: 'dev' } })).toMatch(/^Error: .*"requestOptions": \{"tags"/);
   });
@@ -70,6 +83,7 @@ describe.each([
   test('names the server that is unknown, or the one that has the tool', async () => {
     expect(await run({ serverName: 'b', toolName: 'echo' })).toBe('Error: Unknown server: "b". Servers: a, my files.');
     expect(await run({ serverName: 'a', toolName: 'wipe' })).toContain('my_files-wipe (serverName "my files")');
+    expect(await run({ toolName: 'a' })).toMatch(/"a" is a server\. For its tools, call \w+ with \{"serverName":"a"\}/);
   });
 
   test("does not send an agent searching for the hub's own tool, or where there is nothing to find", async () => {

@@ -104,28 +104,44 @@ test('progressiveDisclosure leaves schemas to describe_tool, and serverDescripti
   await hub.apply(config);
 });
 
-test('a long schema comes with the first result only', async () => {
-  const inputSchema = { type: 'object', description: 'x'.repeat(7000) };
-  await hub.apply({
-    ...config,
-    mcpServers: { ...config.mcpServers, long: offering({ name: 'a', inputSchema }, { name: 'b', inputSchema }, 'c') },
+test('a long schema comes in outline, and whole from describe_tool', async () => {
+  const withNote = (length) => ({
+    type: 'object',
+    properties: { note: { type: 'string', description: 'x'.repeat(length) } },
+    required: ['note'],
   });
+  const long = offering(
+    { name: 'huge', inputSchema: withNote(7000) },
+    { name: 'large', inputSchema: withNote(3000) },
+    { name: 'small', inputSchema: withNote(1000) },
+  );
+  await hub.apply({ ...config, mcpServers: { ...config.mcpServers, long } });
   await hub.ready('long');
+  const note = { type: 'string', description: `${'x'.repeat(120)}…` };
+  const outlined = { inputSchema: { ...withNote(0), properties: { note } }, hint: expect.stringContaining('outline') };
+
   const { tools } = await search({ serverName: 'long' });
-  expect(tools.map((tool) => [tool.inputSchema?.type, tool.hint])).toEqual([
-    ['object', undefined],
-    [undefined, expect.stringContaining('describe_tool')],
-    ['object', undefined],
-  ]);
+  expect(tools).toMatchObject([outlined, outlined, { inputSchema: withNote(1000) }]);
+  expect(tools[2]).not.toHaveProperty('hint');
+  expect((await search({ query: 'large' })).tools[0].inputSchema).toEqual(withNote(3000));
+  expect((await search({ query: 'huge' })).tools[0]).toMatchObject(outlined);
+  expect(await call(client, 'call_tool', { toolName: 'huge', note: 'misplaced' })).toContain(
+    `in outline: ${JSON.stringify(tools[0].inputSchema)}`,
+  );
+  const { tool } = JSON.parse(await call(client, 'describe_tool', { toolName: 'huge' }));
+  expect(tool.inputSchema).toEqual(withNote(7000));
   await hub.apply(config);
 });
 
 test.each([
   ['search_tools', { serverName: 'nope' }, 'Servers: maps, test, weather'],
-  ['search_tools', {}, '"query"'],
+  ['search_tools', { serverName: 'Weather' }, 'Servers: weather, maps, test'],
+  ['search_tools', { q: 'rain' }, '"query" is missing. The call has only "q".'],
   ['search_tools', { query: '  ' }, '"query"'],
   ['search_tools', { query: 'x', limit: 'many' }, '"limit"'],
-  ['call_tool', {}, '"toolName"'],
+  ['call_tool', { name: 'route' }, '"toolName" is missing. The call has only "name".'],
+  ['call_tool', { toolName: 7 }, '"toolName" must be the name of a tool.'],
+  ['call_tool', { toolName: 'route', arguments: '{"a":1' }, 'not valid JSON'],
   ['call_tool', { toolName: 'route', arguments: '[1]' }, '"arguments"'],
 ])('%s %j is a result that names the slip', async (name, args, field) => {
   expect(await client.callTool({ name, arguments: args })).toMatchObject({

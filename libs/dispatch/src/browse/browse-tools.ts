@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { JsonObject, Payload } from '@toolway/protocol';
+import { descriptionOf } from '@toolway/search';
 import { descriptionSchema, type Server } from '@toolway/servers';
 import { Supervisor } from '@toolway/supervision';
 import { ViewsService, type Entry, type View } from '@toolway/view';
@@ -9,13 +10,15 @@ import type { Context } from '../context.ts';
 import { unavailable } from '../errors.ts';
 import { readArguments } from '../meta/arguments.ts';
 import { inputOf, READ_ONLY, textResult, type MetaTool } from '../meta/meta-tool.ts';
-import { descriptionOf, serverNamed, ToolFinder } from '../meta/tool-finder.ts';
+import { serverNamed } from '../meta/server-names.ts';
+import { MAX_DESCRIPTION, shortened } from '../meta/shortened.ts';
+import { ToolFinder } from '../meta/tool-finder.ts';
 import { ToolRunner } from '../meta/tool-runner.ts';
 import { targetIn } from '../meta/tool-target.ts';
 import { Router } from '../router.ts';
 import { looseTarget } from './loose-target.ts';
 import { ServerDescriber } from './server-describer.ts';
-import { briefOf, indented, toolsOf } from './shapes.ts';
+import { briefOf, laidOut, toolsOf } from './shapes.ts';
 
 const PER_SERVER = { default: 5, max: 10 };
 /** Across servers, since a limit for each would bring the least fitting tools of every one. */
@@ -26,7 +29,12 @@ const OBJECT = { type: 'object', additionalProperties: true };
 const REQUEST_OPTIONS = { type: 'object', properties: { tags: { type: 'object', additionalProperties: TEXT } } };
 
 const named = z.object({ serverName: z.string('must be the name of a server') });
-const described = z.object({ description: z.string('must be text').max(4000).pipe(descriptionSchema.unwrap()) });
+const described = z.object({
+  description: z
+    .string('must be text')
+    .max(4000, 'must have at most 4,000 characters')
+    .pipe(descriptionSchema.unwrap()),
+});
 const searched = z.object({
   query: z.string('must be text').trim().min(1, 'must say what you want to do'),
   limit: z.coerce.number('must be a number').nullish(),
@@ -127,7 +135,7 @@ export class BrowseTools {
       describe: () => ({ description, ...READ_ONLY, ...definition }),
       run: async (context, args) => {
         const view = await this.arrivals.settledView(context, 'tools');
-        return textResult(indented(await answer(view, args, context)));
+        return textResult(laidOut(await answer(view, args, context)));
       },
     };
   }
@@ -139,10 +147,14 @@ export class BrowseTools {
     for (const { entry } of (await this.finder.find(context, view, query, MAX_HITS)).hits) {
       byServer.set(entry.server, [...(byServer.get(entry.server) ?? []), entry].slice(0, perServer));
     }
+    const summaryOf = (entry: Entry) => ({
+      ...briefOf(entry),
+      description: shortened(entry.definition.description, MAX_DESCRIPTION),
+    });
     return Object.fromEntries(
       [...byServer].map(([server, entries]) => [
         server.name,
-        { description: descriptionOf(view, server), tools: entries.map(briefOf) },
+        { description: shortened(descriptionOf(view, server), MAX_DESCRIPTION), tools: entries.map(summaryOf) },
       ]),
     );
   }

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { resultOf, toJsonText, type JsonText, type Payload, type Reply } from '@toolway/protocol';
+import { descriptionOf } from '@toolway/search';
 import type { Server } from '@toolway/servers';
 import { SettingsService } from '@toolway/settings';
 import { Supervisor } from '@toolway/supervision';
@@ -8,8 +9,7 @@ import { Arrivals } from '../arrivals.ts';
 import type { Context } from '../context.ts';
 import { Dispatch } from '../dispatch.ts';
 import { unknownResource } from '../errors.ts';
-import { descriptionOf } from '../meta/tool-finder.ts';
-import { briefOf, indented, toolsOf } from './shapes.ts';
+import { briefOf, laidOut, toolsOf } from './shapes.ts';
 import { GUIDE, guideFor } from './use-guide.ts';
 
 const JSON_TYPE = 'application/json';
@@ -54,7 +54,7 @@ export class HubResources {
     }
     const content = server && this.contentOf(view, server, rest);
     if (!content) throw unknownResource(context, view, uri);
-    return resultOf({ contents: [{ uri, mimeType: JSON_TYPE, text: indented(content) }] });
+    return resultOf({ contents: [{ uri, mimeType: JSON_TYPE, text: laidOut(content) }] });
   }
 
   private contentOf(view: View, server: Server, part: string): object | undefined {

@@ -1,6 +1,14 @@
-import { isJsonObject, membersOf, nestsDeeperThan, oneLine, parseJson, type Payload } from '@toolway/protocol';
+import {
+  isJsonObject,
+  membersOf,
+  nestsDeeperThan,
+  oneLine,
+  parseJson,
+  type JsonObject,
+  type Payload,
+} from '@toolway/protocol';
 import type { z } from 'zod';
-import { invalidParams } from '../errors.ts';
+import { clipped, invalidParams } from '../errors.ts';
 
 const NONE: Payload = { value: {}, text: '{}' };
 
@@ -15,6 +23,8 @@ export function objectMember(holder: Payload, key: string, maxDepth: number): Pa
     }
     const parsed = parseOrNothing(value);
     if (isJsonObject(parsed)) return { value: parsed, text: oneLine(value).trim() };
+    if (parsed === undefined)
+      throw invalidParams(`"${key}" must be a JSON object, but is text that is not valid JSON.`);
   }
   throw invalidParams(`"${key}" must be a JSON object.`);
 }
@@ -31,5 +41,17 @@ export function parseOrNothing(text: string): unknown {
 export function readArguments<Output>(schema: z.ZodType<Output>, { value }: Payload): Output {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  throw invalidParams(parsed.error.issues.map(({ path, message }) => `"${path.join('.')}" ${message}.`).join(' '));
+  const faults = parsed.error.issues.map(({ path, message }) => {
+    const key = path.join('.');
+    return path.length === 1 && value[key] == null ? describeMissing(key, value) : `"${key}" ${message}.`;
+  });
+  throw invalidParams(faults.join(' '));
 }
+
+/** The value is often there under another key, as "name" for "toolName". */
+export function describeMissing(key: string, args: JsonObject): string {
+  const given = Object.keys(args).filter((other) => other !== key);
+  return `"${key}" is missing.${given.length > 0 ? ` The call has only ${quoted(given)}.` : ''}`;
+}
+
+export const quoted = (keys: readonly string[]): string => clipped(keys.map((key) => `"${key}"`).join(', '));

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject, type JsonObject } from '@toolway/protocol';
 import { looseKey, type Entry } from '@toolway/view';
-import { clipped, invalidParams } from '../errors.ts';
-import { parseOrNothing } from './arguments.ts';
+import { invalidParams } from '../errors.ts';
+import { parseOrNothing, quoted } from './arguments.ts';
 import { schemaHint } from './wrong-arguments.ts';
 
 const OWN_KEYS = new Set(['toolName', 'serverName', 'requestOptions']);
@@ -34,12 +34,35 @@ export function checkStrays(strays: Stray[], entry: Entry, passed: JsonObject, h
     return Object.entries(held).some((inner) => (isWrapper || isKnown(inner[0])) && isLost(inner));
   });
   if (misplaced.length > 0) {
-    const keys = clipped(misplaced.map(([key]) => `"${key}"`).join(', '));
+    const keys = quoted(misplaced.map(([key]) => key));
     throw invalidParams(
       `Nothing was run: ${keys} would not reach the tool. Put all its arguments in one object: {"toolName": "${entry.name}", "${home}": {…}}.\n${schemaHint(entry)}`,
     );
   }
   if (!isKnown('tags') && strays.some(([key, value]) => key === 'tags' && isJsonObject(value))) {
     throw invalidParams('Nothing was run: tags that choose an instance go in "requestOptions": {"tags": {…}}.');
+  }
+}
+
+/**
+ * Most servers drop an argument that they do not know, so `dry_run` for `dryRun` would make a real run. Throws for one
+ * that is plainly a known one in another spelling, or that wraps known ones, unless the schema welcomes other names.
+ */
+export function checkSpelling(entry: Entry, passed: JsonObject): void {
+  const { properties, additionalProperties, patternProperties } = entry.item.value.inputSchema as JsonObject;
+  if (!isJsonObject(properties) || additionalProperties || patternProperties) return;
+  const unknown = Object.entries(passed).filter(([key, value]) => value != null && !Object.hasOwn(properties, key));
+  if (unknown.length === 0) return;
+
+  const absent = Object.keys(properties).filter((name) => !Object.hasOwn(passed, name));
+  const spellings = new Map(absent.map((name) => [looseKey(name), name]));
+  for (const [key, value] of unknown) {
+    const meant = spellings.get(looseKey(key));
+    if (meant !== undefined) throw invalidParams(`Nothing was run: the tool spells ${quoted([key])} as "${meant}".`);
+    if (WRAPPER.test(looseKey(key)) && isJsonObject(value) && absent.some((name) => Object.hasOwn(value, name))) {
+      throw invalidParams(
+        `Nothing was run: the tool has no argument ${quoted([key])}. Move what is in it up one level.\n${schemaHint(entry)}`,
+      );
+    }
   }
 }

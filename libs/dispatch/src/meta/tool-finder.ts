@@ -2,30 +2,14 @@ import { Injectable } from '@nestjs/common';
 import { Counters, MissedSearches } from '@toolway/activity';
 import { Logger } from '@toolway/environment';
 import { SearchService, type SearchResult } from '@toolway/search';
-import type { Server } from '@toolway/servers';
 import { Supervisor } from '@toolway/supervision';
 import { idsOf } from '@toolway/tracing';
 import type { View } from '@toolway/view';
 import type { Context } from '../context.ts';
-import { clipped, invalidParams } from '../errors.ts';
+import { clipped } from '../errors.ts';
+import { MAX_NAMED_SERVERS } from './server-names.ts';
 
-export { descriptionOf } from '@toolway/search';
-
-export const MAX_NAMED_SERVERS = 50;
 const MAX_LOGGED_HITS = 10;
-
-/** The names of a view's servers, for a model to read. */
-export function serverNames({ servers }: View, nameOf = (server: Server) => server.name): string[] {
-  const names = servers.slice(0, MAX_NAMED_SERVERS).map(nameOf);
-  if (servers.length > names.length) names.push(`${servers.length - names.length} more`);
-  return names.length > 0 ? names : ['none'];
-}
-
-export function serverNamed(view: View, name: string): Server {
-  const server = view.servers.find((one) => one.name === name);
-  if (server) return server;
-  throw invalidParams(`Unknown server: "${clipped(name)}". Servers: ${serverNames(view).join(', ')}.`);
-}
 
 /** What `search_tools` does, in either mode. */
 @Injectable()

@@ -8,7 +8,7 @@ import { Router } from '../router.ts';
 import type { Target } from '../target.ts';
 import { objectMember, readArguments } from './arguments.ts';
 import type { Handover } from './meta-tool.ts';
-import { checkStrays, straysIn } from './misplaced-arguments.ts';
+import { checkSpelling, checkStrays, straysIn } from './misplaced-arguments.ts';
 import { hasFailed, withSchemaIfWrong } from './wrong-arguments.ts';
 
 const optionsSchema = z.object({ tags: z.record(z.string(), z.coerce.string(), 'must be an object').nullish() });
@@ -34,6 +34,8 @@ export class ToolRunner {
       const entry = await this.router.tool(context, target);
       checkStrays(strays, entry, inner.value, mode === 'browse' ? 'toolArgs' : 'arguments');
     }
+    const known = this.entryOf(context, target);
+    if (known) checkSpelling(known, inner.value);
     return () => this.call(context, tags ? { ...target, tags } : target, inner, params);
   }
 
@@ -42,8 +44,12 @@ export class ToolRunner {
       value: { ...params.value, arguments: args.value },
       text: withMembers(params.text, { arguments: args.text }),
     });
-    if (!hasFailed(reply)) return reply;
-    const entry = this.views.of(context.endpoint, context.principal).resolve('tools', target.name, target.serverName);
-    return entry instanceof Entry ? withSchemaIfWrong(reply, entry, args.value) : reply;
+    const entry = hasFailed(reply) && this.entryOf(context, target);
+    return entry ? withSchemaIfWrong(reply, entry, args.value) : reply;
+  }
+
+  private entryOf({ endpoint, principal }: Context, { name, serverName }: Target): Entry | undefined {
+    const found = this.views.of(endpoint, principal).resolve('tools', name, serverName);
+    return found instanceof Entry ? found : undefined;
   }
 }

@@ -1,7 +1,7 @@
 import { nearEntries, type Entry, type View } from '@toolway/view';
-import { clipped, type UnknownNameError } from '../errors.ts';
+import type { UnknownNameError } from '../errors.ts';
 import type { MetaTool } from './meta-tool.ts';
-import { serverNames } from './tool-finder.ts';
+import { describeUnknownServer } from './server-names.ts';
 
 const MAX_NEAR_NAMES = 5;
 
@@ -9,8 +9,10 @@ const MAX_NEAR_NAMES = 5;
 export function unknownToolAdvice({ message, target }: UnknownNameError, view: View, own: readonly MetaTool[]): string {
   const { name, serverName } = target;
   if (own.some((tool) => tool.name === name)) return `"${name}" is one of the hub's own tools. Call it directly.`;
-  if (serverName !== undefined && !view.servers.some((server) => server.name === serverName)) {
-    return `Unknown server: "${clipped(serverName)}". Servers: ${serverNames(view).join(', ')}.`;
+  const isServer = (one: string): boolean => view.servers.some((server) => server.name === one);
+  if (serverName !== undefined && !isServer(serverName)) return describeUnknownServer(view, serverName);
+  if (isServer(name)) {
+    return `"${name}" is a server. For its tools, call ${view.mode === 'browse' ? 'list_tools' : 'search_tools'} with ${JSON.stringify({ serverName: name })}.`;
   }
   const { findable } = view;
   if (findable.length === 0) return `${message} This address offers you no tools at present.`;

@@ -9,6 +9,7 @@ import {
 } from '@toolway/protocol';
 import type { Entry } from '@toolway/view';
 import { textResult } from './meta-tool.ts';
+import { MAX_SCHEMA, schemaWithin } from './schema-outline.ts';
 
 /** How the SDKs and pydantic word it. */
 const SAYS_INVALID = /input validation error|invalid arguments|validation errors? for/i;
@@ -20,11 +21,11 @@ function typesOf(value: unknown): string[] {
 }
 
 /** Only the top level is looked at: the server is the judge, and this merely tells why it may have said no. */
-function isPlainlyWrong({ required, properties }: JsonObject, args: JsonObject): boolean {
+function isPlainlyWrong({ required, properties, additionalProperties }: JsonObject, args: JsonObject): boolean {
   if (Array.isArray(required) && required.some((name) => !Object.hasOwn(args, String(name)))) return true;
   return Object.entries(args).some(([name, value]) => {
     const schema = isJsonObject(properties) ? properties[name] : undefined;
-    if (!isJsonObject(schema)) return false;
+    if (!isJsonObject(schema)) return schema === undefined && additionalProperties === false;
     if (Array.isArray(schema.enum) && typeof value !== 'object' && !schema.enum.includes(value)) return true;
     return schema.type !== undefined && !typesOf(value).some((type) => [schema.type].flat().includes(type));
   });
@@ -33,8 +34,10 @@ function isPlainlyWrong({ required, properties }: JsonObject, args: JsonObject):
 export const hasFailed = ({ kind, value }: Reply): boolean =>
   kind === 'error' ? value.code === RpcCode.InvalidParams : value.isError === true;
 
-export const schemaHint = ({ name, text }: Entry): string =>
-  `The inputSchema of ${name} is: ${membersOf(text).get('inputSchema')}`;
+export function schemaHint(entry: Entry): string {
+  const { text, isWhole } = schemaWithin(entry, MAX_SCHEMA);
+  return `The inputSchema of ${entry.name} is${isWhole ? '' : ', in outline'}: ${text}`;
+}
 
 /** An agent that came by a search may never have seen the schema, so a failure over its arguments brings it. */
 export function withSchemaIfWrong(failure: Reply, entry: Entry, args: JsonObject): Reply {

@@ -1,16 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { toJsonText, type JsonObject, type Payload, type Reply } from '@toolway/protocol';
-import type { SearchResult } from '@toolway/search';
+import { descriptionOf, type SearchResult } from '@toolway/search';
 import type { Server } from '@toolway/servers';
 import type { Entry, View } from '@toolway/view';
 import { z } from 'zod';
 import { Arrivals } from '../arrivals.ts';
 import type { Context } from '../context.ts';
 import { clipped, invalidParams } from '../errors.ts';
-import { readArguments } from '../meta/arguments.ts';
+import { describeMissing, readArguments } from '../meta/arguments.ts';
 import { inputOf, READ_ONLY, textResult, type MetaTool } from '../meta/meta-tool.ts';
-import { descriptionOf, serverNamed, serverNames, ToolFinder } from '../meta/tool-finder.ts';
-import { shortened, summaryOf } from './tool-summary.ts';
+import { serverNamed, serverNames } from '../meta/server-names.ts';
+import { shortened } from '../meta/shortened.ts';
+import { ToolFinder } from '../meta/tool-finder.ts';
+import { summaryOf } from './tool-summary.ts';
 
 const DEFAULT_LIMIT = 10;
 const MAX_LIMIT = 100;
@@ -62,7 +64,7 @@ export class SearchToolsTool implements MetaTool {
       offset: { type: 'integer' },
     };
     return {
-      description: `Find tools for a task, then ${next} with call_tool. Servers: ${serverNames(view, nameOf).join(', ')}.`,
+      description: `Find tools for a task, then ${next} with call_tool. Servers: ${serverNames(view.servers, nameOf)}.`,
       ...inputOf(properties),
       ...READ_ONLY,
     };
@@ -70,7 +72,10 @@ export class SearchToolsTool implements MetaTool {
 
   async run(context: Context, args: Payload): Promise<Reply> {
     const { query, serverName, ...page } = readArguments(argumentsSchema, args);
-    if (!query && !serverName) throw invalidParams('"query" must say what you want to do.');
+    if (!query && !serverName) {
+      const advice = 'Say in it what you want to do, or give "serverName" to see the tools of one server.';
+      throw invalidParams(`${describeMissing('query', args.value)} ${advice}`);
+    }
     const view = await this.arrivals.settledView(context, 'tools');
     const server = serverName ? serverNamed(view, serverName) : undefined;
     const offset = Math.max(Math.floor(page.offset ?? 0), 0);
@@ -81,10 +86,8 @@ export class SearchToolsTool implements MetaTool {
     const found = query ? await this.finder.find(context, view, query, server ? all.length : end + 1) : undefined;
     const ranked: { entry: Entry; similarity?: number }[] = found?.hits ?? all.map((entry) => ({ entry }));
     const hits = ranked.filter(({ entry }) => !server || entry.server === server);
-    const detail = isProgressive(view) ? 'brief' : 'full';
-    const tools = hits
-      .slice(offset, end)
-      .map(({ entry, similarity }, at) => summaryOf(entry, detail, similarity, at === 0));
+    const kindAt = (at: number) => (isProgressive(view) ? 'brief' : found && offset + at === 0 ? 'best' : 'other');
+    const tools = hits.slice(offset, end).map(({ entry, similarity }, at) => summaryOf(entry, kindAt(at), similarity));
     const unavailable = this.finder.unavailableIn(view);
     const starting = (server ? [server] : view.servers).flatMap(({ name }) =>
       unavailable?.[name] === 'starting' ? name : [],

@@ -1,11 +1,15 @@
-import { membersOf, objectOf, toJsonText, withMembers, type JsonText } from '@toolway/protocol';
+import { membersOf, objectOf, toJsonText, type JsonText } from '@toolway/protocol';
 import type { Entry } from '@toolway/view';
+import { MAX_SCHEMA, schemaWithin } from '../meta/schema-outline.ts';
+import { MAX_DESCRIPTION, shortened } from '../meta/shortened.ts';
 
-/** Some servers put a manual in each description. `describe_tool` has the rest. */
-const MAX_DESCRIPTION = { full: 1000, brief: 200 };
-/** Those of large REST services run to tens of thousands, and ten of them would fill the context that a search saves. */
-const MAX_SCHEMA = 6000;
-const LEFT_OUT = '"Its inputSchema is long. Read it with describe_tool."';
+/** The characters that a result may take. The best is the one most often called, so it has most room. */
+const ROOM = {
+  best: { description: MAX_DESCRIPTION, schema: MAX_SCHEMA },
+  other: { description: MAX_DESCRIPTION, schema: 2000 },
+  brief: { description: 200, schema: 0 },
+};
+const OUTLINED = '"This inputSchema is an outline. describe_tool has the whole."';
 
 function identity({ name, server, item }: Entry): [string, JsonText][] {
   return [
@@ -15,20 +19,15 @@ function identity({ name, server, item }: Entry): [string, JsonText][] {
   ];
 }
 
-export function shortened(text: unknown, length: number): string {
-  const whole = typeof text === 'string' ? text.trim() : '';
-  return whole.length <= length ? whole : `${whole.slice(0, length).replace(/\p{Cs}$/u, '')}…`;
-}
-
 /** What an agent needs in order to choose a tool and, unless it is brief, to call it. */
-export function summaryOf(entry: Entry, detail: 'full' | 'brief', similarity?: number, isFirst = true): JsonText {
-  const whole = detail === 'full' ? membersOf(entry.text).get('inputSchema') : undefined;
-  const inputSchema = isFirst || (whole?.length ?? 0) <= MAX_SCHEMA ? whole : undefined;
+export function summaryOf(entry: Entry, kind: keyof typeof ROOM, similarity?: number): JsonText {
+  const room = ROOM[kind];
+  const schema = room.schema > 0 ? schemaWithin(entry, room.schema) : undefined;
   return objectOf([
     ...identity(entry),
-    ['description', toJsonText(shortened(entry.definition.description, MAX_DESCRIPTION[detail]))],
-    ['inputSchema', inputSchema && withMembers(inputSchema, { $schema: undefined })],
-    ['hint', inputSchema === whole ? undefined : LEFT_OUT],
+    ['description', toJsonText(shortened(entry.definition.description, room.description))],
+    ['inputSchema', schema?.text],
+    ['hint', schema && !schema.isWhole ? OUTLINED : undefined],
     ['similarity', similarity === undefined ? undefined : String(Number(similarity.toFixed(2)))],
   ]);
 }
