@@ -60,6 +60,27 @@ describe('one hub', () => {
     expect(await waiting()).toEqual([]);
   });
 
+  it('pages the history in each order, and filters it before the limit', async () => {
+    await add('flag');
+    await decide('approve', await waiting());
+    await reword();
+    for (const sort of ['-seenAt', 'seenAt', 'name', '-name']) {
+      const paged = [];
+      for (let cursor = ''; cursor !== null;) {
+        const page = await hub.admin.get(`versions?sort=${sort}&limit=1${cursor && `&cursor=${cursor}`}`);
+        expect(page.total).toBe(4);
+        paged.push(...page.items);
+        cursor = page.nextCursor;
+      }
+      expect(paged).toEqual(await versions(`&sort=${sort}`));
+    }
+    expect(namesIn(await versions('&sort=-name'))).toEqual(['write', 'read', 'read', '']);
+    expect(namesIn(await versions('&q=NOTES%20WR&limit=1'))).toEqual(['write']);
+    expect([(await waiting()).length, (await versions('&waiting=false')).length]).toEqual([1, 3]);
+    const { nextCursor } = await hub.admin.get('versions?limit=1');
+    expect((await hub.admin.problem('GET', `versions?sort=name&cursor=${nextCursor}`)).code).toBe('invalid_value');
+  });
+
   it('serves a flagged one, and shows what it changes and what deserves a look', async () => {
     await add('flag');
     await decide('approve', await waiting());

@@ -3,11 +3,12 @@ import { HubError, timeOrNull, type Account } from '@toolway/access';
 import { differencesOf, Hinter, History, VersionEntity, visible } from '@toolway/catalog';
 import { mapInSlices } from '@toolway/environment';
 import { parseJson, type JsonObject } from '@toolway/protocol';
-import { pageOf, type Page } from '@toolway/rest';
+import type { Page } from '@toolway/rest';
 import { entriesOf, ViewsService, type Snapshot } from '@toolway/view';
-import { Any, DataSource, type EntityManager } from 'typeorm';
+import { Any, DataSource } from 'typeorm';
 import { Edits } from '../editing/edits.ts';
 import { quoted } from '../editing/names.ts';
+import { pageOfVersions } from './version-pages.ts';
 import type { ShownVersion, VersionDetail, VersionsQuery } from './version.schema.ts';
 
 const MAX_NAMED = 20;
@@ -66,45 +67,23 @@ export class VersionsService {
     private readonly views: ViewsService,
   ) {}
 
-  async list({ server, kind, name, state, waiting, ...query }: VersionsQuery): Promise<Page<ShownVersion>> {
-    const serverId = server === undefined ? undefined : this.edits.current.servers.get(server).id;
-    const { manager } = this.dataSource;
+  async list(query: VersionsQuery): Promise<Page<ShownVersion>> {
+    const serverId = query.server === undefined ? undefined : this.edits.current.servers.get(query.server).id;
     await this.history.flush();
-    const filters = Object.entries({
-      serverId,
-      kind,
-      name,
-      state,
-      ...(waiting && { state: 'pending', isCurrent: true }),
-    });
-    const rows = await manager.find(VersionEntity, {
-      select: WITHOUT_TEXT,
-      where: Object.fromEntries(filters.filter(([, value]) => value !== undefined)),
-    });
-    const isWaiting = (row: VersionEntity): boolean =>
-      row.state === 'pending' && row.isCurrent && this.serverOf(row)?.review !== 'accept';
-    const page = pageOf(
-      rows.filter((row) => (state ?? row.state) === row.state && (waiting ?? isWaiting(row)) === isWaiting(row)),
-      query,
-      {
-        orders: { seenAt: ({ seenAt }) => seenAt.getTime(), name: (row) => row.name },
-        idOf: (row) => idOf(row),
-        textOf: (row) => `${this.serverOf(row)?.name ?? ''} ${row.name}`,
-        show: (row) => row,
-      },
-    );
-    const whole = new Map((await this.read(manager, page.items)).map((row) => [idOf(row), row]));
+    const page = await pageOfVersions(this.dataSource.manager, serverId, query);
     const namesakes = await this.namesakesOf(page.items);
-    const found = page.items.flatMap((row) => whole.get(idOf(row)) ?? []);
-    return { ...page, items: await mapInSlices(found, (row) => this.shown(row, predecessorAmong(namesakes, row))) };
+    return {
+      ...page,
+      items: await mapInSlices(page.items, (row) => this.shown(row, predecessorAmong(namesakes, row))),
+    };
   }
 
   async get(id: string): Promise<VersionDetail> {
     const { manager } = this.dataSource;
-    const [version] = await this.read(manager, [keyOf(id)]);
+    const version = await manager.findOneBy(VersionEntity, keyOf(id));
     if (!version) throw noVersion(id);
     const earlier = predecessorAmong(await this.namesakesOf([version]), version);
-    const [before] = earlier ? await this.read(manager, [earlier]) : [];
+    const before = (earlier && (await manager.findOneBy(VersionEntity, keyOf(idOf(earlier))))) ?? undefined;
     return {
       ...this.shown(version, before),
       definition: parseJson(version.text) as JsonObject,
@@ -141,23 +120,16 @@ export class VersionsService {
     });
   }
 
-  private async read(manager: EntityManager, keys: readonly Key[]): Promise<VersionEntity[]> {
-    const where = [...printsByServer(keys)].map(([serverId, prints]) => ({ serverId, print: Any(prints) }));
-    return where.length > 0 ? manager.findBy(VersionEntity, where) : [];
-  }
-
   private namesakesOf(rows: readonly VersionEntity[]): Promise<VersionEntity[]> {
     const where = { serverId: Any([...printsByServer(rows).keys()]), name: Any(rows.map(({ name }) => name)) };
     return this.dataSource.manager.find(VersionEntity, { select: WITHOUT_TEXT, where });
   }
 
-  private serverOf({ serverId }: Key) {
-    return this.views.snapshot.servers.get(serverId);
-  }
-
   private shown(version: VersionEntity, before: VersionEntity | undefined): ShownVersion {
     const { kind, name, state, isCurrent, decidedBy, text } = version;
-    const { name: server = '', review } = this.serverOf(version) ?? {};
+    const { servers, catalog } = this.views.snapshot;
+    const owner = servers.get(version.serverId);
+    const server = owner?.name ?? '';
     return {
       id: idOf(version),
       server,
@@ -165,7 +137,7 @@ export class VersionsService {
       name: visible(name),
       state,
       isCurrent,
-      isHeld: state === 'rejected' || (review === 'hold' && state !== 'approved' && state !== 'accepted'),
+      isHeld: owner !== undefined && catalog.verdicts.holdsPrint(owner, version.print),
       isNew: !before,
       seenAt: version.seenAt.toISOString(),
       decidedBy,

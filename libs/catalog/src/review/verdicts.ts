@@ -26,9 +26,13 @@ export class Verdicts {
     return new Verdicts(byServer);
   }
 
-  holds({ id, review }: Server, kind: Kind | ReviewedKind, item: Item): boolean {
+  holds(server: Server, kind: Kind | ReviewedKind, item: Item): boolean {
     if (kind === 'resources' || kind === 'resourceTemplates') return false;
-    const isCleared = this.byServer.get(id)?.get(printOf(kind, item));
+    return this.holdsPrint(server, printOf(kind, item));
+  }
+
+  holdsPrint({ id, review }: Server, print: string): boolean {
+    const isCleared = this.byServer.get(id)?.get(print);
     return !(isCleared ?? review !== 'hold');
   }
 
