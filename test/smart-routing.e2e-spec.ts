@@ -1,5 +1,6 @@
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { EmbeddingsService } from '@toolway/embeddings';
 import { DataSource } from 'typeorm';
 import { REFERENCE_TEXTS } from '../libs/search/src/dense/reference-texts.ts';
 import { prepareStorage } from './support/database.ts';
@@ -254,6 +255,13 @@ describe('with an embedding service', () => {
       expect(times[1] - times[0]).toBeGreaterThan(900);
     });
 
+    test('429 without it does not spend the next requests on single texts', async () => {
+      let refusals = 0;
+      await useNewModel(() => refusals++ === 0 && { status: 429 });
+      await hybrid(search);
+      expect(service.requests[1].input).toHaveLength(16);
+    });
+
     test.each([
       ['is told', { embeddingMaxTokens: 40 }],
       ['is not told', {}],
@@ -267,10 +275,17 @@ describe('with an embedding service', () => {
     });
 
     test('a text that always fails holds up only the views that have it', async () => {
-      await useNewModel(({ input }) => input.some((text) => text.includes('coming days')) && { status: 500 });
+      const openaiApiEmbeddingModel = await useNewModel(
+        ({ input }) => input.some((text) => text.includes('coming days')) && { status: 500 },
+      );
       const limited = searchWith(await hub.connect('/mcp/$smart/office', bearer('token-for-all')));
       expect(namesIn(await hybrid(limited, 'letter'))[0]).toBe('office-post');
       await lexicalBecause(search, 'answered 500. 2 of 3 tools');
+
+      const state = () => hub.app.get(EmbeddingsService).indexer.progress.state;
+      expect(state()).toBe('failing');
+      await hub.apply(configWith({ openaiApiEmbeddingModel }, { sky: { ...mcpServers.sky, enabled: false } }));
+      await until(() => state() === 'ready');
     });
 
     test('Azure is reached by deployment, version and key', async () => {

@@ -15,11 +15,17 @@ export interface EmbeddingProvider {
 export class EmbeddingError extends Error {
   /** Fewer texts, or shorter ones, may be accepted. */
   readonly mayBeTooMuch: boolean;
+  /** The service is over a rate limit, through no fault of the texts. */
+  readonly isRateLimit: boolean;
   readonly retryAfterMs: number;
 
-  constructor(message: string, details: { cause?: unknown; mayBeTooMuch?: boolean; retryAfterMs?: number } = {}) {
+  constructor(
+    message: string,
+    details: { cause?: unknown; mayBeTooMuch?: boolean; isRateLimit?: boolean; retryAfterMs?: number } = {},
+  ) {
     super(message, { cause: details.cause });
     this.mayBeTooMuch = details.mayBeTooMuch ?? false;
+    this.isRateLimit = details.isRateLimit ?? false;
     this.retryAfterMs = details.retryAfterMs ?? 0;
   }
 

@@ -133,7 +133,11 @@ export class Indexer {
       this.outdated = undefined;
       return;
     }
-    if (!space.hasWork) return new Promise((resolve) => (this.wake = resolve));
+    if (!space.hasWork) {
+      // The text that failed may be wanted no longer.
+      this.failure = undefined;
+      return new Promise((resolve) => (this.wake = resolve));
+    }
     const hadMissing = space.missingCount > 0;
     await space.step(this.lifetime.signal);
     const progress = { done: space.vectors.size, of: this.wanted.size };

@@ -113,7 +113,8 @@ export class VectorSpace {
       }
       // One text that always fails must not hold up the others.
       for (const text of texts) if (this.missing.delete(text)) this.missing.add(text);
-      if (!(error instanceof EmbeddingError && error.retryAfterMs > 0)) this.batchSize = 1;
+      // A limit may be on tokens, which fewer texts would meet, or on requests, which single texts would use up.
+      this.batchSize = isBusy(error) ? Math.ceil(this.batchSize / 2) : 1;
       throw error;
     }
     this.batchSize = Math.min(2 * this.batchSize, this.batchLimit);
@@ -140,6 +141,8 @@ export class VectorSpace {
 }
 
 const isTooMuch = (error: unknown): boolean => error instanceof EmbeddingError && error.mayBeTooMuch;
+const isBusy = (error: unknown): boolean =>
+  error instanceof EmbeddingError && (error.isRateLimit || error.retryAfterMs > 0);
 
 function first(texts: Iterable<string>, count: number, except?: ReadonlySet<string>): string[] {
   const taken: string[] = [];

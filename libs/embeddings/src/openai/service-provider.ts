@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeError, type OutboundHttp } from '@toolway/environment';
-import { APIError, AzureOpenAI, OpenAI } from 'openai';
+import { AzureOpenAI, OpenAI } from 'openai';
 import { EmbeddingError, type EmbeddingProvider } from '../embedding-provider.ts';
 import { OPENAI_URL, type ServiceChoice } from '../provider-choice.ts';
+import { failureOf } from './failure.ts';
 import { fetchThrough } from './fetch-through.ts';
 import { readVectors } from './read-vectors.ts';
 
@@ -11,9 +12,6 @@ const BATCH_SIZE = 32;
 const TIMEOUT_MS = 60_000;
 /** Without the service's tokenizer, this errs on the short side for English and is about right for Chinese. */
 const BYTES_PER_TOKEN = 3;
-const MAX_CAUSE_LENGTH = 300;
-/** What services answer to too many texts, or to one that is too long. */
-const TOO_MUCH = [400, 413, 422];
 
 /** Any service with OpenAI's embeddings API. */
 export function openServiceProvider(choice: ServiceChoice, http: OutboundHttp): EmbeddingProvider {
@@ -54,7 +52,7 @@ export function openServiceProvider(choice: ServiceChoice, http: OutboundHttp): 
 
 function createClient({ baseUrl, key, azure }: ServiceChoice, http: OutboundHttp): OpenAI {
   if (!/^https?:/i.test(baseUrl) || !URL.canParse(baseUrl)) {
-    const name = azure ? 'smartRouting.azureOpenaiEndpoint' : 'OPENAI_API_BASE_URL';
+    const name = azure ? 'smartRouting.azureOpenaiEndpoint' : 'smartRouting.openaiApiBaseUrl';
     throw new EmbeddingError(`The embedding service has no address. Set ${name} to an http(s) address`);
   }
   if (!key && (azure || baseUrl === OPENAI_URL)) {
@@ -73,24 +71,6 @@ function createClient({ baseUrl, key, azure }: ServiceChoice, http: OutboundHttp
   return azure
     ? new AzureOpenAI({ ...options, ...azure, baseURL: `${baseUrl}/openai` })
     : new OpenAI({ ...options, baseURL: baseUrl });
-}
-
-function failureOf(error: unknown, key: string): EmbeddingError {
-  // A refusal may quote the key.
-  const text = key ? describeError(error).replaceAll(key, '***') : describeError(error);
-  const cause = text.slice(0, MAX_CAUSE_LENGTH);
-  const { status, headers } = error instanceof APIError ? (error as APIError) : {};
-  if (status === undefined) return new EmbeddingError('The embedding service cannot be reached', { cause });
-  return new EmbeddingError(`The embedding service answered ${status}`, {
-    cause,
-    mayBeTooMuch: TOO_MUCH.includes(status),
-    retryAfterMs: waitIn(headers?.get('retry-after') ?? ''),
-  });
-}
-
-/** Retry-After is in seconds, or a date (RFC 9110, 10.2.3). */
-function waitIn(retryAfter: string): number {
-  return (/^[\d.]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now()) || 0;
 }
 
 /** The whole characters that fit. Half a surrogate pair, which services refuse, becomes U+FFFD. */
