@@ -1,8 +1,10 @@
 import { hash, randomUUID } from 'node:crypto';
 import * as modern from '@modelcontextprotocol/client';
+import { KeyRotation } from '@toolway/backup';
 import { decodeJwt, exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import { DataSource } from 'typeorm';
 import { apiAt, startApiHub } from './support/api.ts';
+import { ACTOR } from './support/backups.ts';
 import { bearer, call, fixture, namesOf, stopHubs } from './support/hub.ts';
 import { audited, causesAudited } from './support/identity/audit.ts';
 import { openConsent } from './support/identity/flows.ts';
@@ -406,6 +408,15 @@ describe('the authorization server', () => {
     const kept = await hub.admin.items('oauth-clients');
     expect(kept.length).toBeLessThanOrEqual(3);
     expect(kept.map(({ id }) => id)).toContain(clientId);
+  });
+
+  it('refuses the tokens that it has accepted once the secret key is rotated, and renews them', async () => {
+    const tokens = await newTokens();
+    expect(await statusWith(tokens.access_token)).toBe(200);
+    await hub.app.get(KeyRotation).rotate(ACTOR);
+    expect(await statusWith(tokens.access_token)).toBe(401);
+    expect(await statusWith((await refresh(tokens.refresh_token)).access_token)).toBe(200);
+    [hub.admin, member] = [await hub.signIn('root'), await hub.signIn('member')];
   });
 
   it('stops accepting its tokens when it is turned off', async () => {

@@ -1,3 +1,4 @@
+import { PrincipalsService } from '@toolway/auth';
 import { generateKeyPair, UnsecuredJWT } from 'jose';
 import { apiAt, startApiHub } from './support/api.ts';
 import { bearer, call, namesOf, offering, stopHubs } from './support/hub.ts';
@@ -5,7 +6,8 @@ import { causesAudited } from './support/identity/audit.ts';
 import { connectByOAuth, oauthMemory } from './support/identity/oauth-client.ts';
 import { startProvider } from './support/identity/provider.ts';
 import { newSurfer } from './support/identity/surfer.ts';
-import { message, post, STATELESS } from './support/wire.ts';
+import { until } from './support/upstreams.ts';
+import { message, openSession, post, STATELESS } from './support/wire.ts';
 
 let hub, provider;
 
@@ -44,6 +46,49 @@ it("sends the SDK's client to the company's issuer, and gives it the grants of i
 
 it('gives nothing for groups that no team has', async () => {
   expect(await toolsWith({ groups: ['sales'] })).toEqual([]);
+});
+
+it('opens each endpoint that its audiences name, as they come and go, and no other', async () => {
+  const aud = ['api://other', ...['later', 'a', 'dev'].map((name) => `${hub.url}/mcp/${name}`)];
+  const token = await provider.sign(claimsWith({ aud }));
+  const statuses = () =>
+    Promise.all(['/a', '/dev', '/later', '/b', ''].map(async (path) => (await listWith(token, path)).status));
+  expect(await statuses()).toEqual([200, 200, 404, 401, 401]);
+  await hub.admin.post('groups', { name: 'later' });
+  expect(await statuses()).toEqual([200, 200, 200, 401, 401]);
+});
+
+it('closes the stream of a token whose endpoint has been given to another group', async () => {
+  const { id } = await hub.admin.post('groups', { name: 'passing' });
+  const token = await provider.sign(claimsWith({ aud: `${hub.url}/mcp/passing` }));
+  const stream = await (await openSession(`${hub.url}/mcp/${id}`, bearer(token))).listen();
+  await hub.admin.patch('groups/passing', { name: 'passed' });
+  await hub.admin.post('groups', { name: 'passing' });
+  await until(() => stream.isClosed);
+  expect((await listWith(token, `/${id}`)).status).toBe(401);
+});
+
+it("follows a change of its team's grant at once", async () => {
+  await hub.admin.post('teams', { name: 'guests', providerGroups: ['guest'], grant: { servers: ['a'] } });
+  const token = await provider.sign(claimsWith({ groups: ['guest'] }));
+  expect((await listWith(token)).json.result.tools).toMatchObject([{ name: 'a-one' }]);
+  await hub.admin.patch('teams/guests', { grant: { servers: ['b'] } });
+  expect((await listWith(token)).json.result.tools).toMatchObject([{ name: 'b-two' }]);
+});
+
+it('refuses a token that it has accepted, once that has expired', async () => {
+  // Within the tolerance for clocks, which ends 2 to 3 s from now.
+  const token = await provider.sign(claimsWith({ exp: Math.ceil(Date.now() / 1000) - 28 }));
+  expect((await listWith(token)).status).toBe(200);
+  await until(async () => (await listWith(token)).status === 401);
+});
+
+it("keeps a principal for each of one holder's tokens, while they take turns", async () => {
+  const principals = hub.app.get(PrincipalsService);
+  const tokens = [await provider.sign(claimsWith()), await provider.sign(claimsWith({ groups: [] }))];
+  for (const token of tokens) await listWith(token);
+  const found = tokens.map((token) => principals.authenticate({ headers: bearer(token) }));
+  for (const principal of [...found, ...found]) expect(principals.renew(principal.id, principal.proof)).toBe(principal);
 });
 
 it("adds the grant of the user with that identity, but not an admin's reach, until they are disabled", async () => {

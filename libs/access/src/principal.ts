@@ -28,11 +28,11 @@ export interface Principal {
   readonly id: string;
   readonly name: string;
   /** Stands for the token that it came with, so that any replica can tell whether that still counts. */
-  readonly proof?: string;
-  /** The only endpoint that its token opens. */
-  readonly endpointId?: string | undefined;
+  readonly proof: string | undefined;
+  /** The only endpoints that its token opens. Nothing for a credential that opens all. */
+  readonly endpointIds: readonly string[] | undefined;
   /** The key, and its user, as far as they have call limits. */
-  readonly limited?: readonly (Limited & { readonly kind: 'key' | 'user' })[];
+  readonly limited: readonly (Limited & { readonly kind: 'key' | 'user' })[];
   /** The user on whose behalf it acts. */
   readonly user: { readonly id: string; readonly username: string; readonly isAdmin: boolean } | undefined;
   /** It may reach only what every one of these allows: a key's own grant, and its owner's. */
@@ -41,11 +41,18 @@ export interface Principal {
   readonly grantsKey: string;
 }
 
-export function principalOf(facts: Omit<Principal, 'grantsKey'>): Principal {
-  const limiting = facts.grants.filter((grant) => !grant.all);
+type Facts = Pick<Principal, 'kind' | 'id' | 'name' | 'user' | 'grants'> & Partial<Principal>;
+
+/** Principals of every kind have the same fields in the same order, so the code of a call meets one shape. */
+export function principalOf({ kind, id, name, proof, endpointIds, limited = [], user, grants }: Facts): Principal {
+  const limiting = grants.filter((grant) => !grant.all);
   const grantsKey = JSON.stringify(limiting.map((grant) => [grant.groupIds.toSorted(), grant.serverIds.toSorted()]));
-  return { ...facts, grantsKey };
+  return { kind, id, name, proof, endpointIds, limited, user, grants, grantsKey };
 }
+
+/** Whether its credential counts on an endpoint. What it reaches there is for the view to say. */
+export const opens = ({ endpointIds }: Principal, endpointId: string): boolean =>
+  endpointIds?.includes(endpointId) ?? true;
 
 /** Reaches nothing. */
 export const NOBODY = principalOf({ kind: 'anonymous', id: '', name: '', user: undefined, grants: [unionOf([])] });

@@ -32,14 +32,14 @@ function whyUnknown(token: string): string {
 
 /** The OAuth access tokens that the hub accepts beside its keys. */
 export interface AccessTokens {
-  /** For a token that has been checked before, and still counts. */
-  recall(token: string): Principal | undefined;
-  /** Whether it claims to be one of them. */
+  /** For an Authorization header whose token has been checked before, and still counts. */
+  recall(header: string): Principal | undefined;
+  /** Whether a token claims to be one of them. */
   claims(token: string): boolean;
   /** Whether it also claims to be meant for this hub. */
   isForHub(token: string, request: FastifyRequest): boolean;
-  /** Rejects with a `Refusal` for one that does not count. */
-  check(token: string, request: FastifyRequest): Promise<Principal>;
+  /** Rejects with a `Refusal` for a token that does not count. `header` is what `recall` will know it by. */
+  check(token: string, header: string, request: FastifyRequest): Promise<Principal>;
   renew(id: string, proof: string | undefined): Principal | undefined;
 }
 
@@ -85,20 +85,26 @@ export class PrincipalsService implements OnModuleDestroy {
     const { authorization } = request.headers;
     const { accessTokens } = this;
     if (!accessTokens || authorization === undefined || !BEARER_JWT.test(authorization)) return this.byKey(request);
-    const token = authorization.slice('Bearer'.length).trimStart();
-    const known = accessTokens.recall(token);
-    const keyHeader = this.settings.current['routing.bearerAuthHeaderName'].toLowerCase();
-    // Beside a key in another header, it may be the caller's token for a server.
-    const hasKey = keyHeader !== 'authorization' && request.headers[keyHeader] !== undefined;
-    const isOurs = (): boolean => (hasKey ? accessTokens.isForHub(token, request) : accessTokens.claims(token));
-    if (!known && (this.keyring.byToken(token) || !isOurs())) return this.byKey(request);
+    const found = accessTokens.recall(authorization) ?? this.byNewToken(accessTokens, authorization, request);
+    if (!found) return this.byKey(request);
     // It is meant for the hub, so no server's `passthroughHeaders` may find it.
     request.headers.authorization = undefined;
-    return known ?? accessTokens.check(token, request);
+    return found;
   }
 
   onModuleDestroy(): void {
     clearTimeout(this.timer);
+  }
+
+  /** Nothing if it is no access token of the hub's. */
+  private byNewToken(tokens: AccessTokens, header: string, request: FastifyRequest): Promise<Principal> | undefined {
+    const token = header.slice('Bearer'.length).trimStart();
+    if (this.keyring.byToken(token)) return undefined;
+    const keyHeader = this.settings.current['routing.bearerAuthHeaderName'].toLowerCase();
+    // Beside a key in another header, it may be the caller's token for a server.
+    const hasKey = keyHeader !== 'authorization' && request.headers[keyHeader] !== undefined;
+    const isOurs = hasKey ? tokens.isForHub(token, request) : tokens.claims(token);
+    return isOurs ? tokens.check(token, header, request) : undefined;
   }
 
   private byKey(request: FastifyRequest): Principal {

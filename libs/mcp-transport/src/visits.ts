@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import { HubError, type Principal } from '@toolway/access';
+import { HubError, opens, type Principal } from '@toolway/access';
 import { PrincipalsService, Refusal } from '@toolway/auth';
 import { HubIdentity } from '@toolway/supervision';
 import { VIA_HEADER } from '@toolway/upstreams';
@@ -52,7 +52,7 @@ export class Visits {
       );
     }
     const endpoint = this.views.endpointAt(path);
-    if ((principal.endpointId ?? endpoint.id) !== endpoint.id) {
+    if (!opens(principal, endpoint.id)) {
       const message = 'The access token is for another endpoint. Sign in to this one.';
       throw new Refusal('token_refused', message, undefined, 'is for another endpoint');
     }
@@ -76,9 +76,10 @@ export class Visits {
   /** What an earlier visitor would see now. Nothing once its key or its endpoint is gone. */
   viewNow({ principalId, proof, path, endpointId }: EarlierVisit): View | undefined {
     const principal = this.principals.renew(principalId, proof);
+    if (!principal || !opens(principal, endpointId)) return undefined;
     try {
       const endpoint = this.views.endpointAt(path);
-      return principal && endpoint.id === endpointId ? this.views.of(endpoint, principal) : undefined;
+      return endpoint.id === endpointId ? this.views.of(endpoint, principal) : undefined;
     } catch (error) {
       if (error instanceof HubError) return undefined;
       throw error;

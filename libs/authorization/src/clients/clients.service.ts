@@ -59,9 +59,8 @@ export class OAuthClientsService {
       client_id: randomUUID(),
       ...(secret && { client_secret: secret }),
     };
-    await (
-      await this.providers.for(request)
-    ).Client.validate(metadata).catch((error: unknown) => {
+    const provider = await this.providers.for(request);
+    await provider.Client.validate(metadata).catch((error: unknown) => {
       throw invalid([{ field: 'redirectUris', detail: `${REDIRECT_RULE} (${explain(error)})` }]);
     });
     return this.changes.write(actor, async (change) => {

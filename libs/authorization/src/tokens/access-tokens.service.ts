@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Principal } from '@toolway/access';
 import { LastUses, PrincipalsService, type AccessTokens } from '@toolway/auth';
 import { ChangesService } from '@toolway/changes';
+import { Secrets } from '@toolway/database';
 import { Environment } from '@toolway/environment';
 import type { FastifyRequest } from 'fastify';
 import { decodeJwt } from 'jose/jwt/decode';
@@ -12,15 +13,18 @@ import { refusedToken, type TokenKind, type Verified } from './token-kind.ts';
 
 const MAX_REMEMBERED_LENGTH = 32 * 2 ** 20;
 
-/** The end of its signature. A map hashes all of a key at each look-up, and a company's token has 1.5 kB. */
-const keyOf = (token: string): string => token.slice(-43);
+/** The end of the token's signature. A map hashes all of a key at each look-up, and a company's token has 1.5 kB. */
+const keyOf = (header: string): string => header.slice(-43);
 
 interface Remembered extends Verified {
-  readonly token: string;
+  /** Whole, as it comes with each request, so that the token need not be cut out of it. */
+  readonly header: string;
   readonly kind: TokenKind;
+  /** Of the secret key at its check. A rotation voids what the hub has signed. */
+  readonly keyId: string;
   /** As of this revision of the configuration. */
-  revision?: number;
-  principal?: Principal | undefined;
+  revision: number;
+  principal: Principal | undefined;
 }
 
 /** Checks a token's signature once, and from then on only whether its holder still has access. */
@@ -28,7 +32,7 @@ interface Remembered extends Verified {
 export class AccessTokensService implements AccessTokens {
   private readonly remembered = new LRUCache<string, Remembered>({
     maxSize: MAX_REMEMBERED_LENGTH,
-    sizeCalculation: ({ token, proof = '' }) => token.length + proof.length + 500,
+    sizeCalculation: ({ header, proof = '' }) => header.length + proof.length + 500,
   });
 
   constructor(
@@ -36,18 +40,19 @@ export class AccessTokensService implements AccessTokens {
     private readonly issuerTokens: IssuerTokens,
     private readonly changes: ChangesService,
     private readonly lastUses: LastUses,
+    private readonly secrets: Secrets,
     private readonly environment: Environment,
     principals: PrincipalsService,
   ) {
     principals.accessTokens = this;
   }
 
-  recall(token: string): Principal | undefined {
-    const known = this.remembered.get(keyOf(token));
-    if (known?.token !== token || known.expiresAt <= Date.now()) return undefined;
+  recall(header: string): Principal | undefined {
+    const known = this.remembered.get(keyOf(header));
+    if (known?.header !== header || known.expiresAt <= Date.now()) return undefined;
     if (known.revision !== this.changes.loadedRevision) {
       known.revision = this.changes.loadedRevision;
-      known.principal = known.kind.principalOf(known.id, known.proof);
+      known.principal = known.keyId === this.secrets.keyId ? known.kind.principalOf(known.id, known.proof) : undefined;
     }
     if (known.kind === this.hubTokens && known.principal) this.lastUses.note(known.id);
     return known.principal;
@@ -65,11 +70,15 @@ export class AccessTokensService implements AccessTokens {
     );
   }
 
-  async check(token: string, request: FastifyRequest): Promise<Principal> {
+  async check(token: string, header: string, request: FastifyRequest): Promise<Principal> {
     const kind = this.kindOf(token);
-    if (kind)
-      this.remembered.set(keyOf(token), { ...(await kind.verify(token, this.ownAddress(request))), token, kind });
-    const principal = this.recall(token);
+    const { keyId } = this.secrets;
+    if (kind) {
+      const { id, proof, expiresAt } = await kind.verify(token, this.ownAddress(request));
+      const remembered = { id, proof, expiresAt, header, kind, keyId, revision: -1, principal: undefined };
+      this.remembered.set(keyOf(header), remembered);
+    }
+    const principal = this.recall(header);
     if (!principal) throw refusedToken('has been revoked, or its user is disabled');
     return principal;
   }

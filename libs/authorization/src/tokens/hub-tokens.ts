@@ -60,7 +60,7 @@ export class HubTokens implements TokenKind {
       kind: 'client',
       id,
       name,
-      endpointId,
+      endpointIds: [endpointId],
     });
     this.principals.set(authorization, principal);
     return principal;

@@ -24,9 +24,8 @@ export function keysOf(issuer: string, fetches: BoundedFetch): JWTVerifyGetKey {
   return async (header, token) => {
     if (failure && failure.until > performance.now()) throw failure.error;
     try {
-      return await (
-        await (keys ??= discover(issuer, fetches))
-      )(header, token);
+      const find = await (keys ??= discover(issuer, fetches));
+      return await find(header, token);
     } catch (cause) {
       if (TOKEN_FAULTS.some((fault) => cause instanceof fault)) throw cause;
       keys = undefined;

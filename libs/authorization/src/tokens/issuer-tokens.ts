@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
-import { principalOf, unionOf, type Principal } from '@toolway/access';
+import { HubError, principalOf, unionOf, type Principal } from '@toolway/access';
 import { admits, mayCall, PrincipalsService, RosterService } from '@toolway/auth';
 import { ChangesService } from '@toolway/changes';
 import { BoundedFetch, groupsAt, textAt } from '@toolway/oauth';
@@ -20,6 +20,7 @@ const CLOCK_TOLERANCE_S = 30;
 const GRACE_MS = 300_000;
 const SWEEP_MS = 60_000;
 const MAX_HOLDERS = 50_000;
+const MAX_PROOFS_LENGTH = 32 * 2 ** 20;
 const REMEDIES = {
   iss: 'That must be the setting tokenIssuer.issuer, to the letter.',
   aud: 'That must have a value of the setting tokenIssuer.audiences.',
@@ -34,9 +35,19 @@ interface Facts {
   readonly subject: string;
   readonly name: string;
   readonly groups: string[];
-  readonly endpointId: string | undefined;
+  /** Of the endpoints that its audiences name. Nothing if it opens all. */
+  readonly paths: string[] | undefined;
   readonly expiresAt: number;
 }
+
+/** What a proof comes to at one revision of the configuration. */
+interface Standing {
+  readonly revision: number;
+  readonly expiresAt: number;
+  readonly principal: Principal | undefined;
+}
+
+const audiencesOf = ({ aud }: JWTPayload): string[] => [aud].flat().filter((one) => typeof one === 'string');
 
 /** The access tokens of a company's own issuer. Their groups put the holder in teams, for as long as the token lasts. */
 @Injectable()
@@ -45,11 +56,16 @@ export class IssuerTokens implements TokenKind, OnModuleDestroy {
     max: 1,
     memoMethod: (issuer) => keysOf(issuer, this.fetches),
   });
-  /** What each holder's latest token came to. */
-  private readonly holders = new LRUCache<
-    string,
-    { proof: string; expiresAt: number; revision: number; principal: Principal | undefined }
-  >({ maxSize: MAX_HOLDERS, sizeCalculation: () => 1 });
+  /** By proof, since one holder's clients each have a token of their own. */
+  private readonly standings = new LRUCache<string, Standing>({
+    maxSize: MAX_PROOFS_LENGTH,
+    sizeCalculation: (_, proof) => proof.length + 500,
+  });
+  /** By holder, of the token that lasts longest. */
+  private readonly latest = new LRUCache<string, { proof: string; expiresAt: number }>({
+    maxSize: MAX_HOLDERS,
+    sizeCalculation: () => 1,
+  });
   private readonly sweep: NodeJS.Timeout;
 
   constructor(
@@ -60,7 +76,7 @@ export class IssuerTokens implements TokenKind, OnModuleDestroy {
     private readonly fetches: BoundedFetch,
     principals: PrincipalsService,
   ) {
-    this.sweep = setInterval(() => this.holders.size > 0 && principals.events.emit('expired'), SWEEP_MS).unref();
+    this.sweep = setInterval(() => this.standings.size > 0 && principals.events.emit('expired'), SWEEP_MS).unref();
   }
 
   private get terms(): string {
@@ -74,9 +90,9 @@ export class IssuerTokens implements TokenKind, OnModuleDestroy {
   }
 
   /** Whether it says that it is meant for this hub. */
-  namesHub({ aud = [] }: JWTPayload, address: string): boolean {
+  namesHub(unverified: JWTPayload, address: string): boolean {
     const audiences = this.settings.current['tokenIssuer.audiences'];
-    return [aud].flat().some((one) => audiences.includes(one) || endpointPathIn(one, address) !== undefined);
+    return audiencesOf(unverified).some((one) => audiences.includes(one) || endpointPathIn(one, address) !== undefined);
   }
 
   async verify(token: string, address: string): Promise<Verified> {
@@ -102,7 +118,7 @@ export class IssuerTokens implements TokenKind, OnModuleDestroy {
       subject,
       name: labelSchema.safeParse(payload.preferred_username).data ?? subject,
       groups: groupsAt(payload, current['tokenIssuer.groupsClaim']),
-      endpointId: audiences.length > 0 ? undefined : this.endpointIdIn(payload, address),
+      paths: audiences.length > 0 ? undefined : this.pathsIn(payload, address),
       expiresAt: ((payload.exp ?? 0) + CLOCK_TOLERANCE_S) * 1000,
     };
     // The same for each token of one holder, so that their sessions outlive a token.
@@ -112,39 +128,53 @@ export class IssuerTokens implements TokenKind, OnModuleDestroy {
 
   principalOf(id: string, given: string | undefined): Principal | undefined {
     if (!id.startsWith(ID_MARK)) return undefined;
-    let holder = this.holders.get(id);
-    const proof = given ?? holder?.proof;
+    const proof = given ?? this.latest.get(id)?.proof;
     if (proof === undefined) return undefined;
-    const revision = this.changes.loadedRevision;
-    if (holder?.proof !== proof || holder.revision !== revision) {
-      const facts = JSON.parse(proof) as Facts;
-      holder = { proof, revision, expiresAt: facts.expiresAt, principal: this.build(id, proof, facts) };
-      this.holders.set(id, holder);
-    }
-    return holder.expiresAt + GRACE_MS > Date.now() ? holder.principal : undefined;
+    const known = this.standings.get(proof);
+    const standing = known?.revision === this.changes.loadedRevision ? known : this.standingOf(id, proof);
+    return standing.expiresAt + GRACE_MS > Date.now() ? standing.principal : undefined;
   }
 
   onModuleDestroy(): void {
     clearInterval(this.sweep);
   }
 
-  private endpointIdIn({ aud = [] }: JWTPayload, address: string): string {
+  private pathsIn(payload: JWTPayload, address: string): string[] {
     if (address === '')
       throw refusedToken(
         'cannot be checked for its audience without PUBLIC_URL or the setting tokenIssuer.audiences',
         TELL_AN_ADMIN,
       );
-    const [path] = [aud].flat().flatMap((audience) => endpointPathIn(audience, address) ?? []);
-    if (path === undefined)
+    const paths = audiencesOf(payload).flatMap((audience) => endpointPathIn(audience, address) ?? []);
+    if (paths.length === 0)
       throw refusedToken(
         'has a wrong "aud"',
         "That must be the endpoint's URL, while the setting tokenIssuer.audiences is empty.",
       );
-    return this.views.endpointAt(path).id;
+    return paths;
+  }
+
+  /** None for a path that leads nowhere now, since the token may name others that do. */
+  private endpointIdsAt(path: string): string[] {
+    try {
+      return [this.views.endpointAt(path).id];
+    } catch (error) {
+      if (error instanceof HubError) return [];
+      throw error;
+    }
+  }
+
+  private standingOf(id: string, proof: string): Standing {
+    const facts = JSON.parse(proof) as Facts;
+    const { expiresAt } = facts;
+    const standing = { revision: this.changes.loadedRevision, expiresAt, principal: this.build(id, proof, facts) };
+    this.standings.set(proof, standing);
+    if (expiresAt >= (this.latest.get(id)?.expiresAt ?? 0)) this.latest.set(id, { proof, expiresAt });
+    return standing;
   }
 
   /** A user with that identity adds their own grant, limits and connections. Their role gives nothing. */
-  private build(id: string, proof: string, { terms, subject, name, groups, endpointId }: Facts): Principal | undefined {
+  private build(id: string, proof: string, { terms, subject, name, groups, paths }: Facts): Principal | undefined {
     const roster = this.roster.current;
     const user = roster.userWith({ issuer: this.settings.current['tokenIssuer.issuer'], subject });
     if (terms !== this.terms || user?.enabled === false) return undefined;
@@ -159,7 +189,7 @@ export class IssuerTokens implements TokenKind, OnModuleDestroy {
       id,
       name,
       proof,
-      endpointId,
+      endpointIds: paths?.flatMap((path) => this.endpointIdsAt(path)),
       grants,
     });
   }

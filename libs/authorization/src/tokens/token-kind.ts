@@ -6,7 +6,7 @@ import { JOSEError, JWTClaimValidationFailed, JWTExpired } from 'jose/errors';
 /** A token that has passed every check of its own. Whether its holder still has access is asked at each use. */
 export interface Verified {
   readonly id: string;
-  readonly proof?: string;
+  readonly proof?: string | undefined;
   readonly expiresAt: number;
 }
 

@@ -41,7 +41,7 @@ export class Limiter {
 
   /** Counts a call against every limit, or against none: a refused call uses up nothing. */
   admit(principal: Principal, server: Server): void {
-    const { limited = [] } = principal;
+    const { limited } = principal;
     const { callsPerMinute, callsPerDay } = server.limits;
     const hasCommonRate = this.settings.current['rateLimit.maxRequests'] > 0;
     if (!hasCommonRate && limited.length === 0 && callsPerMinute === undefined && callsPerDay === undefined) return;
@@ -56,7 +56,7 @@ export class Limiter {
   excessOf(principal: Principal, server: Server): LimitError | undefined {
     const refusals = [
       this.refusalOf('server', server),
-      ...(principal.limited ?? []).map((subject) => this.refusalOf(subject.kind, subject)),
+      ...principal.limited.map((subject) => this.refusalOf(subject.kind, subject)),
       this.commonRefusalOf(principal),
     ];
     return refusals.filter((one) => one !== undefined).sort((a, b) => b.excess.retryAfterMs - a.excess.retryAfterMs)[0];
