@@ -68,7 +68,7 @@ describeOnServer('two replicas that start together on an empty database', () => 
     expect(countsOfTexts()).toEqual(new Set([2]));
   });
 
-  test('share a rate and a quota, also with a replica that comes later', async () => {
+  test('share a rate, a quota and the guesses at a password, also with a replica that comes later', async () => {
     await until(() => Date.now() % 86_400_000 < 86_400_000 - 30_000, 35_000);
     const rated = await newKey('rated', { limits: { callsPerMinute: 1 } });
     const counted = await newKey('counted', { limits: { callsPerDay: 2 } });
@@ -77,23 +77,20 @@ describeOnServer('two replicas that start together on an empty database', () => 
     await until(
       async () => (await explained('rated')).includes('a minute') && (await explained('counted')).includes('a day'),
     );
-
-    const [c] = await startReplicas(storage, ['c'], options);
-    for (const hub of [b, c]) {
-      expect((await errorOn(hub, rated)).data.limit).toBe('callsPerMinute');
-      expect((await errorOn(hub, counted)).data.limit).toBe('callsPerDay');
-    }
-    await c.stop();
-    await until(async () => (await a.admin.get('status')).replicas.length === 2);
-  });
-
-  test('count guesses at a password together', async () => {
     const guess = async ({ url }) =>
       (await apiAt(url).send('POST', 'auth/login', { username: 'eve', password: 'x' })).status;
     for (let count = 0; count < 5; count++) expect(await guess(a)).toBe(401);
     // Letters keep their order, so this one is answered after those of the guesses.
     await a.admin.get('status');
-    expect(await guess(b)).toBe(429);
+
+    const [c] = await startReplicas(storage, ['c'], options);
+    for (const hub of [b, c]) {
+      expect((await errorOn(hub, rated)).data.limit).toBe('callsPerMinute');
+      expect((await errorOn(hub, counted)).data.limit).toBe('callsPerDay');
+      expect(await guess(hub)).toBe(429);
+    }
+    await c.stop();
+    await until(async () => (await a.admin.get('status')).replicas.length === 2);
   });
 
   test("each shows the other's instances and logs, also as they come", async () => {

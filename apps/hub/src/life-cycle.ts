@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { HubError } from '@toolway/access';
 import { CallLog, CallTotals, MissedSearches } from '@toolway/activity';
-import { LastUses } from '@toolway/auth';
+import { LastUses, Throttle } from '@toolway/auth';
 import { CatalogService, History } from '@toolway/catalog';
 import { AuditTrail, ChangesService } from '@toolway/changes';
 import { ConfigWatcher } from '@toolway/config-files';
@@ -46,6 +46,7 @@ export class LifeCycle {
     private readonly missedSearches: MissedSearches,
     private readonly quotas: Quotas,
     private readonly rates: Rates,
+    private readonly throttle: Throttle,
     private readonly lastUses: LastUses,
     private readonly trail: AuditTrail,
     private readonly watcher: ConfigWatcher,
@@ -58,7 +59,7 @@ export class LifeCycle {
     await this.changes.start();
     await this.catalog.start();
     await this.membership.join();
-    await Promise.all([this.quotas.load(), this.rates.load()]);
+    await Promise.all([this.quotas.load(), this.rates.load(), this.throttle.load()]);
   }
 
   /** To be called in the turn in which the port opens, since a proxy sends calls without asking for readiness. */

@@ -29,8 +29,9 @@ const EXPORTED = [
   Passwords,
   Refusals,
   SignInsService,
+  Throttle,
 ];
-const SIGN_IN = [AccountsService, Jwts, JwtStrategy, Throttle];
+const SIGN_IN = [AccountsService, Jwts, JwtStrategy];
 
 @Module({
   imports: [ChangesModule, SettingsModule],

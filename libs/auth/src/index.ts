@@ -22,6 +22,7 @@ export { KEY_STATES, mayCall, type Roster } from './roster.ts';
 export { SignInEntity } from './sign-in/sign-in.entity.ts';
 export { signInSchema, type SignIn } from './sign-in/sign-in.schema.ts';
 export { SignInsService } from './sign-in/sign-ins.service.ts';
+export { Throttle } from './sign-in/throttle.ts';
 export { SourceLimit } from './source-limit.ts';
 export { TeamEntity } from './team.entity.ts';
 export * from './team.schema.ts';

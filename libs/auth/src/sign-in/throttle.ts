@@ -3,6 +3,8 @@ import { Errands, type Errand } from '@toolway/replicas';
 import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { refuseAttempt } from '../source-limit.ts';
 
+type Counts = ReturnType<RateLimiterMemory['dump']>[];
+
 /** Bounds guesses at passwords. A name that does not exist is counted like any other. */
 @Injectable()
 export class Throttle {
@@ -16,6 +18,7 @@ export class Throttle {
 
   private readonly tried: Errand<string[]>;
   private readonly succeeded: Errand<string[]>;
+  private readonly counted: Errand<null, Counts>;
 
   /** Each replica counts the attempts on all. */
   constructor(errands: Errands) {
@@ -23,6 +26,14 @@ export class Throttle {
       for (const [at, limiter] of this.limiters.entries()) await limiter.penalty(keys[at] ?? '');
     });
     this.succeeded = errands.define('sign-in.succeeded', (keys: string[]) => this.forgive(keys));
+    this.counted = errands.define<null, Counts>('sign-in.counts', () => this.limiters.map((limiter) => limiter.dump()));
+  }
+
+  /** A new replica must not bring fresh attempts. The oldest has heard the most, so its counts are taken last. */
+  async load(): Promise<void> {
+    for (const { result } of (await this.counted.gather(null)).toReversed()) {
+      for (const [at, counts] of result.entries()) this.limiters[at]?.restore(counts);
+    }
   }
 
   /** An attempt is counted before it is tried, or a burst would be over before its first failure. */
