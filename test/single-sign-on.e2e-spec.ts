@@ -136,6 +136,15 @@ describe("the provider's groups", () => {
     expect(await hub.admin.get('users/mover')).toMatchObject({ role: 'member', teams: ['by-hand'] });
   });
 
+  it('keep the members that they gave a team through a PUT that names none', async () => {
+    const form = { providerGroups: ['design'] };
+    await hub.admin.put('teams/designers', form);
+    provider.people.g5 = { preferred_username: 'drawer', groups: ['design'] };
+    await signInBySso(hub.url, 'g5');
+    expect((await hub.admin.put('teams/designers', form)).members).toEqual(['drawer']);
+    expect((await hub.admin.put('teams/designers', {})).members).toEqual([]);
+  });
+
   it('can decide who comes in at all', async () => {
     await hub.admin.patch('settings', { 'sso.allowedGroups': ['staff'] });
     provider.people.g2 = { preferred_username: 'guest', groups: ['guests'] };
@@ -225,6 +234,13 @@ it('names the setting when the provider cannot be used', async () => {
   const problem = await visitor.problem('POST', 'auth/sso/start');
   await hub.admin.patch('settings', { 'sso.issuer': provider.url });
   expect(problem).toMatchObject({ code: 'provider_failed', detail: expect.stringMatching(/HTTP 404.*sso\.issuer/) });
+});
+
+it('names the settings when the provider refuses the secret', async () => {
+  await hub.admin.patch('settings', { 'sso.clientSecret': 'mistyped' });
+  const { detail } = await refusalOf('b1');
+  await hub.admin.patch('settings', await provider.ssoSettingsFor(hub.url));
+  expect(detail).toMatch(/invalid_client.*sso\.clientSecret/);
 });
 
 it('quotes the issuer that the provider names, where the setting spells it otherwise', async () => {

@@ -3,8 +3,12 @@ const MAX_LENGTH = 700;
 type Fault = Partial<Error> & Record<string, unknown>;
 
 /** The code and the description of a provider's refusal, as openid-client or the SDK keeps them. */
-const wordsIn = ({ name, code, message, error, error_description: description }: Fault): unknown[] =>
-  name === 'OAuthError' ? [code, message] : [error, description];
+function wordsIn({ name, code, message, cause, error, error_description: description }: Fault): unknown[] {
+  if (name === 'OAuthError') return [code, message];
+  if (name !== 'WWWAuthenticateChallengeError') return [error, description];
+  const [challenge] = cause as { parameters: Fault }[];
+  return [challenge?.parameters.error, challenge?.parameters.error_description];
+}
 
 /** openid-client's message leaves out the status, or the issuer, that it has met. */
 function foundIn(cause: unknown): string {

@@ -3,7 +3,7 @@ import type { Account } from '@toolway/access';
 import { TeamsService, type Team } from '@toolway/auth';
 import { pageOf, type ListQuery, type Page } from '@toolway/rest';
 import type { Configuration } from '../editing/configuration.ts';
-import { Editor, type Order } from '../editing/editor.ts';
+import { Editor, type Order, type Saved } from '../editing/editor.ts';
 import { Edits, type Edit } from '../editing/edits.ts';
 import { grantFormOf, grantOf } from '../editing/grant-form.ts';
 import type { Names } from '../editing/names.ts';
@@ -37,6 +37,15 @@ export class TeamEditor extends Editor<Team, TeamForm> {
   async write(account: Account, order: Order) {
     const saved = await this.apply(account, order);
     return answerTo(saved, this.get(saved.id));
+  }
+
+  /** A script cannot know who has signed in, and each of them would lose the team until they did so again. */
+  override carryOut(edit: Edit, order: Order): Promise<Saved> {
+    if (order.verb !== 'put' || order.body.members !== undefined) return super.carryOut(edit, order);
+    const before = edit.stored.teams.find(order.ref);
+    const isProviders = before?.providerGroups.length && (order.body as TeamForm).providerGroups.length > 0;
+    const members = isProviders ? before.memberIds.filter((id) => edit.stored.roster.user(id)) : [];
+    return super.carryOut(edit, { ...order, body: { ...order.body, members } });
   }
 
   protected editableIn({ teams }: Configuration): Names<Team> {

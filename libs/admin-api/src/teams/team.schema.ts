@@ -12,7 +12,15 @@ export const teamFormSchema = teamSchema
     grant: grantFormSchema.prefault({}),
   })
   .meta({ id: 'TeamForm' });
-export const teamPutSchema = teamFormSchema.partial({ name: true }).meta({ id: 'TeamPut' });
+export const teamPutSchema = teamFormSchema
+  .partial({ name: true })
+  .extend({
+    members: z
+      .array(refSchema)
+      .optional()
+      .describe('Usernames or ids. Left out, none, but a team that has `providerGroups` keeps its own.'),
+  })
+  .meta({ id: 'TeamPut' });
 export const teamPatchSchema = patchOf(teamFormSchema).meta({ id: 'TeamPatch' });
 
 export const shownTeamSchema = teamFormSchema.extend(stampShape).meta({ id: 'Team' });

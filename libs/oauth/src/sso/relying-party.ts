@@ -21,6 +21,15 @@ export interface Binding {
 /** Loaded at the first use, so that a hub without single sign-on does not pay for it. */
 const library = () => import('openid-client');
 
+/** A provider refuses a client with a 401, whose challenge may say nothing, or else in its body (RFC 6749, 5.2). */
+function blameClient(error: unknown): never {
+  const { status, error: code } = error as { status?: unknown; error?: unknown };
+  if (status !== 401 && code !== 'invalid_client') throw error;
+  throw new Error(
+    `the provider refuses the hub's client (${explain(error)}). Check the settings sso.clientId and sso.clientSecret`,
+  );
+}
+
 /** The hub as a client of the OpenID provider. */
 @Injectable()
 export class RelyingParty {
@@ -56,7 +65,7 @@ export class RelyingParty {
     const configuration = await this.configuration();
     const callback = Object.assign(new URL(redirectUri), { search: query });
     const checks = { expectedState: state, expectedNonce: nonce, pkceCodeVerifier: verifier };
-    const tokens = await authorizationCodeGrant(configuration, callback, checks);
+    const tokens = await authorizationCodeGrant(configuration, callback, checks).catch(blameClient);
     const claims = tokens.claims();
     if (!claims) throw new Error('the provider has sent no ID token');
 
