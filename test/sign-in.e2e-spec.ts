@@ -58,9 +58,10 @@ describe('a sign-in', () => {
     const change = { currentPassword: PASSWORD, newPassword: 'ein neues Paßwort' };
     const wrong = await user.problem('POST', 'auth/password', { ...change, currentPassword: 'x' });
     expect(wrong.errors).toEqual([{ field: 'currentPassword', detail: 'is wrong' }]);
-    expect((await user.problem('POST', 'auth/password', { ...change, newPassword: '密'.repeat(25) })).detail).toContain(
-      '72 bytes',
-    );
+    for (const newPassword of ['密'.repeat(25), 'a'.repeat(73)]) {
+      const { errors } = await user.problem('POST', 'auth/password', { ...change, newPassword });
+      expect(errors).toMatchObject([{ detail: expect.stringContaining('72 bytes') }]);
+    }
 
     const { token } = await user.post('auth/password', change);
     expect(await Promise.all([user.token, elsewhere.token, token].map(statusWith))).toEqual([401, 401, 200]);
@@ -89,7 +90,7 @@ describe('a sign-in', () => {
     const events = await openStream(`${hub.url}/api/v1/events`, { headers: bearer(user.token) });
     await events.find(({ version }) => version);
     await admin.patch('users/demoted', { role: 'member' });
-    expect((await user.problem('GET', 'servers')).code).toBe('forbidden');
+    expect((await user.problem('GET', 'servers')).detail).toMatch(/admin, operator, auditor\. Yours is member/);
     await until(() => events.isClosed);
   });
 });
@@ -152,8 +153,9 @@ describe('an API token', () => {
     await admin.patch('users/scripter', { role: 'operator' });
     const script = apiAt(hub.url, (await user.post('tokens', asked)).token);
     expect((await script.send('GET', 'servers')).status).toBe(200);
+    expect((await script.problem('GET', 'audit')).detail).toContain("This API token's is operator");
     await admin.patch('users/scripter', { role: 'member' });
-    expect((await script.send('GET', 'servers')).status).toBe(403);
+    expect((await script.problem('GET', 'servers')).detail).toContain('owner has none');
   });
 
   test("of a lesser role cannot reach its admin's powers through a new token or key", async () => {

@@ -9,7 +9,7 @@ import { Refusal, sourceOf } from './refusals.ts';
 import { RosterService } from './roster.service.ts';
 import { Jwts, type Claims } from './sign-in/jwt.ts';
 import { SignInsService } from './sign-in/sign-ins.service.ts';
-import { API_TOKEN_MARK, hashToken } from './tokens.ts';
+import { API_TOKEN_MARK, bearerTokenIn, hashToken } from './tokens.ts';
 
 /** What a credential proves. */
 interface Proof {
@@ -32,7 +32,7 @@ export class AccountsService {
   async authenticate(context: ExecutionContext): Promise<Account> {
     const request = context.switchToHttp().getRequest<FastifyRequest>();
     if (request.headers.authorization === undefined && isFromLocalAdmin(request)) return LOCAL_ACCOUNT;
-    const token = /^Bearer\s+(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+    const token = bearerTokenIn(request.headers.authorization);
     if (token === undefined) {
       const remedy =
         'Send the header "Authorization: Bearer <token>", with a token from /api/v1/auth/login or from `toolway tokens add`.';

@@ -5,6 +5,7 @@ import {
   HubError,
   Permission,
   rolesWith,
+  type Account,
   type Principal,
   type RolePermission,
   type RoutePermission,
@@ -19,6 +20,17 @@ import { isFromScraper } from './scraper.ts';
 /** A request to a route with the `mcp` permission. */
 export interface AuthenticatedRequest extends FastifyRequest {
   principal: Principal;
+}
+
+function lacking({ role, actor }: Account, permission: RolePermission): HubError {
+  const roles = rolesWith(permission);
+  const held =
+    actor.token === undefined
+      ? `Yours is ${role}`
+      : roles.includes(role)
+        ? "This API token's owner has none of them"
+        : `This API token's is ${role}`;
+  return new HubError('forbidden', `This needs one of the roles: ${roles.join(', ')}. ${held}.`);
 }
 
 /** Stands before every route, and enforces the permission that it declares. */
@@ -51,6 +63,6 @@ export class AuthGuard implements CanActivate {
     const account = await this.accounts.authenticate(context);
     context.getArgByIndex<RestRequest>(0).account = account;
     if (can(account, permission)) return true;
-    throw new HubError('forbidden', `This needs one of the roles: ${rolesWith(permission).join(', ')}.`);
+    throw lacking(account, permission);
   }
 }

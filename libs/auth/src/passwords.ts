@@ -6,12 +6,14 @@ import { z } from 'zod';
 
 const COST = 12;
 const MAX_WAITING = 50;
+const MAX_BYTES = 72;
+const TOO_LONG = `must be at most ${MAX_BYTES} bytes, the limit of bcrypt`;
 
 export const passwordSchema = z
   .string()
   .min(8, 'must be at least 8 characters')
-  .max(72, 'must be at most 72 bytes, the limit of bcrypt')
-  .refine((text) => Buffer.byteLength(text) <= 72, 'must be at most 72 bytes, the limit of bcrypt');
+  .max(MAX_BYTES, { error: TOO_LONG, abort: true })
+  .refine((text) => Buffer.byteLength(text) <= MAX_BYTES, TOO_LONG);
 
 /** Hashes one password at a time, off the main thread, so that calls keep a core and libuv's other threads. */
 @Injectable()

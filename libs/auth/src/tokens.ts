@@ -7,6 +7,8 @@ const PREFIX_LENGTH = 8;
 /** An MCP key's by default. The mark tells the kinds apart, for people and for secret scanners. */
 export const newToken = (mark = 'tw_'): string => mark + randomBytes(32).toString('base64url');
 
+export const bearerTokenIn = (header = ''): string | undefined => /^Bearer\s+(\S+)$/i.exec(header)?.[1];
+
 /** A fast hash, since every request pays for it and a generated token is far too long to guess. */
 export const hashToken = (token: string): string => hash('sha256', token, 'base64url');
 
