@@ -169,8 +169,7 @@ export class CatalogService {
 
     const offers = new Map(this.offers);
     for (const { id, perUser } of servers) if (perUser) offers.set(id, STAND_IN);
-    const { nameSeparator: separator, maxNameLength: maxLength } = this.settings.current;
-    const sources = { servers, groups: this.groups.current, offers, rules: { separator, maxLength } };
+    const sources = { servers, groups: this.groups.current, offers, settings: this.settings.current };
     this.names = new NameBook(sources, this.names, this.store.yielded);
     // Only now, so that an offer is never stored without the names that it had to yield.
     this.store.save(this.changedOffers);

@@ -1,5 +1,6 @@
 import { withRulesApplied, type Group } from '@toolway/groups';
 import type { Server } from '@toolway/servers';
+import type { Settings } from '@toolway/settings';
 import { NAMED_KINDS, type NamedKind } from './kinds.ts';
 import type { Offer } from './offer.ts';
 import { allocateNames, wantedName, type Claim, type NameRules, type Names } from './public-names.ts';
@@ -8,7 +9,7 @@ export interface NameSources {
   readonly servers: readonly Server[];
   readonly groups: readonly Group[];
   readonly offers: ReadonlyMap<string, Offer>;
-  readonly rules: NameRules;
+  readonly settings: Pick<Settings, 'nameSeparator' | 'maxNameLength'>;
 }
 
 /** The claims that have had to yield, by namespace. They are all that must be stored for names to stay as they are. */
@@ -23,11 +24,12 @@ export class NameBook {
 
   /** With `isAddition`, the servers are only some, and all others keep the names that they have in `previous`. */
   constructor(
-    { servers, groups, offers, rules }: NameSources,
+    { servers, groups, offers, settings }: NameSources,
     previous: NameBook | undefined,
     yielded: Yielded,
     isAddition = false,
   ) {
+    const rules: NameRules = { separator: settings.nameSeparator, maxLength: settings.maxNameLength };
     const allocate = (namespace: string, claims: Claim[]): Names => {
       const ids = yielded.get(namespace) ?? new Set();
       const before = previous?.namespaces.get(namespace);

@@ -1,5 +1,4 @@
 import type { Grant } from '@toolway/access';
-
 import type { Member } from '@toolway/groups';
 import { selects, type Selectable } from './selection.ts';
 import type { Snapshot } from './snapshot.ts';

@@ -54,19 +54,11 @@ export class Scope {
   }
 
   private build(kind: Kind): Section {
-    const {
-      shared,
-      snapshot: { base },
-      members,
-    } = this;
+    const { shared, members } = this;
+    const { base } = this.snapshot;
     if (!shared || !base) return sectionOf(this.entriesOf(kind, members));
-    const own = sectionOf(
-      this.entriesOf(
-        kind,
-        members.filter(({ server }) => base.serverIds.has(server.id)),
-      ),
-    );
-    return overlaid(shared.section(kind), own, base.serverIds);
+    const own = members.filter(({ server }) => base.serverIds.has(server.id));
+    return overlaid(shared.section(kind), sectionOf(this.entriesOf(kind, own)), base.serverIds);
   }
 
   private entriesOf(kind: Kind, members: Scope['members']): Entry[] {

@@ -37,14 +37,13 @@ export function snapshotOf(
 /** As a user has it. Names that everyone has stay as they are, so a user's own tools are the ones to yield. */
 export function withOffers(snapshot: Snapshot, personal: readonly PersonalOffer[]): Snapshot {
   const { settings, servers, groups, catalog } = snapshot;
-  const rules = { separator: settings.nameSeparator, maxLength: settings.maxNameLength };
   const offers = new Map([...catalog.offers, ...personal.map(({ serverId, offer }) => [serverId, offer] as const)]);
   const serverIds = new Set(personal.map(({ serverId }) => serverId));
   const sources = {
     servers: [...serverIds].flatMap((id) => servers.get(id) ?? []),
     groups: [...groups.values()],
     offers,
-    rules,
+    settings,
   };
   const names = new NameBook(sources, catalog.names, new Map(), true);
   return { ...snapshot, catalog: { ...catalog, offers, names }, base: { snapshot, serverIds } };
@@ -52,8 +51,7 @@ export function withOffers(snapshot: Snapshot, personal: readonly PersonalOffer[
 
 /** As it would be with this group in place of all others. */
 export function withOnlyGroup({ settings, servers, catalog }: Snapshot, group: Group): Snapshot {
-  const rules = { separator: settings.nameSeparator, maxLength: settings.maxNameLength };
-  const sources = { servers: [...servers.values()], groups: [group], offers: catalog.offers, rules };
+  const sources = { servers: [...servers.values()], groups: [group], offers: catalog.offers, settings };
   const hasAlias = group.members.some(({ alias }) => alias);
   const names = hasAlias ? new NameBook(sources, catalog.names, new Map()) : catalog.names;
   return snapshotOf(settings, sources.servers, sources.groups, { ...catalog, names });

@@ -1,5 +1,5 @@
 import { KINDS, NAMED_KINDS, type NamedKind } from '@toolway/catalog';
-import { withRulesApplied, type Group, type Member } from '@toolway/groups';
+import type { Group, Member } from '@toolway/groups';
 import { ALL_OTHERS, isPattern, matcherOf, type Server } from '@toolway/servers';
 import { Entry } from './entry.ts';
 import { nearEntries } from './near-names.ts';
@@ -28,7 +28,7 @@ export function unmatchedNames(snapshot: Snapshot, server: Server): string[] {
   });
 }
 
-/** The same, for the names in one group alone. */
+/** The same, for the names in one of its groups alone. */
 export function unmatchedInGroup(snapshot: Snapshot, group: Group): string[] {
   const alone = { ...snapshot, groups: new Map([[group.id, group]]) };
   const ofMembers = group.members
@@ -42,8 +42,8 @@ export function unmatchedInGroup(snapshot: Snapshot, group: Group): string[] {
 }
 
 /** A rule speaks of many servers, so one of them is enough for a name. */
-function unmatchedInRules({ servers, catalog }: Snapshot, group: Group): string[] {
-  const members: Member[] = withRulesApplied(group, [...servers.values()]).members;
+function unmatchedInRules({ groups, catalog }: Snapshot, group: Group): string[] {
+  const members: Member[] = groups.get(group.id)?.members ?? [];
   return group.rules.flatMap(({ tools, exceptTools }, at) => {
     const taken = members.filter(({ rule }) => rule === at);
     const keys = taken
