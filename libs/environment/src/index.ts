@@ -15,3 +15,4 @@ export { createLogger, Logger } from './logger.ts';
 export { OutboundHttp, readResponse, type OutboundRequest, type OutboundResponse } from './outbound-http.ts';
 export { mapInSlices } from './slices.ts';
 export { VERSION } from './version.ts';
+export { guardWasmThreads } from './wasm-threads.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
-import { describeError, StartupError, type Logger } from '@toolway/environment';
+import { describeError, guardWasmThreads, StartupError, type Logger } from '@toolway/environment';
 import type { Backend } from '../backend.ts';
 import { isDiskFull } from '../disk-full.ts';
 import { clusterIn, createCluster, ENGINE_VERSION, engineVersionOf } from './cluster.ts';
@@ -11,6 +11,7 @@ import { Engine } from './engine.ts';
 const QUEUE_MS = 60_000;
 
 export async function openEmbedded(dataDir: string, logger: Logger): Promise<Backend> {
+  guardWasmThreads();
   const cluster = clusterIn(dataDir);
   const engine = new Engine(cluster, (error) => logger.error(`${error.message}. It starts again when it is needed.`));
   let lock: FileHandle | undefined;

@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { guardWasmThreads } from '@toolway/environment';
 import type { FromModel, ToModel } from './model.worker.ts';
 
 const WORKER = new URL(`./model.worker${extname(import.meta.url)}`, import.meta.url);
@@ -17,6 +18,7 @@ export class ModelThread {
     const end = (): void => void this.worker.terminate();
     signal.addEventListener('abort', end);
     let reason = 'its thread ended';
+    guardWasmThreads();
     this.worker = new Worker(WORKER, { workerData: folder })
       .on('message', (message: FromModel) => this.onMessage(message))
       .on('error', (error: Error) => (reason = error.message))
