@@ -123,6 +123,12 @@ describe('the call log', () => {
     expect(JSON.stringify(calls)).not.toContain('private');
   });
 
+  test('is not held up by a name that PostgreSQL cannot store', async () => {
+    const at = START - 2 * HOUR_MS;
+    await record([{ ...CALLS[0], at, name: 'odd', principal: { ...principal('a\0b\ud800'), kind: 'client' } }]);
+    expect(await admin.items('calls?tool=odd')).toMatchObject([{ principalName: 'a\ufffdb\ufffd' }]);
+  });
+
   test('has the searches that found nothing', async () => {
     for (const query of ['echo', 'qqq\0zzz']) await hub.callWith(key, 'search_tools', { query }, '/$smart');
     expect(await admin.items('missed-searches')).toMatchObject([

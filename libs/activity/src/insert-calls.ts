@@ -61,7 +61,7 @@ export async function insertCalls(manager: EntityManager, calls: readonly Call[]
     numbers(({ at }) => at - origin),
     numbers(({ durationMs }) => Math.round(durationMs * 1000)),
     calls.map(({ name }) => storable(name)),
-    JSON.stringify(series),
+    JSON.stringify(series, (_, value: unknown) => (typeof value === 'string' ? storable(value) : value)),
     // A list that is shorter than the others is filled up with nulls.
     hasPayloads ? calls.map(({ payloads }) => payloads?.request) : [],
     hasPayloads ? calls.map(({ payloads }) => payloads?.response) : [],
