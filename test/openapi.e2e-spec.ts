@@ -42,7 +42,7 @@ describe('the document', () => {
         summary: expect.any(String),
         security: expect.any(Array),
         untyped: [],
-        statuses: new Set(['2', '4']),
+        statuses: new Set(['2', '4', '5']),
       });
     }
   });
@@ -102,6 +102,11 @@ describe('bad input', () => {
     ['PUT', 'teams/here', { name: 'there' }, ['name']],
     ['PATCH', 'teams/a', { name: null }, ['name']],
     ['PATCH', 'settings', { maxNameLength: 30, 'limits.session': 5 }, ['limits.session']],
+    ['DELETE', 'users/root?dryRun=true', undefined, ['dryRun']],
+    ['DELETE', 'teams/a', { force: true }, ['force']],
+    ['PUT', 'users/u', { teams: ['a'] }, ['teams']],
+    ['POST', 'keys/k/rotate', { expiresAt: '2999-01-01T00:00:00Z' }, ['expiresAt']],
+    ['PUT', 'servers/s/instances/two', { limits: {} }, ['limits']],
     ['GET', 'calls?limit=0&outcom=ok', undefined, ['limit']],
     ['GET', 'calls?outcom=ok', undefined, ['outcom']],
     ['GET', 'calls?user=%00', undefined, ['user']],
@@ -110,6 +115,28 @@ describe('bad input', () => {
     const { status, code, errors } = await admin.problem(method, path, body);
     expect([status, code, errors.map(({ field }) => field)]).toEqual([400, 'invalid_value', fields]);
     expect((await admin.get('status')).revision).toBe(revision);
+  });
+
+  test.each([
+    ['POST', 'servers', server({ type: 'http' }), 'connection.type: must be one of stdio, streamable-http, sse,'],
+    ['PUT', 'groups/g', { members: ['s'] }, 'members.0: must be an object'],
+    ['PUT', 'groups/g', { members: [{ server: 's', tools: 'echo' }] }, 'members.0.tools: must be "all" or a list'],
+    ['PUT', 'groups/g', { members: [{ server: 's', tools: [1] }] }, 'members.0.tools: at 0, must be text'],
+    ['POST', 'keys/k/rotate', { overlapMs: -1 }, 'overlapMs: must be at least 0'],
+    ['POST', 'catalog/call-tool', { name: '' }, 'name: must have at least 1 character'],
+    ['GET', 'teams?sort=id', undefined, 'sort: must be one of name, -name'],
+    ['PATCH', 'keys/k', { state: 'disabled' }, 'state: is only shown'],
+    ['PATCH', 'teams/a', undefined, 'The body is empty'],
+    ['POST', 'teams', { name: 'a' }, 'There is a team called "a" already.'],
+  ])('%s %s %j is told what is wanted', async (method, path, body, wanted) => {
+    expect((await admin.problem(method, path, body)).detail).toContain(wanted);
+  });
+
+  test('a wrong method is told the right ones, and a wrong path is not', async () => {
+    const { status, headers, json } = await admin.send('PUT', 'settings?x=1', {});
+    expect([status, json.code, headers.allow]).toEqual([405, 'method_not_allowed', 'GET, PATCH']);
+    expect((await admin.send('GET', 'catalog/call-tool')).headers.allow).toBe('POST');
+    expect((await admin.problem('PUT', 'setting', {})).code).toBe('not_found');
   });
 
   test.each([
@@ -185,7 +212,7 @@ describe('a script', () => {
     });
     expect(JSON.parse(stdout)).toEqual({
       calls: ['hello', 401, 'hello', 401],
-      audit: ['server.create', 'group.create', 'user.create', 'key.create', 'key.update', 'key.rotate', 'key.delete'],
+      audit: ['server.create', 'group.create', 'user.create', 'key.create', 'key.rotate', 'key.delete'],
     });
   });
 });

@@ -329,7 +329,7 @@ describe('with a process', () => {
       await end();
       await until(async () => !(await isAlive(pid)));
     }
-    await hub.admin.delete('users/leaver?force=true');
+    await hub.admin.delete('users/leaver');
     expect(await hub.admin.items('servers/notes/connections')).toEqual([]);
   });
 

@@ -5,7 +5,7 @@ import { HubError } from '@toolway/access';
 import { Refusals } from '@toolway/auth';
 import { Database, isDiskFull } from '@toolway/database';
 import { describeError, Environment, Logger } from '@toolway/environment';
-import { problemOf } from '@toolway/rest';
+import { API_ROOT, problemOf } from '@toolway/rest';
 import { idsOfHttp } from '@toolway/tracing';
 import type { ConnectionError, FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 
@@ -32,6 +32,18 @@ export function refuseUnparsed(error: ConnectionError, socket: Socket): void {
   socket.destroy();
 }
 
+function wrongMethodOf({ server, method, url }: FastifyRequest): HubError | undefined {
+  if (!url.startsWith(`/${API_ROOT}/`)) return undefined;
+  const serves = (one: string): boolean => {
+    // The types leave out that it may find nothing. The console's route takes any path.
+    const found = server.findRoute({ method: one, url }) as { params: object } | null;
+    return found !== null && !('*' in found.params);
+  };
+  const allow = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'].filter(serves).join(', ');
+  if (!allow) return undefined;
+  return new HubError('method_not_allowed', `This route takes ${allow}, and not ${method}.`, { allow });
+}
+
 /** Catches what no route has, so that no stack trace reaches a client. */
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
@@ -53,7 +65,8 @@ export class ProblemFilter implements ExceptionFilter {
   private refusalOf(error: unknown, request: FastifyRequest): HubError | undefined {
     if (error instanceof HubError) return error;
     const status = error instanceof HttpException ? error.getStatus() : (error as FastifyError | undefined)?.statusCode;
-    if (status === 404) return new HubError('not_found', `There is no such route. ${this.wayFrom(request)}`);
+    if (status === 404)
+      return wrongMethodOf(request) ?? new HubError('not_found', `There is no such route. ${this.wayFrom(request)}`);
     if (status !== undefined && status < 500) {
       return new HubError(status === 415 ? 'unsupported_media_type' : 'invalid_request', (error as Error).message);
     }

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { wordIssue } from './issue-wording.ts';
 
 /** Every code that Toolway answers with, and its HTTP status. docs/errors.md explains each. */
 export const ERROR_STATUS = {
@@ -85,8 +86,6 @@ export function invalid(faults: readonly Fault[]): HubError {
   return new HubError('invalid_value', message, {}, { errors });
 }
 
-const wordAbsence: z.core.$ZodErrorMap = ({ input }) => (input === undefined ? 'is required' : undefined);
-
 function boundOf(issue: z.core.$ZodIssue): Pick<Fault, 'min' | 'max'> {
   if (issue.code !== 'too_small' && issue.code !== 'too_big') return {};
   if (!issue.inclusive || (issue.origin !== 'number' && issue.origin !== 'int')) return {};
@@ -95,7 +94,7 @@ function boundOf(issue: z.core.$ZodIssue): Pick<Fault, 'min' | 'max'> {
 
 /** Parses input, or throws an `invalid_value` that names each faulty field. */
 export function validated<Output>(schema: z.ZodType<Output>, input: unknown): Output {
-  const parsed = schema.safeParse(input, { error: wordAbsence });
+  const parsed = schema.safeParse(input, { error: wordIssue });
   if (parsed.success) return parsed.data;
   throw invalid(
     parsed.error.issues.map((issue) => ({ field: issue.path.join('.'), detail: issue.message, ...boundOf(issue) })),

@@ -70,7 +70,12 @@ export class DefinitionStore<Definition extends { id: string }, Input, Row exten
     for (const definition of definitions) {
       if (taken.has(definition[unique.field])) {
         const name = this.kind.nameOf(definition);
-        throw new HubError('already_exists', `The ${unique.noun} of ${noun} "${name}" is that of another ${noun}.`);
+        throw new HubError(
+          'already_exists',
+          definition[unique.field] === name
+            ? `There is a ${noun} called "${name}" already.`
+            : `The ${unique.noun} of the ${noun} "${name}" is that of another ${noun}.`,
+        );
       }
       taken.add(definition[unique.field]);
     }

@@ -17,9 +17,11 @@ const isRelayed = (key?: string): boolean => key === '"arguments"';
 export async function takeJsonBody(request: RestRequest): Promise<void> {
   const { headers, account } = request;
   if (!Number(headers['content-length']) && !headers['transfer-encoding']) {
-    // A script whose variable is unset must not reset an item to its defaults.
+    // A script whose variable is unset must not reset an item to its defaults, or be told that it has changed it.
     if (request.method === 'PUT')
       throw new HubError('invalid_request', 'The body is empty. For the defaults, send {}.');
+    if (request.method === 'PATCH')
+      throw new HubError('invalid_request', 'The body is empty. Send the fields to change.');
     return;
   }
   const bytes = await readBody(request.raw, account ? MAX_BYTES : MAX_PUBLIC_BYTES, '');

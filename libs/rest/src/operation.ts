@@ -16,6 +16,7 @@ import { z } from 'zod';
 import { takeJsonBody } from './json-body.ts';
 import { requestIn } from './rest-request.ts';
 import { SchemaPipe } from './schema.pipe.ts';
+import { refuseUndeclaredInput } from './undeclared-input.ts';
 
 export const API_ROOT = 'api/v1';
 
@@ -40,7 +41,7 @@ export interface OperationFacts {
   /** Whether it makes an item, and so answers 201. */
   creates?: 'always' | 'sometimes';
   errors?: readonly ErrorCode[];
-  /** Fields of the body that are ignored. By default those of the result, if that is an item. */
+  /** Fields of the body that are ignored. By default, those of the result in an item that is sent back. */
   readOnly?: readonly string[];
 }
 
@@ -55,6 +56,7 @@ class Exchange implements NestInterceptor {
   async intercept(context: ExecutionContext, next: CallHandler<unknown>): Promise<Observable<unknown>> {
     const reply = context.switchToHttp().getResponse<FastifyReply>().header('cache-control', 'no-store');
     await takeJsonBody(requestIn(context));
+    refuseUndeclaredInput(context);
     return next.handle().pipe(map((value) => this.shape(value, reply)));
   }
 
@@ -66,6 +68,9 @@ class Exchange implements NestInterceptor {
     return body;
   }
 }
+
+const isItem = (result: z.ZodType | undefined): result is z.ZodObject =>
+  result instanceof z.ZodObject && 'etag' in result.shape;
 
 /** The schema of an event stream is that of each event in it. */
 const EVENT = {
@@ -88,21 +93,23 @@ function successes({ result, produces, creates }: OperationFacts): MethodDecorat
 
 function failures({ permission, errors = [] }: OperationFacts): MethodDecorator[] {
   const codes = [...COMMON_ERRORS, ...(permission === 'public' ? [] : GUARD_ERRORS), ...errors];
-  return [...new Set(codes.map((code) => ERROR_STATUS[code]))].map((status) => {
+  const refusals = [...new Set(codes.map((code) => ERROR_STATUS[code]))].map((status) => {
     const description = codes.flatMap((code) => (ERROR_STATUS[code] === status ? `\`${code}\`` : [])).join(', ');
     return ApiResponse({ status, description, content: PROBLEM });
   });
+  const description = 'The hub cannot serve the request, as with `database_unavailable` or `disk_full`.';
+  return [...refusals, ApiResponse({ status: '5XX', description, content: PROBLEM })];
 }
 
 /** Says once who may use a route and what it answers: to the guard, the validation and the OpenAPI document. */
 export function Operation(facts: OperationFacts): MethodDecorator {
-  const { id, summary, permission, result } = facts;
-  const { readOnly = result instanceof z.ZodObject && 'etag' in result.shape ? Object.keys(result.shape) : [] } = facts;
+  const { id, summary, permission, result, readOnly } = facts;
+  const shown = !readOnly && isItem(result) ? Object.keys(result.shape) : [];
   const roles = permission === 'public' ? undefined : rolesWith(permission);
   return applyDecorators(
     Permission(permission),
     UseInterceptors(new Exchange(result)),
-    UsePipes(new SchemaPipe(readOnly)),
+    UsePipes(new SchemaPipe(readOnly ?? [], shown)),
     ApiOperation({
       operationId: id,
       summary,

@@ -10,8 +10,20 @@ function* dropped(given: unknown, kept: unknown, path: string[]): Generator<stri
   }
 }
 
-/** A misspelt field must not be dropped in silence: it may be the one that limits access. */
-export function refuseUnknownFields(given: unknown, parsed: unknown, ignored: readonly string[] = []): void {
-  const fields = [...dropped(given, parsed, [])].filter((field) => !ignored.includes(field));
-  if (fields.length > 0) throw invalid(fields.map((field) => ({ field, detail: 'is not a field here' })));
+export const NO_FIELD = 'is not a field here';
+
+/**
+ * A misspelt field must not be dropped in silence: it may be the one that limits access. `faultOf` lets one pass by
+ * giving nothing.
+ */
+export function refuseUnknownFields(
+  given: unknown,
+  parsed: unknown,
+  faultOf: (field: string) => string | undefined = () => NO_FIELD,
+): void {
+  const faults = [...dropped(given, parsed, [])].flatMap((field) => {
+    const detail = faultOf(field);
+    return detail === undefined ? [] : { field, detail };
+  });
+  if (faults.length > 0) throw invalid(faults);
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { can, HubError, invalid, timeOrNull, type Account } from '@toolway/access';
 import { KeysService, LastUses, newToken, traceOf, type Key } from '@toolway/auth';
+import type { Change } from '@toolway/changes';
 import type { JsonObject } from '@toolway/protocol';
 import { checkConditions, pageOf, type Page, type Preconditions } from '@toolway/rest';
 import type { Configuration } from '../editing/configuration.ts';
@@ -104,14 +105,10 @@ export class KeyEditor extends Editor<Key, KeyForm> {
       if (endOf(key) <= Date.now())
         throw new HubError('wrong_state', `The key ${quoted(ref)} has expired, and a new token would too.`);
       const expiresAt = new Date(Date.now() + overlapMs).toISOString();
-      await this.keys.save(change, [{ ...key, ...traceOf(token), previous: { tokenHash: key.tokenHash, expiresAt } }]);
-      change.audit({
-        action: 'key.rotate',
-        targetId: key.id,
-        targetName: key.name,
-        before: null,
-        after: { overlapMs },
-      });
+      const rotation: Change = { ...change, audit: (facts) => change.audit({ ...facts, action: 'key.rotate' }) };
+      await this.keys.save(rotation, [
+        { ...key, ...traceOf(token), previous: { tokenHash: key.tokenHash, expiresAt } },
+      ]);
       return key.id;
     });
     return { ...(await this.get(account, id)), token };

@@ -92,6 +92,7 @@ export class KeysController {
     summary: 'Give a key a new token',
     permission: 'use',
     result,
+    readOnly: [],
     errors: [...errors, 'wrong_state'],
   })
   rotate(

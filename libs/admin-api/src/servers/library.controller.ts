@@ -19,6 +19,7 @@ export class LibraryController {
   @Operation({
     id: 'putPrompt',
     summary: "Add or replace a library's prompt",
+    readOnly: ['name'],
     permission: 'manage',
     creates: 'sometimes',
     result,
@@ -51,6 +52,7 @@ export class LibraryController {
   @Operation({
     id: 'putResource',
     summary: "Add or replace a library's resource",
+    readOnly: ['uri'],
     permission: 'manage',
     creates: 'sometimes',
     result,

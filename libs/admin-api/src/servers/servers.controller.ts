@@ -130,6 +130,7 @@ export class ServersController {
   @Operation({
     id: 'putInstance',
     summary: 'Add or replace an instance',
+    readOnly: ['id'],
     permission: 'manage',
     creates: 'sometimes',
     result,

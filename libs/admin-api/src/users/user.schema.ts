@@ -25,7 +25,12 @@ export const userPutSchema = userFormSchema.partial({ username: true }).meta({ i
 export const userPatchSchema = patchOf(userFormSchema).meta({ id: 'UserPatch' });
 
 export const shownUserSchema = fields
-  .extend({ ...stampShape, hasPassword: z.boolean(), teams: z.array(z.string()), lastSignInAt: timeSchema.nullable() })
+  .extend({
+    ...stampShape,
+    hasPassword: z.boolean(),
+    teams: z.array(z.string()).describe("A team's `members` sets them."),
+    lastSignInAt: timeSchema.nullable(),
+  })
   .meta({ id: 'User' });
 export const userPageSchema = pageSchema(shownUserSchema, 'UserPage');
 
