@@ -1,6 +1,6 @@
+import { isJsonObject } from '@toolway/protocol';
 import { embeddedText } from '../../libs/search/src/dense/embedded-text.ts';
 import { REFERENCE_TEXTS } from '../../libs/search/src/dense/reference-texts.ts';
-import { isRecord } from '../../libs/search/src/lexical/schema-text.ts';
 import { intentOf } from '../../libs/search/src/query.ts';
 import type { ToolDocument } from '../../libs/search/src/tool-document.ts';
 import { ToolIndex } from '../../libs/search/src/tool-index.ts';
@@ -43,7 +43,7 @@ const cosineAlone = (model: Model): Ranker => ({
   name: 'cosine alone',
   async index(documents) {
     const texts = documents.map(({ name, definition: { description, inputSchema } }) => {
-      const { type, properties, ...keywords } = isRecord(inputSchema) ? inputSchema : {};
+      const { type, properties, ...keywords } = isJsonObject(inputSchema) ? inputSchema : {};
       const words = [name, description, ...Object.keys(keywords), ...Object.keys(properties ?? {})];
       return words.filter((word) => typeof word === 'string').join(' ');
     });

@@ -1,5 +1,6 @@
+import { isJsonObject } from '@toolway/protocol';
 import type { ToolDocument } from '../tool-document.ts';
-import { isRecord, schemaText } from './schema-text.ts';
+import { schemaText } from './schema-text.ts';
 
 /** The parts of a tool that are searched: what a term in each is worth, and how many characters are read. */
 export const FIELDS = [
@@ -20,7 +21,7 @@ export function fieldTexts({ name, serverName, serverDescription, serverTags, de
   const output = schemaText(definition.outputSchema);
   const values: Record<FieldName, readonly unknown[]> = {
     name: [name],
-    title: [definition.title ?? (isRecord(definition.annotations) ? definition.annotations.title : undefined)],
+    title: [definition.title ?? (isJsonObject(definition.annotations) ? definition.annotations.title : undefined)],
     server: [serverName, ...serverTags],
     description: [definition.description],
     parameters: input.names,

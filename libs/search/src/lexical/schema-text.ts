@@ -1,3 +1,5 @@
+import { isJsonObject } from '@toolway/protocol';
+
 /** How many subschemas, and how many values of one enum, are read. */
 const MAX_SCHEMAS = 200;
 const MAX_ENUM_VALUES = 30;
@@ -12,10 +14,6 @@ export interface SchemaText {
   readonly details: unknown[];
 }
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /**
  * Collects the wording of a JSON Schema, outermost first so that a limit cuts the deepest.
  * Definitions are read where they stand, so no `$ref` needs following.
@@ -25,10 +23,12 @@ export function schemaText(root: unknown): SchemaText {
   const queue = [root];
   const take = <T>(items: T[]) => items.slice(0, MAX_SCHEMAS - queue.length);
   const entries = (map: unknown) =>
-    isRecord(map) && queue.length < MAX_SCHEMAS ? take(Object.keys(map)).map((key) => [key, map[key]] as const) : [];
+    isJsonObject(map) && queue.length < MAX_SCHEMAS
+      ? take(Object.keys(map)).map((key) => [key, map[key]] as const)
+      : [];
 
   for (const schema of queue) {
-    if (!isRecord(schema)) continue;
+    if (!isJsonObject(schema)) continue;
     text.details.push(schema.description, schema.const, ...asList(schema.enum).slice(0, MAX_ENUM_VALUES));
     for (const [name, property] of entries(schema.properties)) {
       text.names.push(name);
