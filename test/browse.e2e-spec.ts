@@ -124,7 +124,22 @@ test("only an admin's key changes a description, and that is audited", async () 
   const args = { serverName: 'my files', description: 'Reworded' };
   const scoped = await hub.connect('/mcp/$browse', bearer('key-for-files'));
   expect(await call(scoped, 'update_server_description', args)).toContain('only a key that an admin owns');
+  expect(await call(client, 'update_server_description', { ...args, description: 'x'.repeat(4001) })).toContain(
+    'at most 4,000 characters',
+  );
   expect(await json('update_server_description', args)).toEqual({ success: true, ...args });
   expect(await json('list_servers', {}, scoped)).toEqual({ 'my files': 'Reworded' });
   expect(await hub.app.get(DataSource).manager.findBy(AuditEntryEntity, { actorKind: 'key' })).toHaveLength(1);
+});
+
+test('a search cuts a long description, and a long answer is not indented', async () => {
+  const description = 'A manual. '.repeat(1100);
+  await hub.apply({ mcpServers: { wordy: offering({ name: 'explain', description }) } });
+  await hub.ready('wordy');
+  const found = await call(client, 'search_tools', { query: 'manual' });
+  expect(found).toMatch(/^\{\n {2}"wordy"/);
+  expect(JSON.parse(found).wordy.tools[0].description).toBe(`${description.slice(0, 1000)}…`);
+  const whole = await call(client, 'get_tool', { serverName: 'wordy', toolName: 'explain' });
+  expect(whole).not.toContain('\n');
+  expect(JSON.parse(whole).description).toBe(description);
 });

@@ -83,6 +83,9 @@ test('one server can be paged through, and searched alone', async () => {
   expect((await search({ serverName: 'weather', query: 'status', limit: 1 })).tools).toMatchObject([
     { name: 'weather-status' },
   ]);
+  expect((await search({ serverName: 'maps', query: 'forecast' })).metadata.hint).toMatch(
+    /^No tool of "maps" fits.* serverName to search every server/,
+  );
 });
 
 test('the results of a query can be paged through', async () => {
@@ -101,6 +104,15 @@ test('progressiveDisclosure leaves schemas to describe_tool, and serverDescripti
   await hub.apply({ ...config, systemConfig: { smartRouting } });
   expect(await description()).toMatch(/describe_tool.*weather \(Rain or shine\)/);
   expect((await search({ query: 'forecast' })).tools[0]).not.toHaveProperty('inputSchema');
+  await hub.apply(config);
+});
+
+test('call_tool tells of tags only where they choose between instances', async () => {
+  const properties = async () => Object.keys((await client.listTools()).tools[2].inputSchema.properties);
+  expect(await properties()).toEqual(['toolName', 'arguments']);
+  const maps = { ...config.mcpServers.maps, instances: [{}, { tags: { env: 'dev' } }] };
+  await hub.apply({ mcpServers: { ...config.mcpServers, maps } });
+  expect(await properties()).toContain('requestOptions');
   await hub.apply(config);
 });
 

@@ -13,7 +13,7 @@ import { inputOf, READ_ONLY, textResult, type MetaTool } from '../meta/meta-tool
 import { serverNamed } from '../meta/server-names.ts';
 import { MAX_DESCRIPTION, shortened } from '../meta/shortened.ts';
 import { ToolFinder } from '../meta/tool-finder.ts';
-import { ToolRunner } from '../meta/tool-runner.ts';
+import { REQUEST_OPTIONS, ToolRunner } from '../meta/tool-runner.ts';
 import { targetIn } from '../meta/tool-target.ts';
 import { Router } from '../router.ts';
 import { looseTarget } from './loose-target.ts';
@@ -26,7 +26,6 @@ const MAX_HITS = 30;
 
 const TEXT = { type: 'string' };
 const OBJECT = { type: 'object', additionalProperties: true };
-const REQUEST_OPTIONS = { type: 'object', properties: { tags: { type: 'object', additionalProperties: TEXT } } };
 
 const named = z.object({ serverName: z.string('must be the name of a server') });
 const described = z.object({

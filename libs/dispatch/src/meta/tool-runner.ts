@@ -11,6 +11,12 @@ import type { Handover } from './meta-tool.ts';
 import { checkSpelling, checkStrays, straysIn } from './misplaced-arguments.ts';
 import { hasFailed, withSchemaIfWrong } from './wrong-arguments.ts';
 
+/** The schema of `requestOptions`, as a model is shown it. */
+export const REQUEST_OPTIONS = {
+  type: 'object',
+  properties: { tags: { type: 'object', additionalProperties: { type: 'string' } } },
+};
+
 const optionsSchema = z.object({ tags: z.record(z.string(), z.coerce.string(), 'must be an object').nullish() });
 
 /** What `call_tool` does, in either mode. */

@@ -17,7 +17,6 @@ import { summaryOf } from './tool-summary.ts';
 const DEFAULT_LIMIT = 10;
 const MAX_LIMIT = 100;
 const MAX_SERVER_DESCRIPTION = 200;
-const HOW_TO_BROWSE = 'Try other words, or give serverName and no query to see the tools of one server.';
 
 const argumentsSchema = z.object({
   query: z.string('must be text').trim().nullish(),
@@ -28,17 +27,20 @@ const argumentsSchema = z.object({
 
 const isProgressive = ({ snapshot }: View): boolean => snapshot.settings['smartRouting.progressiveDisclosure'];
 
+function nothingFits(mode: SearchResult['mode'], server: Server | undefined): string {
+  const none = `No tool ${server ? `of "${server.name}" ` : ''}fits`;
+  const next = server
+    ? 'Leave out query to see its tools, or serverName to search every server.'
+    : 'Try other words, or give serverName and no query to see the tools of one server.';
+  return mode === 'hybrid'
+    ? `${none}. ${next}`
+    : `${none} these words, and search by meaning is not available. ${next}`;
+}
+
 /** An agent that is told only that nothing fits gives up, though the tool may be there in a moment. */
-function hintFor(
-  isEmpty: boolean,
-  starting: readonly string[],
-  mode: SearchResult['mode'] | undefined,
-): string | undefined {
-  const wait =
-    starting.length > 0 ? `Still starting: ${starting.join(', ')}. Search again in a few seconds.` : undefined;
-  if (!isEmpty || !mode) return wait;
-  const none = mode === 'hybrid' ? 'No tool fits' : 'No tool fits these words, and search by meaning is not available';
-  return wait ? `No tool fits yet. ${wait}` : `${none}. ${HOW_TO_BROWSE}`;
+function hintFor(none: string | undefined, starting: readonly string[]): string | undefined {
+  if (starting.length === 0) return none;
+  return `${none ? 'No tool fits yet. ' : ''}Still starting: ${starting.join(', ')}. Search again in a few seconds.`;
 }
 
 @Injectable()
@@ -100,7 +102,7 @@ export class SearchToolsTool implements MetaTool {
       reason: found?.reason,
       progressiveDisclosure: isProgressive(view) || undefined,
       unavailableServers: unavailable,
-      hint: hintFor(hits.length === 0, starting, found?.mode),
+      hint: hintFor(found && hits.length === 0 ? nothingFits(found.mode, server) : undefined, starting),
     };
     return textResult(`{"tools":[${tools.join()}],"metadata":${toJsonText(metadata)}}`);
   }
