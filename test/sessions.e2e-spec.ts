@@ -170,12 +170,13 @@ describe('requests', () => {
       body: sleepWithProgress(50_000),
     });
     const kept = await openStream(url, { method: 'POST', headers: stays.headers, body: sleepWithProgress(400) });
-    await leaves.post(notification('notifications/cancelled', { requestId: 1 }));
+    await leaves.post(notification('notifications/cancelled', { requestId: 1, reason: 'No longer needed' }));
     await until(() => kept.isClosed && cancelled.isClosed);
 
     expect(kept.messages.at(-1).result.content[0].text).toBe('slept 400');
     expect(cancelled.messages).toMatchObject([{ params: { progressToken: 'p', progress: 0 } }]);
     expect((await countsOf(observer, 'a')).cancellations).toBe(before + 1);
+    expect(hub.log).toContainEqual(expect.objectContaining({ msg: 'Called', reason: 'No longer needed' }));
   });
 
   test('a timeout names its limit and cancels upstream', async () => {

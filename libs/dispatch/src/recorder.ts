@@ -79,7 +79,8 @@ export class Recorder {
     const level = SERVERS_FAULTS.has(outcome) && this.hasRoomInLog() ? 'info' : 'debug';
     if (this.logger.isLevelEnabled(level)) {
       const facts = { session: session?.label, server: server.name, [kind]: name, outcome, ms: Math.round(durationMs) };
-      this.logger[level]({ ...idsOf(context), ...facts }, 'Called');
+      const reason = outcome === 'cancelled' ? context.signal.reason : undefined;
+      this.logger[level]({ ...idsOf(context), ...facts, reason }, 'Called');
     }
   }
 
