@@ -109,7 +109,8 @@ afterAll(stopHubs);
 async function passes(route: string, token?: string) {
   const [method, path] = route.replace('ALL', 'POST').split(' ');
   const url = hub.url + path.replace(/:\w+|\*/g, 'none');
-  const { statusCode, body } = await send(url, { method, headers: token ? bearer(token) : {} });
+  const headers = { 'content-type': 'application/json', ...(token && bearer(token)) };
+  const { statusCode, body } = await send(url, { method, headers, body: method === 'PATCH' ? '{}' : undefined });
   body.on('error', () => undefined).destroy();
   expect([route, statusCode < 500]).toEqual([route, true]);
   return statusCode !== 401 && statusCode !== 403;
