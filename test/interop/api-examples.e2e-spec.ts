@@ -18,7 +18,7 @@ test('the commands of the pages on the API and on access work as written', async
   const env = { PATH: process.env.PATH, HUB: hub.url, PASSWORD: hub.credentials.password };
   const { stdout } = await promisify(execFile)('bash', ['-e', '-o', 'pipefail', '-c', script], { env });
   expect(stdout).toContain('Echo: hi');
-  expect(stdout).toMatch(/server.create\ngroup.create\nuser.create\nkey.create\nkey.rotate\nkey.delete\ntwa_/);
+  expect(stdout).toMatch(/server.create\ngroup.create\nuser.create\nkey.create\nkey.rotate\nkey.delete\necho\ntwa_/);
   expect(stdout).toContain("everything-echo\nThe group's member does not select it.");
   expect(stdout).toContain('"tool": "get-sum"');
 }, 300_000);
