@@ -1,11 +1,13 @@
 import { effect, inject, signal, untracked } from '@angular/core';
 import { takeUntilDestroyed } from '@angular/core/rxjs-interop';
 import { asyncScheduler, filter, throttleTime } from 'rxjs';
-import { Failure } from './failure';
+import { Failure, type FailureCode } from './failure';
 import { Live, type Topic } from './live';
 
 const RELOAD_GAP_MS = 700;
 const MAX_LIMIT = 1000;
+/** What was read before still stands during these, but is no answer to another question. */
+const PASSING: readonly (FailureCode | undefined)[] = ['unreachable', 'token_refused'];
 
 /** Gives nothing while there is nothing to ask for. Signals that it reads before its first `await` are followed. */
 export type Reader<T> = (signal: AbortSignal) => Promise<T> | undefined;
@@ -57,8 +59,7 @@ export class Loaded<T> {
     );
     if (request.signal.aborted) return;
     this.lastReadMs = performance.now() - began;
-    // What was read before still stands while the hub is out of reach, but is no answer to another question.
-    if (isNewQuery || outcome.failure?.code !== 'unreachable') this.value.set(outcome.value);
+    if (isNewQuery || !PASSING.includes(outcome.failure?.code)) this.value.set(outcome.value);
     this.failure.set(outcome.failure);
     this.isLoading.set(false);
     this.request = undefined;

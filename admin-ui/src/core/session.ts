@@ -1,6 +1,7 @@
 import { effect, inject, Injectable, signal, untracked } from '@angular/core';
-import { Router } from '@angular/router';
+import { Router, type Params } from '@angular/router';
 import { getAccount, logout, type Account, type SignIn } from '../api';
+import { hasDraft } from './drafts';
 import { signIn, storeSignIn } from './stored-sign-in';
 
 export type Permission = Account['permissions'][number];
@@ -10,14 +11,15 @@ export type Permission = Account['permissions'][number];
 export class Session {
   private readonly router = inject(Router);
   private readonly known = signal<Account | undefined>(undefined);
+  private readonly suspended = signal(false);
   readonly account = this.known.asReadonly();
+  /** The sign-in has ended over a draft, and the page waits for the same user to come back. */
+  readonly isSuspended = this.suspended.asReadonly();
 
   constructor() {
     effect(() => {
       if (signIn() || !untracked(this.known)) return;
-      this.known.set(undefined);
-      const returnTo = untracked(this.router.currentNavigation)?.extractedUrl.toString() ?? this.router.url;
-      void this.router.navigate(['/sign-in'], { queryParams: { returnTo, ended: true } });
+      untracked(() => (hasDraft() ? this.suspended.set(true) : void this.leave()));
     });
   }
 
@@ -26,7 +28,10 @@ export class Session {
   }
 
   async readAccount(): Promise<void> {
-    this.known.set(await getAccount());
+    const account = await getAccount();
+    if (this.isSuspended() && !(signIn() && account.userId === this.account()?.userId)) return;
+    this.known.set(account);
+    this.suspended.set(false);
   }
 
   async enter(given: SignIn): Promise<void> {
@@ -37,8 +42,19 @@ export class Session {
   /** The tokens leave this browser even if the hub cannot be told. */
   async signOut(returnTo?: string): Promise<void> {
     await logout().catch(() => undefined);
-    this.known.set(undefined);
     storeSignIn(null);
-    await this.router.navigate(['/sign-in'], { queryParams: { returnTo } });
+    await this.toSignIn({ returnTo });
+  }
+
+  /** For the sign-in page, which leads back to this address. */
+  leave(): Promise<boolean> {
+    const returnTo = this.router.currentNavigation()?.extractedUrl.toString() ?? this.router.url;
+    return this.toSignIn({ returnTo, ended: true });
+  }
+
+  private toSignIn(queryParams: Params): Promise<boolean> {
+    this.known.set(undefined);
+    this.suspended.set(false);
+    return this.router.navigate(['/sign-in'], { queryParams });
   }
 }

@@ -1,6 +1,7 @@
 import { DestroyRef, inject } from '@angular/core';
 import type { CanDeactivateFn } from '@angular/router';
-import { signIn } from '../core/stored-sign-in';
+import { keepDraft } from '../core/drafts';
+import { Session } from '../core/session';
 import { defineTexts } from '../core/texts';
 import { Confirmation } from './confirmation';
 
@@ -15,7 +16,8 @@ export interface Editor {
 
 /** An editor's `mayLeave`, which also guards the closing of the tab. Needs an injection context. */
 export function guardChanges(hasChanges: () => boolean): Editor['mayLeave'] {
-  const confirmation = inject(Confirmation);
+  const [session, confirmation] = [inject(Session), inject(Confirmation)];
+  keepDraft(hasChanges);
   const warn = (event: Event): void => {
     if (hasChanges()) event.preventDefault();
   };
@@ -23,7 +25,7 @@ export function guardChanges(hasChanges: () => boolean): Editor['mayLeave'] {
   inject(DestroyRef).onDestroy(() => removeEventListener('beforeunload', warn));
   return async () =>
     !hasChanges() ||
-    !signIn() ||
+    !session.account() ||
     confirmation.ask({ heading: texts.heading, consequences: [texts.lost], action: texts.leave });
 }
 

@@ -11,6 +11,11 @@ export const texts = defineTexts(
     signOut: 'Sign out',
     account: 'Your account',
     lost: 'The hub does not answer, so this page may be out of date. Trying again…',
+    ended: 'Your sign-in has ended',
+    draftKept: (username: string) =>
+      `What you typed is kept in this tab. Sign in as ${username} in another, and come back here to save it.`,
+    dropDraft: 'Discard it',
+    signInElsewhere: 'Sign in in a new tab',
     failing: (count: number) => `${count} failing`,
     waiting: (count: number) => `${count} waiting`,
     forbidden: 'Not for your role',
@@ -29,6 +34,11 @@ export const texts = defineTexts(
     signOut: '退出登录',
     account: '你的账户',
     lost: '网关没有响应，页面内容可能已过时。正在重试…',
+    ended: '登录已失效',
+    draftKept: (username) =>
+      `你输入的内容仍保留在此标签页中。请在另一个标签页以 ${username} 的身份登录，然后回到这里保存。`,
+    dropDraft: '放弃这些内容',
+    signInElsewhere: '在新标签页登录',
     failing: (count) => `${count} 个故障`,
     waiting: (count) => `${count} 项待审核`,
     forbidden: '你的角色无权访问',

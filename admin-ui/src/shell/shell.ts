@@ -1,4 +1,4 @@
-import { Component, DestroyRef, inject, viewChild, type ElementRef } from '@angular/core';
+import { Component, DestroyRef, effect, inject, untracked, viewChild, type ElementRef } from '@angular/core';
 import { takeUntilDestroyed } from '@angular/core/rxjs-interop';
 import { MatIconButton } from '@angular/material/button';
 import { MatDialog } from '@angular/material/dialog';
@@ -12,6 +12,10 @@ import { Icon } from '../kit/icon';
 import { keepFocus } from './keep-focus';
 import { texts } from './shell.texts';
 import { Sidebar } from './sidebar';
+import { SuspendedDialog } from './suspended-dialog';
+
+/** It hides the page from whoever comes to the screen meanwhile. */
+const COVER = { width: '480px', backdropClass: 'cover', disableClose: true, closeOnNavigation: false };
 
 /** The frame around each page of someone who is signed in. */
 @Component({
@@ -47,6 +51,11 @@ export class Shell {
     const session = inject(Session);
     // A change of role takes effect at once.
     load(() => session.readAccount(), 'change');
+    effect((onCleanup) => {
+      if (!session.isSuspended()) return;
+      const cover = untracked(() => this.dialogs.open(SuspendedDialog, COVER));
+      onCleanup(() => cover.close());
+    });
     inject(Router)
       .events.pipe(
         filter((event) => event instanceof NavigationEnd || event instanceof NavigationSkipped),

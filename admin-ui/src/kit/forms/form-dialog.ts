@@ -4,6 +4,7 @@ import { MatButton } from '@angular/material/button';
 import { MatDialogModule, MatDialogRef } from '@angular/material/dialog';
 import { takeUntilDestroyed } from '@angular/core/rxjs-interop';
 import { filter, merge } from 'rxjs';
+import { keepDraft } from '../../core/drafts';
 import { words } from '../../core/texts';
 import { FailureNote } from '../failure-note';
 import type { Submission } from './submission';
@@ -46,6 +47,7 @@ export class FormDialog {
   protected readonly dialog = inject<MatDialogRef<unknown>>(MatDialogRef);
 
   constructor() {
+    keepDraft(() => this.form().dirty);
     this.dialog.disableClose = true;
     merge(
       this.dialog.backdropClick().pipe(filter(() => this.form().pristine)),

@@ -4,6 +4,7 @@ import { FormGroup } from '@angular/forms';
 import { MatButton } from '@angular/material/button';
 import { Router } from '@angular/router';
 import { importConfig, previewImport, type ImportResult } from '../../../api';
+import { keepDraft } from '../../../core/drafts';
 import { Failure } from '../../../core/failure';
 import { Callout } from '../../../kit/callout';
 import { FailureNote } from '../../../kit/failure-note';
@@ -66,6 +67,7 @@ export default class ImportPage implements Editor {
   readonly mayLeave = guardChanges(() => this.changes().length > 0);
 
   constructor() {
+    keepDraft(() => this.form.dirty);
     // What is imported must be what was previewed.
     this.form.valueChanges.pipe(takeUntilDestroyed()).subscribe(() => this.previewed.set(undefined));
     if (this.form.valid) void this.preview();

@@ -2,6 +2,7 @@ import { Component, computed, DestroyRef, inject, input, signal, viewChild } fro
 import { MatButton } from '@angular/material/button';
 import { MatProgressBar } from '@angular/material/progress-bar';
 import type { CatalogEntry } from '../../../api';
+import { keepDraft } from '../../../core/drafts';
 import { format } from '../../../core/format';
 import { Session } from '../../../core/session';
 import { Code } from '../../../kit/code';
@@ -64,6 +65,7 @@ export class TrialPanel {
   });
 
   constructor() {
+    keepDraft(() => this.editor()?.form().dirty ?? false);
     inject(DestroyRef).onDestroy(() => this.running()?.abort());
   }
 
