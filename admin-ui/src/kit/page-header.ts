@@ -1,5 +1,6 @@
 import { Component, effect, inject, input } from '@angular/core';
 import { RouterLink } from '@angular/router';
+import { Places } from '../core/places';
 import { Titles } from '../core/titles';
 import { Icon } from './icon';
 
@@ -10,7 +11,7 @@ import { Icon } from './icon';
   template: `
     <div class="words">
       @if (back(); as back) {
-        <a class="back small" [routerLink]="back.link"><tw-icon name="back" />{{ back.label }}</a>
+        <a class="back small" [routerLink]="places.asLeft(back.link)"><tw-icon name="back" />{{ back.label }}</a>
       }
       <div class="row">
         <h1>{{ heading() }}</h1>
@@ -53,7 +54,8 @@ import { Icon } from './icon';
 export class PageHeader {
   readonly heading = input.required<string>();
   readonly lead = input('');
-  readonly back = input<{ link: string | string[]; label: string }>();
+  readonly back = input<{ link: string; label: string }>();
+  protected readonly places = inject(Places);
 
   constructor() {
     const titles = inject(Titles);

@@ -1,11 +1,10 @@
-import { Component, inject } from '@angular/core';
-import { exportAudit, listAudit, type AuditEntry } from '../../api';
+import { Component } from '@angular/core';
+import { exportAudit, listAudit } from '../../api';
 import { format } from '../../core/format';
 import { paged } from '../../core/paged';
 import { urlState } from '../../core/url-state';
 import { Badge } from '../../kit/badge';
 import { Badges } from '../../kit/badges';
-import { Dialogs } from '../../kit/dialogs';
 import { Empty } from '../../kit/empty';
 import { Filter } from '../../kit/filter';
 import { optionsOf } from '../../kit/forms/select';
@@ -19,6 +18,7 @@ import { texts } from './activity.texts';
 import { actionLabel, actionTexts } from './audit-actions';
 import { AuditDialog } from './audit-dialog';
 import { LogActions, type ExportFormat } from './log-actions';
+import { rowOpener } from './open-row';
 import { PeriodFilter, rangeOf } from './period-filter';
 
 @Component({
@@ -28,7 +28,6 @@ import { PeriodFilter, rangeOf } from './period-filter';
   host: { class: 'stack' },
 })
 export default class AuditPage {
-  private readonly dialogs = inject(Dialogs);
   protected readonly t = texts;
   protected readonly format = format;
   protected readonly suggest = suggest;
@@ -37,12 +36,9 @@ export default class AuditPage {
   protected readonly actionLabel = actionLabel;
   protected readonly url = urlState('q', 'period', 'from', 'to', 'action', 'actor');
   protected readonly entries = paged((page, signal) => listAudit({ query: { ...page, ...this.filters() }, signal }));
+  protected readonly open = rowOpener(AuditDialog, 760);
   protected readonly read = (as: ExportFormat) =>
     exportAudit({ query: { ...this.filters(), format: as }, parseAs: 'blob' });
-
-  protected open(entry: AuditEntry): Promise<undefined> {
-    return this.dialogs.open(AuditDialog, entry, 760);
-  }
 
   private filters() {
     return { ...rangeOf(this.url), q: this.url.get('q'), action: this.url.get('action'), actor: this.url.get('actor') };

@@ -1,7 +1,7 @@
 import { Component, inject } from '@angular/core';
-import { MAT_DIALOG_DATA, MatDialogRef } from '@angular/material/dialog';
+import { MAT_DIALOG_DATA } from '@angular/material/dialog';
 import { RouterLink } from '@angular/router';
-import { listCalls, type Call } from '../../api';
+import { listCalls } from '../../api';
 import { format } from '../../core/format';
 import { load } from '../../core/load';
 import { Session } from '../../core/session';
@@ -11,87 +11,77 @@ import { InfoDialog } from '../../kit/info-dialog';
 import { LoadState } from '../../kit/load-state';
 import { Outcome } from '../../kit/outcome';
 import { texts } from './activity.texts';
+import { readRow, type RowAddress } from './open-row';
 import { outcomeCauses } from './outcome-causes.texts';
-
-const PAYLOADS_PER_PAGE = 100;
-
-/** No route reads one call, so it is looked for among those of its millisecond. */
-async function withPayloads({ id, at, outcome }: Call, signal: AbortSignal): Promise<Partial<Call>> {
-  const query = {
-    from: at,
-    to: new Date(Date.parse(at) + 1).toISOString(),
-    outcome,
-    payloads: true,
-    limit: PAYLOADS_PER_PAGE,
-  };
-  return (await listCalls({ query, signal })).items.find((call) => call.id === id) ?? {};
-}
 
 @Component({
   selector: 'tw-call-dialog',
   imports: [Code, InfoDialog, LoadState, Outcome, RouterLink],
   template: `
-    <tw-info-dialog [heading]="data.name || t.call">
-      <dl class="facts">
-        <dt>{{ t.outcome }}</dt>
-        <dd>
-          <tw-outcome [outcome]="data.outcome" />
-          @if (data.outcome !== 'ok') {
-            <p class="hint">{{ causes[data.outcome] }}</p>
-          }
-        </dd>
-        @if (data.errorCode !== null) {
-          <dt>{{ t.errorCode }}</dt>
-          <dd class="mono">{{ data.errorCode }}</dd>
-        }
-        <dt>{{ t.time }}</dt>
-        <dd>{{ format.moment(data.at) }}</dd>
-        <dt>{{ t.duration }}</dt>
-        <dd>{{ format.duration(data.durationMs) }}</dd>
-        <dt>{{ t.kind }}</dt>
-        <dd>{{ t.callKinds[data.kind] }}</dd>
-        <dt>{{ t.caller }}</dt>
-        <dd>{{ data.principalName }}</dd>
-        <dt>{{ t.user }}</dt>
-        <dd>{{ data.username ?? '–' }}</dd>
-        <dt>{{ t.endpoint }}</dt>
-        <dd class="mono">{{ endpointLabel(data.endpoint) }}</dd>
-        <dt>{{ t.server }}</dt>
-        <dd>
-          @if (data.serverId; as id) {
-            <a [routerLink]="['/servers', id]" (click)="dialog.close()">{{ data.serverName }}</a>
-          } @else {
-            –
-          }
-        </dd>
-        <dt>{{ t.instance }}</dt>
-        <dd>{{ data.instanceId ?? '–' }}</dd>
-      </dl>
+    <tw-info-dialog [heading]="stored.value()?.name || t.call">
       <tw-load-state [of]="stored" />
-      @if (stored.value(); as payloads) {
-        @for (part of parts; track part) {
-          @if (payloads[part]; as text) {
-            <div>
-              <span class="label">{{ t[part] }}</span>
-              <tw-code [label]="t[part]" [text]="text" />
-            </div>
+      @if (stored.value(); as call) {
+        <dl class="facts">
+          <dt>{{ t.outcome }}</dt>
+          <dd>
+            <tw-outcome [outcome]="call.outcome" />
+            @if (call.outcome !== 'ok') {
+              <p class="hint">{{ causes[call.outcome] }}</p>
+            }
+          </dd>
+          @if (call.errorCode !== null) {
+            <dt>{{ t.errorCode }}</dt>
+            <dd class="mono">{{ call.errorCode }}</dd>
           }
-        }
-        @if (!payloads.request && !payloads.response) {
-          <p class="muted small">{{ t.noPayloads }}</p>
+          <dt>{{ t.time }}</dt>
+          <dd>{{ format.moment(call.at) }}</dd>
+          <dt>{{ t.duration }}</dt>
+          <dd>{{ format.duration(call.durationMs) }}</dd>
+          <dt>{{ t.kind }}</dt>
+          <dd>{{ t.callKinds[call.kind] }}</dd>
+          <dt>{{ t.caller }}</dt>
+          <dd>{{ call.principalName }}</dd>
+          <dt>{{ t.user }}</dt>
+          <dd>{{ call.username ?? '–' }}</dd>
+          <dt>{{ t.endpoint }}</dt>
+          <dd class="mono">{{ endpointLabel(call.endpoint) }}</dd>
+          <dt>{{ t.server }}</dt>
+          <dd>
+            @if (call.serverId; as id) {
+              <a [routerLink]="['/servers', id]">{{ call.serverName }}</a>
+            } @else {
+              –
+            }
+          </dd>
+          <dt>{{ t.instance }}</dt>
+          <dd>{{ call.instanceId ?? '–' }}</dd>
+        </dl>
+        @if (mayReadPayloads) {
+          @for (part of parts; track part) {
+            @if (call[part]; as text) {
+              <div>
+                <span class="label">{{ t[part] }}</span>
+                <tw-code [label]="t[part]" [text]="text" />
+              </div>
+            }
+          }
+          @if (!call.request && !call.response) {
+            <p class="muted small">{{ t.noPayloads }}</p>
+          }
         }
       }
     </tw-info-dialog>
   `,
 })
 export class CallDialog {
-  readonly data = inject<Call>(MAT_DIALOG_DATA);
-  readonly dialog = inject<MatDialogRef<unknown, undefined>>(MatDialogRef);
-  private readonly mayReadPayloads = inject(Session).can('manage');
+  readonly data = inject<RowAddress>(MAT_DIALOG_DATA);
+  protected readonly mayReadPayloads = inject(Session).can('manage');
   protected readonly t = texts;
   protected readonly causes = outcomeCauses;
   protected readonly format = format;
   protected readonly endpointLabel = endpointLabel;
   protected readonly parts = ['request', 'response'] as const;
-  protected readonly stored = load((signal) => (this.mayReadPayloads ? withPayloads(this.data, signal) : undefined));
+  protected readonly stored = load((signal) =>
+    readRow(this.data, (query) => listCalls({ query: { ...query, payloads: this.mayReadPayloads }, signal })),
+  );
 }

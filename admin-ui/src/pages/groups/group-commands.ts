@@ -1,6 +1,7 @@
 import { inject, Injectable } from '@angular/core';
 import { Router } from '@angular/router';
 import { deleteGroup, type Group } from '../../api';
+import { Places } from '../../core/places';
 import { Session } from '../../core/session';
 import { Confirmation } from '../../kit/confirmation';
 import { Notices } from '../../kit/notices';
@@ -11,6 +12,7 @@ import { texts } from './groups.texts';
 export class GroupCommands {
   private readonly session = inject(Session);
   private readonly router = inject(Router);
+  private readonly places = inject(Places);
   private readonly notices = inject(Notices);
   private readonly confirmation = inject(Confirmation);
 
@@ -28,7 +30,7 @@ export class GroupCommands {
     return this.notices.attempt(async () => {
       if (!(await this.confirmation.askWithEffects({ kind: 'group', action: 'delete', ref }, question))) return false;
       await deleteGroup({ path: { ref }, query: { force: true } });
-      await this.router.navigate(['/groups'], { queryParamsHandling: 'preserve' });
+      await this.router.navigateByUrl(this.places.asLeft('/groups'));
       return true;
     }, texts.deleted(name));
   }

@@ -87,7 +87,7 @@ export default class GroupEditorPage implements Editor {
 
   protected readonly back = computed(() => {
     const group = this.stored.value();
-    return group ? { link: ['/groups', group.id], label: group.name } : { link: '/groups', label: texts.groups };
+    return group ? { link: `/groups/${group.id}`, label: group.name } : { link: '/groups', label: texts.groups };
   });
 
   protected readonly suggestOthers: Suggest = async ({ q, limit }, stop) => {

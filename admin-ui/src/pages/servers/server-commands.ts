@@ -13,6 +13,7 @@ import type { Instance, Server } from '../../api';
 import { format } from '../../core/format';
 import { Live } from '../../core/live';
 import { allPages } from '../../core/load';
+import { Places } from '../../core/places';
 import { Session } from '../../core/session';
 import { Confirmation } from '../../kit/confirmation';
 import { Dialogs } from '../../kit/dialogs';
@@ -31,6 +32,7 @@ const fileWarning = ({ inFile }: Server): string[] => (inFile ? [texts.inFile] :
 export class ServerCommands {
   private readonly session = inject(Session);
   private readonly router = inject(Router);
+  private readonly places = inject(Places);
   private readonly notices = inject(Notices);
   private readonly confirmation = inject(Confirmation);
   private readonly dialogs = inject(Dialogs);
@@ -129,9 +131,7 @@ export class ServerCommands {
       const question = { heading: texts.ask(texts.delete, name), consequences, action: texts.delete };
       if (!(await this.confirmation.askWithEffects({ kind: 'server', action: 'delete', ref }, question))) return false;
       await deleteServer({ path: { ref }, query: { force: true } });
-      await this.router.navigate(['/servers'], {
-        queryParamsHandling: this.router.url.startsWith('/servers?') ? 'preserve' : '',
-      });
+      await this.router.navigateByUrl(this.places.asLeft('/servers'));
       return true;
     }, texts.deleted(name));
   }

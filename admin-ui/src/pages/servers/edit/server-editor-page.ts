@@ -121,7 +121,7 @@ export default class ServerEditorPage implements Editor {
 
   protected readonly back = computed(() => {
     const server = this.stored.value();
-    if (server) return { link: ['/servers', server.id], label: server.name };
+    if (server) return { link: `/servers/${server.id}`, label: server.name };
     return this.from() === 'start'
       ? { link: '/start', label: texts.getStarted }
       : { link: '/servers', label: texts.servers };
