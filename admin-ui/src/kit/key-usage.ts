@@ -3,10 +3,8 @@ import { listEndpoints, type Key } from '../api';
 import { allPages, load } from '../core/load';
 import { defineTexts } from '../core/texts';
 import { ConnectGuide } from './connect-guide';
-import { endpointLabel, endpointPath } from './endpoint-label';
+import { EndpointPick } from './endpoint-pick';
 import { LoadState } from './load-state';
-import { Pick } from './pick';
-import { suggest } from './suggestions';
 
 const texts = defineTexts(
   { noEndpoint: 'There is no endpoint to use it on yet.' },
@@ -16,21 +14,12 @@ const texts = defineTexts(
 /** How to put a key into a client. A key for one group or server starts with that endpoint. */
 @Component({
   selector: 'tw-key-usage',
-  imports: [ConnectGuide, LoadState, Pick],
+  imports: [ConnectGuide, EndpointPick, LoadState],
   template: `
     <tw-load-state [of]="endpoints" />
     @if (chosen(); as endpoint) {
       @if (endpoints.value()?.length !== 1) {
-        <div>
-          <span class="label">{{ t.endpoint }}</span>
-          <tw-pick
-            [label]="t.endpoint"
-            [suggest]="suggest.endpoints"
-            [isOptional]="false"
-            [value]="labelOf(endpoint.path)"
-            (valueChange)="choose($event)"
-          />
-        </div>
+        <tw-endpoint-pick [path]="endpoint.path" (pathChange)="choose($event)" />
       }
       <tw-connect-guide [endpoint]="endpoint" [token]="key().token" />
     } @else if (endpoints.value()) {
@@ -42,8 +31,6 @@ const texts = defineTexts(
 export class KeyUsage {
   readonly key = input.required<Key>();
   protected readonly t = texts;
-  protected readonly suggest = suggest;
-  protected readonly labelOf = endpointLabel;
   protected readonly endpoints = load((signal) => allPages((query) => listEndpoints({ query, signal })));
 
   protected readonly chosen = linkedSignal(() => {
@@ -55,7 +42,7 @@ export class KeyUsage {
     );
   });
 
-  protected choose(label: string | undefined): void {
-    this.chosen.update((before) => this.endpoints.value()?.find(({ path }) => path === endpointPath(label)) ?? before);
+  protected choose(wanted: string): void {
+    this.chosen.update((before) => this.endpoints.value()?.find(({ path }) => path === wanted) ?? before);
   }
 }

@@ -1,6 +1,6 @@
 import { computed, type Signal } from '@angular/core';
 import { toObservable, toSignal } from '@angular/core/rxjs-interop';
-import type { AbstractControl } from '@angular/forms';
+import type { AbstractControl, FormArray } from '@angular/forms';
 import { map, switchMap } from 'rxjs';
 import { defineTexts } from '../../core/texts';
 
@@ -85,4 +85,13 @@ export function controlState<Value>(control: () => AbstractControl<unknown, Valu
     fault: read(({ errors, touched }) => (errors && touched ? messageOf(errors) : '')),
     isDisabled: read(({ disabled }) => disabled),
   };
+}
+
+/** A list's controls, for a template to follow as they come and go. Needs an injection context. */
+export function rowsOf<Row extends AbstractControl>(list: () => FormArray<Row>): Signal<Row[]> {
+  const { value } = controlState<unknown>(list);
+  return computed(() => {
+    value();
+    return [...list().controls];
+  });
 }

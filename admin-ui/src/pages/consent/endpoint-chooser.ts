@@ -1,25 +1,17 @@
 import { Component, computed, signal } from '@angular/core';
-import { endpointLabel, endpointPath } from '../../kit/endpoint-label';
+import { endpointLabel } from '../../kit/endpoint-label';
+import { EndpointPick } from '../../kit/endpoint-pick';
 import { optionsOf } from '../../kit/forms/select';
-import { Pick } from '../../kit/pick';
 import { Segments } from '../../kit/segments';
-import { suggest } from '../../kit/suggestions';
 import { texts } from './consent.texts';
 
 /** For a client that has named no endpoint. A token opens one address, and a mode is a part of that. */
 @Component({
   selector: 'tw-endpoint-chooser',
-  imports: [Pick, Segments],
+  imports: [EndpointPick, Segments],
   template: `
     <div>
-      <span class="label">{{ t.endpoint }}</span>
-      <tw-pick
-        [label]="t.endpoint"
-        [placeholder]="t.choose"
-        [suggest]="suggest.endpoints"
-        [isOptional]="false"
-        [(value)]="picked"
-      />
+      <tw-endpoint-pick [placeholder]="t.choose" [path]="picked()" (pathChange)="picked.set($event)" />
       <p class="hint">{{ t.chooseHint }}</p>
     </div>
     @if (label(); as label) {
@@ -33,7 +25,6 @@ import { texts } from './consent.texts';
 })
 export class EndpointChooser {
   protected readonly t = texts;
-  protected readonly suggest = suggest;
   protected readonly picked = signal<string | undefined>(undefined);
   protected readonly mode = signal<'own' | 'smart' | 'browse'>('own');
   protected readonly modes = computed(() =>
@@ -42,7 +33,7 @@ export class EndpointChooser {
 
   /** What follows `/mcp/`. Nothing until one is chosen. */
   readonly path = computed(() => {
-    const [path, mode] = [endpointPath(this.picked()), this.mode()];
+    const [path, mode] = [this.picked(), this.mode()];
     return path === undefined ? undefined : [mode !== 'own' && `$${mode}`, path].filter(Boolean).join('/');
   });
 

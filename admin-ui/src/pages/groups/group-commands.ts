@@ -26,7 +26,7 @@ export class GroupCommands {
 
   private delete({ id: ref, name, inFile }: Group): Promise<boolean> {
     const consequences = [texts.deleteEffect, ...(inFile ? [texts.inFile] : [])];
-    const question = { heading: texts.deleteQuestion(name), consequences, action: texts.delete };
+    const question = { heading: texts.ask(texts.delete, name), consequences, action: texts.delete };
     return this.notices.attempt(async () => {
       if (!(await this.confirmation.askWithEffects({ kind: 'group', action: 'delete', ref }, question))) return false;
       await deleteGroup({ path: { ref }, query: { force: true } });

@@ -1,15 +1,15 @@
 import { Component, computed, inject, input, signal, viewChild } from '@angular/core';
 import { FormArray, FormGroup } from '@angular/forms';
 import { MatButton, MatIconButton } from '@angular/material/button';
-import { Router, RouterLink } from '@angular/router';
+import { Router } from '@angular/router';
 import { createGroup, getGroup, putGroup } from '../../api';
 import { load } from '../../core/load';
 import { Callout } from '../../kit/callout';
 import { Confirmation } from '../../kit/confirmation';
 import { Empty } from '../../kit/empty';
-import { FailureNote } from '../../kit/failure-note';
 import { controlState } from '../../kit/forms/control-state';
 import { control, required } from '../../kit/forms/controls';
+import { EditorActions } from '../../kit/forms/editor-actions';
 import { Fault } from '../../kit/forms/fault';
 import { Field } from '../../kit/forms/field';
 import { optionsOf, Select } from '../../kit/forms/select';
@@ -32,8 +32,8 @@ import { RulesEditor } from './rules-editor';
   selector: 'tw-group-editor-page',
   imports: [
     Callout,
+    EditorActions,
     Empty,
-    FailureNote,
     Fault,
     Field,
     GroupSize,
@@ -45,7 +45,6 @@ import { RulesEditor } from './rules-editor';
     MemberSummary,
     PageHeader,
     Pick,
-    RouterLink,
     RulesEditor,
     Select,
   ],

@@ -51,10 +51,10 @@ export default class GroupPage {
   protected readonly endpointLabel = endpointLabel;
 
   protected readonly source = load(async (signal) => {
-    const [group, endpoints] = await Promise.all([
-      getGroup({ path: { ref: this.ref() }, signal }),
-      allPages((page) => listEndpoints({ query: { ...page, kind: 'group' }, signal })),
-    ]);
+    const group = await getGroup({ path: { ref: this.ref() }, signal });
+    const endpoints = await allPages((page) =>
+      listEndpoints({ query: { ...page, kind: 'group', q: group.name }, signal }),
+    );
     return { ...group, endpoint: endpoints.find(({ name }) => name === group.name) };
   }, 'change');
 

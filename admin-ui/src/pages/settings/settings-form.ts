@@ -4,8 +4,6 @@ import { control, required, scaledControl, trimmedLinesOf } from '../../kit/form
 import { grantForm, grantOf, type Grant, type GrantForm } from '../../kit/forms/grant-form';
 import { SETTING_NAMES, SETTINGS, unitOf, UNITS, type SettingName } from './setting-table';
 
-export type SettingsForm = FormRecord;
-
 function controlOf(name: SettingName, value: unknown): AbstractControl {
   const [{ input }, unit] = [SETTINGS[name], unitOf(SETTINGS[name])];
   if (input === 'grant') return grantForm(value as Grant);
@@ -20,7 +18,7 @@ function valueOf(name: SettingName, held: AbstractControl): unknown {
   return unit ? Math.round((held.value as number) * UNITS[unit]) : held.value;
 }
 
-export function settingsForm(settings: Settings, isEditable: (name: SettingName) => boolean): SettingsForm {
+export function settingsForm(settings: Settings, isEditable: (name: SettingName) => boolean): FormRecord {
   const form = new FormRecord<AbstractControl>({});
   for (const name of SETTING_NAMES) form.addControl(name, controlOf(name, settings[name]));
   for (const name of SETTING_NAMES) if (!isEditable(name)) form.controls[name]?.disable();
@@ -28,7 +26,7 @@ export function settingsForm(settings: Settings, isEditable: (name: SettingName)
 }
 
 /** Only what differs, so that two admins can change different settings at once. */
-export function changesOf({ controls }: SettingsForm, before: Settings): Partial<Settings> {
+export function changesOf({ controls }: FormRecord, before: Settings): Partial<Settings> {
   const edited = SETTING_NAMES.flatMap((name) =>
     controls[name]?.dirty ? [[name, valueOf(name, controls[name])] as const] : [],
   );

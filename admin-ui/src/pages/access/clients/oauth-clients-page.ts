@@ -17,7 +17,6 @@ import { PageHeader } from '../../../kit/page-header';
 import { RowMenu, type Command } from '../../../kit/row-menu';
 import { Search } from '../../../kit/search';
 import { Table } from '../../../kit/table';
-import { accessTexts } from '../access.texts';
 import { ClientDialog } from './client-dialog';
 import { ClientReadyDialog } from './client-ready-dialog';
 import { texts } from './clients.texts';
@@ -52,7 +51,7 @@ export default class OAuthClientsPage {
     const run = () =>
       this.notices.attempt(
         async () => (await this.confirmation.ask(question)) && deleteOAuthClient({ path: { ref } }),
-        accessTexts.deleted(name),
+        texts.deleted(name),
       );
     return [{ label: action, icon: 'delete', isDangerous: true, isOffered: this.session.can('manage'), run }];
   }

@@ -95,7 +95,7 @@ export default class TeamsPage {
 
   private delete({ id: ref, name }: Team): Promise<boolean> {
     const question = {
-      heading: accessTexts.ask(texts.delete, name),
+      heading: texts.ask(texts.delete, name),
       consequences: [texts.deleteEffect],
       action: texts.delete,
     };
@@ -103,7 +103,7 @@ export default class TeamsPage {
       async () =>
         (await this.confirmation.askWithEffects({ kind: 'team', action: 'delete', ref }, question)) &&
         deleteTeam({ path: { ref }, query: { force: true } }),
-      accessTexts.deleted(name),
+      texts.deleted(name),
     );
   }
 }

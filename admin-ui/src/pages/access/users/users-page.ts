@@ -21,7 +21,6 @@ import { PageHeader } from '../../../kit/page-header';
 import { RowMenu, type Command } from '../../../kit/row-menu';
 import { Search } from '../../../kit/search';
 import { Table } from '../../../kit/table';
-import { accessTexts } from '../access.texts';
 import { GrantSummary } from '../grant-summary';
 import { UserDialog } from './user-dialog';
 import { texts } from './users.texts';
@@ -82,7 +81,7 @@ export default class UsersPage {
 
   private delete({ id: ref, username }: User): Promise<boolean> {
     const question = {
-      heading: accessTexts.ask(texts.delete, username),
+      heading: texts.ask(texts.delete, username),
       consequences: [texts.deleteEffect],
       action: texts.delete,
     };
@@ -90,7 +89,7 @@ export default class UsersPage {
       async () =>
         (await this.confirmation.askWithEffects({ kind: 'user', action: 'delete', ref }, question)) &&
         deleteUser({ path: { ref } }),
-      accessTexts.deleted(username),
+      texts.deleted(username),
     );
   }
 }

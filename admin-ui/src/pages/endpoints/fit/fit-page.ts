@@ -7,6 +7,7 @@ import { load } from '../../../core/load';
 import { Session } from '../../../core/session';
 import { urlState } from '../../../core/url-state';
 import { endpointLabel, endpointPath } from '../../../kit/endpoint-label';
+import { EndpointPick } from '../../../kit/endpoint-pick';
 import { Filter } from '../../../kit/filter';
 import { control, numberControl } from '../../../kit/forms/controls';
 import { Field } from '../../../kit/forms/field';
@@ -14,9 +15,7 @@ import { optionsOf } from '../../../kit/forms/select';
 import { lastClient } from '../../../kit/last-client';
 import { LoadState } from '../../../kit/load-state';
 import { PageHeader } from '../../../kit/page-header';
-import { Pick } from '../../../kit/pick';
 import { Segments } from '../../../kit/segments';
-import { suggest } from '../../../kit/suggestions';
 import { FitReport } from './fit-report';
 import { texts } from './fit.texts';
 import { LookalikeList } from './lookalike-list';
@@ -26,21 +25,12 @@ const PAUSE_MS = 300;
 
 @Component({
   selector: 'tw-fit-page',
-  imports: [Field, Filter, FitReport, LoadState, LookalikeList, PageHeader, Pick, Segments, UnusedList],
+  imports: [EndpointPick, Field, Filter, FitReport, LoadState, LookalikeList, PageHeader, Segments, UnusedList],
   template: `
     <tw-page-header [heading]="t.willItFit" [lead]="t.lead" [back]="{ link: '/endpoints', label: t.endpoints }" />
     <section class="card stack">
       <div class="columns">
-        <div>
-          <span class="label">{{ t.endpoint }}</span>
-          <tw-pick
-            [label]="t.endpoint"
-            [suggest]="suggest.endpoints"
-            [isOptional]="false"
-            [value]="labelOf(path())"
-            (valueChange)="url.set({ endpoint: $event })"
-          />
-        </div>
+        <tw-endpoint-pick [path]="path()" (pathChange)="url.set({ endpoint: labelOf($event) })" />
         <div>
           <span class="label">{{ t.client }}</span>
           <tw-filter
@@ -87,7 +77,6 @@ const PAUSE_MS = 300;
 export default class FitPage {
   protected readonly t = texts;
   protected readonly optionsOf = optionsOf;
-  protected readonly suggest = suggest;
   protected readonly labelOf = endpointLabel;
   protected readonly session = inject(Session);
   protected readonly url = urlState('endpoint', 'client', 'smart', 'name', 'tokens', 'list');

@@ -13,21 +13,18 @@ import { remoteOf } from '../connection';
 import { listOf } from '../edit/server-form';
 import { texts } from './detail.texts';
 
-/** What a server has that lists none. */
-const SOLE_INSTANCE: Server['instances'] = [{ id: '0', enabled: true, tags: {}, args: [], env: {}, headers: {} }];
-
 @Component({
   selector: 'tw-instance-dialog',
   imports: [Field, FormDialog, Pairs, Toggle],
   template: `
     <tw-form-dialog
-      [heading]="before ? t.editInstance(before.id) : t.addInstance"
+      [heading]="data.id ? t.editInstance(data.id) : t.addInstance"
       [form]="form"
       [submission]="submission"
       (send)="save()"
     >
       <div class="columns">
-        @if (!before) {
+        @if (!data.id) {
           <tw-field [label]="t.id" [control]="form.controls.id" />
         }
         <tw-field [label]="t.displayName" [placeholder]="t.optional" [control]="form.controls.displayName" />
@@ -52,14 +49,15 @@ export class InstanceDialog {
   protected readonly t = texts;
   protected readonly submission = new Submission();
   protected readonly remote = remoteOf(this.data.server.connection);
-  private readonly instances = this.data.server.instances.length > 0 ? this.data.server.instances : SOLE_INSTANCE;
-  protected readonly before = this.instances.find(({ id }) => id === this.data.id);
-
+  /** Nothing for a new one, nor for the one that a server has while it lists none. */
+  private readonly before = this.data.server.instances.find(({ id }) => id === this.data.id);
   private readonly unused: ValidatorFn = ({ value }) =>
-    this.instances.some((one) => one !== this.before && one.id === (value as string).trim()) ? { taken: true } : null;
+    this.data.server.status.instances.some(({ id }) => id !== this.data.id && id === (value as string).trim())
+      ? { taken: true }
+      : null;
 
   protected readonly form = new FormGroup({
-    id: control(this.before?.id ?? '', required, this.unused),
+    id: control(this.data.id ?? '', required, this.unused),
     displayName: control(this.before?.displayName ?? ''),
     enabled: control(this.before?.enabled ?? true),
     tags: pairsControl(this.before?.tags),

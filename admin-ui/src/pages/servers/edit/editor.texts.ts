@@ -4,7 +4,6 @@ import { some } from '../../../core/words';
 export const texts = defineTexts(
   {
     addServer: 'Add a server',
-    editServer: (name: string) => `Edit ${name}`,
     paste: 'Start from a snippet',
     pasteLabel: 'JSON, a command line or an address',
     pasteHint: 'Paste what the server’s README gives. Nothing is run or saved yet.',
@@ -72,7 +71,6 @@ export const texts = defineTexts(
   },
   {
     addServer: '添加服务器',
-    editServer: (name) => `编辑 ${name}`,
     paste: '从配置片段开始',
     pasteLabel: 'JSON、命令行或地址',
     pasteHint: '粘贴该服务器 README 中给出的内容。此时不会运行或保存任何东西。',

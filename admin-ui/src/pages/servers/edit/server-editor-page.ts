@@ -1,12 +1,12 @@
 import { Component, computed, effect, inject, input, linkedSignal, signal } from '@angular/core';
 import { MatButton } from '@angular/material/button';
-import { Router, RouterLink } from '@angular/router';
+import { Router } from '@angular/router';
 import { createServer, getServer, putServer, testServer, type ServerForm, type ServerTest } from '../../../api';
 import { load } from '../../../core/load';
 import { Callout } from '../../../kit/callout';
 import { Confirmation } from '../../../kit/confirmation';
-import { FailureNote } from '../../../kit/failure-note';
 import { controlState } from '../../../kit/forms/control-state';
+import { EditorActions } from '../../../kit/forms/editor-actions';
 import { Submission } from '../../../kit/forms/submission';
 import { Icon } from '../../../kit/icon';
 import { LoadState } from '../../../kit/load-state';
@@ -34,22 +34,11 @@ function* consequencesOf(before: ServerForm, after: ServerForm): Generator<strin
 
 @Component({
   selector: 'tw-server-editor-page',
-  imports: [
-    Callout,
-    FailureNote,
-    Icon,
-    LoadState,
-    MatButton,
-    PageHeader,
-    PasteBox,
-    RouterLink,
-    ServerFields,
-    TestResult,
-  ],
+  imports: [Callout, EditorActions, Icon, LoadState, MatButton, PageHeader, PasteBox, ServerFields, TestResult],
   template: `
     @let server = stored.value();
     <tw-page-header
-      [heading]="ref() ? t.editServer(server?.name ?? '') : t.addServer"
+      [heading]="ref() ? t.editItem(server?.name ?? '') : t.addServer"
       [lead]="ref() ? t.restartNote : ''"
       [back]="back()"
     />
@@ -69,17 +58,7 @@ function* consequencesOf(before: ServerForm, after: ServerForm): Generator<strin
           }
           <tw-test-result [result]="result" />
         }
-        <tw-failure [failure]="submission.failure()">
-          @if (submission.failure()?.code === 'precondition_failed') {
-            <button type="button" class="link strong" (click)="stored.reload(); submission.failure.set(undefined)">
-              {{ t.loadTheirs }}
-            </button>
-          }
-        </tw-failure>
-        <div class="form-actions">
-          <button matButton="filled" type="submit" disabledInteractive [disabled]="submission.isBusy()">
-            {{ t.save }}
-          </button>
+        <tw-editor-actions [submission]="submission" [back]="back().link" (loadTheirs)="stored.reload()">
           @if (type() !== 'library') {
             <button
               matButton="outlined"
@@ -91,9 +70,8 @@ function* consequencesOf(before: ServerForm, after: ServerForm): Generator<strin
               <tw-icon [name]="testing() ? 'stop' : 'test'" />{{ testing() ? t.stopTest : t.test }}
             </button>
           }
-          <a matButton [routerLink]="back().link">{{ t.cancel }}</a>
           <span class="muted small" role="status">{{ testing() ? t.testing : '' }}</span>
-        </div>
+        </tw-editor-actions>
       </form>
     }
   `,

@@ -4,6 +4,7 @@ import type { ImportItem, ImportResult } from '../../../api';
 import { Badge, type Tone } from '../../../kit/badge';
 import { Callout } from '../../../kit/callout';
 import { Table } from '../../../kit/table';
+import { toggled } from '../../../kit/toggled';
 import { texts } from './import.texts';
 
 const TONES: Record<ImportItem['action'], Tone> = { add: 'good', change: 'warn', same: 'neutral', skip: 'neutral' };
@@ -95,6 +96,6 @@ export class ImportPreview {
   }
 
   protected toggle(name: string): void {
-    this.leftOut.update((names) => (names.includes(name) ? names.filter((one) => one !== name) : [...names, name]));
+    this.leftOut.update((names) => toggled(names, name));
   }
 }

@@ -4,7 +4,6 @@ export const texts = defineTexts(
   {
     addPrompt: 'Add a prompt',
     addResource: 'Add a resource',
-    editItem: (name: string) => `Edit ${name}`,
     noPrompts: 'No prompts yet',
     noPromptsHint: 'A prompt is a text that users pick in their client, with gaps that they fill in.',
     noResources: 'No resources yet',
@@ -17,7 +16,6 @@ export const texts = defineTexts(
     arguments: 'Arguments',
     argumentName: 'Name of the argument',
     argumentHelp: 'What it is for',
-    required: 'Required',
     addArgument: 'Add an argument',
     undeclared: 'In the template, but not listed for clients:',
     declare: (name: string) => `Add ${name}`,
@@ -31,7 +29,6 @@ export const texts = defineTexts(
   {
     addPrompt: '添加提示词',
     addResource: '添加资源',
-    editItem: (name) => `编辑 ${name}`,
     noPrompts: '还没有提示词',
     noPromptsHint: '提示词是用户在客户端中选用的文本，可留出空位由用户填写。',
     noResources: '还没有资源',
@@ -44,7 +41,6 @@ export const texts = defineTexts(
     arguments: '参数',
     argumentName: '参数名称',
     argumentHelp: '用途',
-    required: '必填',
     addArgument: '添加参数',
     undeclared: '模板中用到，但尚未向客户端列出：',
     declare: (name) => `添加 ${name}`,

@@ -3,14 +3,14 @@ import { FormArray, FormGroup, type ValidatorFn } from '@angular/forms';
 import { MatButton } from '@angular/material/button';
 import { MAT_DIALOG_DATA, MatDialogRef } from '@angular/material/dialog';
 import { putPrompt } from '../../../api';
-import { controlState } from '../../../kit/forms/control-state';
+import { controlState, rowsOf } from '../../../kit/forms/control-state';
 import { control, required } from '../../../kit/forms/controls';
 import { Fault } from '../../../kit/forms/fault';
 import { Field } from '../../../kit/forms/field';
 import { FormDialog } from '../../../kit/forms/form-dialog';
 import { Submission } from '../../../kit/forms/submission';
-import { Toggle } from '../../../kit/forms/toggle';
 import { Icon } from '../../../kit/icon';
+import { DeclaredRow } from '../declared-row';
 import { conditionFor, type Editing, type Prompt } from './library';
 import { texts } from './library.texts';
 
@@ -27,7 +27,7 @@ const argumentForm = (given: Partial<Prompt['arguments'][number]>) =>
 
 @Component({
   selector: 'tw-prompt-dialog',
-  imports: [Fault, Field, FormDialog, Icon, MatButton, Toggle],
+  imports: [DeclaredRow, Fault, Field, FormDialog, Icon, MatButton],
   template: `
     <tw-form-dialog
       [heading]="data.item ? t.editItem(data.item.name) : t.addPrompt"
@@ -47,23 +47,16 @@ const argumentForm = (given: Partial<Prompt['arguments'][number]>) =>
       <fieldset class="stack tight">
         <legend>{{ t.arguments }}</legend>
         @for (row of rows(); track row) {
-          <div class="inset stack tight">
+          <tw-declared-row
+            [name]="row.controls.name.value"
+            [required]="row.controls.required"
+            (remove)="remove($index)"
+          >
             <div class="columns">
               <tw-field mono [label]="t.argumentName" [control]="row.controls.name" />
               <tw-field [label]="t.argumentHelp" [placeholder]="t.optional" [control]="row.controls.description" />
             </div>
-            <div class="row spread">
-              <tw-toggle [label]="t.required" [control]="row.controls.required" />
-              <button
-                matButton
-                type="button"
-                [attr.aria-label]="t.removeItem(row.controls.name.value)"
-                (click)="remove($index)"
-              >
-                {{ t.remove }}
-              </button>
-            </div>
-          </div>
+          </tw-declared-row>
         }
         <tw-fault [text]="declared.fault()" />
         @if (undeclared().length) {
@@ -106,10 +99,7 @@ export class PromptDialog {
   });
   private readonly template = controlState(() => this.form.controls.template).value;
   protected readonly declared = controlState(() => this.form.controls.arguments);
-  protected readonly rows = computed(() => {
-    this.declared.value();
-    return [...this.form.controls.arguments.controls];
-  });
+  protected readonly rows = rowsOf(() => this.form.controls.arguments);
 
   protected readonly undeclared = computed(() => {
     const known = new Set(['', ...this.declared.value().map(({ name }) => name.trim())]);

@@ -1,5 +1,4 @@
 import { Component, computed, inject, linkedSignal } from '@angular/core';
-import { MatButton } from '@angular/material/button';
 import { Router, RouterLink } from '@angular/router';
 import {
   createServer,
@@ -13,9 +12,9 @@ import { load } from '../../../core/load';
 import { urlState } from '../../../core/url-state';
 import { Callout } from '../../../kit/callout';
 import { Dialogs } from '../../../kit/dialogs';
-import { FailureNote } from '../../../kit/failure-note';
 import { Filter } from '../../../kit/filter';
 import { control } from '../../../kit/forms/controls';
+import { EditorActions } from '../../../kit/forms/editor-actions';
 import { Field } from '../../../kit/forms/field';
 import { Submission } from '../../../kit/forms/submission';
 import { LoadState } from '../../../kit/load-state';
@@ -28,7 +27,7 @@ import { valuesForm, valuesOf, type ValuesForm } from './values-form';
 
 @Component({
   selector: 'tw-entry-page',
-  imports: [Callout, FailureNote, Field, Filter, LoadState, MatButton, PageHeader, RouterLink, ValueField],
+  imports: [Callout, EditorActions, Field, Filter, LoadState, PageHeader, RouterLink, ValueField],
   templateUrl: 'entry-page.html',
   host: { class: 'stack' },
 })

@@ -1,7 +1,7 @@
 import { afterNextRender, Component, computed, ElementRef, inject, Injector, input } from '@angular/core';
 import { MatButton, MatIconButton } from '@angular/material/button';
 import type { RegistryField } from '../../../api';
-import { controlState } from '../../../kit/forms/control-state';
+import { controlState, rowsOf } from '../../../kit/forms/control-state';
 import { control } from '../../../kit/forms/controls';
 import { Fault } from '../../../kit/forms/fault';
 import { Field } from '../../../kit/forms/field';
@@ -57,10 +57,7 @@ export class ValueField {
   private readonly injector = inject(Injector);
   protected readonly t = texts;
   protected readonly state = controlState(() => this.list());
-  protected readonly controls = computed(() => {
-    this.state.value();
-    return [...this.list().controls];
-  });
+  protected readonly controls = rowsOf(() => this.list());
 
   protected readonly hint = computed(() =>
     [this.field().description, this.field().isSecret && texts.secret].filter(Boolean).join(' · '),
