@@ -16,7 +16,7 @@ import { Search } from '../../../kit/search';
 import { trialLink } from '../../../kit/trial-link';
 import { texts } from './detail.texts';
 import { OverrideDialog } from './override-dialog';
-import { isDescribed, readOnlyOverrideOf, setOverride } from './overrides';
+import { isDescribed, Overrides, readOnlyOverrideOf } from './overrides';
 import { ReadOnlyDialog } from './read-only-dialog';
 import { ServerPage } from './server-page';
 
@@ -72,6 +72,7 @@ export default class CatalogTab {
   readonly kind = input.required<CatalogEntry['kind']>();
   private readonly router = inject(Router);
   private readonly dialogs = inject(Dialogs);
+  private readonly overrides = inject(Overrides);
   private readonly notices = inject(Notices);
   protected readonly t = texts;
   protected readonly page = inject(ServerPage);
@@ -137,6 +138,6 @@ export default class CatalogTab {
 
   protected async flip(server: Server, entry: CatalogEntry, toggle: MatSlideToggle): Promise<void> {
     const enabled = toggle.checked;
-    if (!(await this.notices.attempt(() => setOverride(server, entry, { enabled })))) toggle.checked = !enabled;
+    if (!(await this.notices.attempt(() => this.overrides.set(server, entry, { enabled })))) toggle.checked = !enabled;
   }
 }

@@ -7,7 +7,7 @@ import { Field } from '../../../kit/forms/field';
 import { FormDialog } from '../../../kit/forms/form-dialog';
 import { Submission } from '../../../kit/forms/submission';
 import { texts } from './detail.texts';
-import { isDescribed, setOverride } from './overrides';
+import { isDescribed, Overrides } from './overrides';
 
 @Component({
   selector: 'tw-override-dialog',
@@ -32,6 +32,7 @@ export class OverrideDialog {
   readonly data = inject<{ server: Server; entry: CatalogEntry }>(MAT_DIALOG_DATA);
   readonly dialog = inject<MatDialogRef<unknown, undefined>>(MatDialogRef);
 
+  private readonly overrides = inject(Overrides);
   protected readonly t = texts;
   protected readonly submission = new Submission();
   protected readonly form = new FormGroup({
@@ -41,8 +42,7 @@ export class OverrideDialog {
   protected save(): Promise<void> {
     return this.submission.submit(this.form, async () => {
       const patch = { description: this.form.controls.description.value.trim() || null };
-      await setOverride(this.data.server, this.data.entry, patch);
-      this.dialog.close();
+      if (await this.overrides.set(this.data.server, this.data.entry, patch)) this.dialog.close();
     });
   }
 }

@@ -1,4 +1,6 @@
+import { inject, Injectable } from '@angular/core';
 import { updateServer, type CatalogEntry, type Server } from '../../../api';
+import { Confirmation } from '../../../kit/confirmation';
 
 /** `null` takes a description or a verdict back. */
 type Change = { enabled: boolean } | { description: string | null } | { readOnly: boolean | null };
@@ -14,7 +16,7 @@ export function readOnlyOverrideOf({ tools }: Server, { kind, ownName, name }: C
   return (own.length > 0 ? own : ['*']).map((one) => tools[one]?.readOnly).find((said) => said !== undefined);
 }
 
-export function overridePatch(server: Server, entry: CatalogEntry, change: Change) {
+function overridePatch(server: Server, entry: CatalogEntry, change: Change) {
   // Templates share the overrides of resources.
   const field = entry.kind === 'resourceTemplates' ? 'resources' : entry.kind;
   const has = (name: string): boolean => Object.hasOwn(server[field], name);
@@ -31,5 +33,16 @@ export function overridePatch(server: Server, entry: CatalogEntry, change: Chang
   return { [field]: patch };
 }
 
-export const setOverride = (server: Server, entry: CatalogEntry, change: Change): Promise<Server> =>
-  updateServer({ path: { ref: server.id }, body: overridePatch(server, entry, change) });
+@Injectable({ providedIn: 'root' })
+export class Overrides {
+  private readonly confirmation = inject(Confirmation);
+
+  /** Asks first if someone would gain or lose a tool, and gives `false` if that was declined. */
+  async set(server: Server, entry: CatalogEntry, change: Change): Promise<Server | false> {
+    const [ref, body] = [server.id, overridePatch(server, entry, change)];
+    return (
+      (await this.confirmation.review({ kind: 'server', action: 'update', ref, body })) &&
+      updateServer({ path: { ref }, body })
+    );
+  }
+}

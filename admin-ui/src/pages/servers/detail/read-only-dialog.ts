@@ -1,14 +1,13 @@
 import { Component, inject } from '@angular/core';
 import { FormGroup } from '@angular/forms';
 import { MAT_DIALOG_DATA, MatDialogRef } from '@angular/material/dialog';
-import { updateServer, type CatalogEntry, type Server } from '../../../api';
-import { Confirmation } from '../../../kit/confirmation';
+import { type CatalogEntry, type Server } from '../../../api';
 import { control } from '../../../kit/forms/controls';
 import { FormDialog } from '../../../kit/forms/form-dialog';
 import { optionsOf, Select } from '../../../kit/forms/select';
 import { Submission } from '../../../kit/forms/submission';
 import { texts } from './detail.texts';
-import { overridePatch, readOnlyOverrideOf } from './overrides';
+import { Overrides, readOnlyOverrideOf } from './overrides';
 
 const VERDICTS = { claim: null, yes: true, no: false };
 
@@ -30,7 +29,7 @@ const VERDICTS = { claim: null, yes: true, no: false };
 export class ReadOnlyDialog {
   readonly data = inject<{ server: Server; entry: CatalogEntry }>(MAT_DIALOG_DATA);
   readonly dialog = inject<MatDialogRef<unknown, undefined>>(MatDialogRef);
-  private readonly confirmation = inject(Confirmation);
+  private readonly overrides = inject(Overrides);
   private readonly before = readOnlyOverrideOf(this.data.server, this.data.entry);
   private readonly annotations = this.data.entry.definition['annotations'] as
     Record<string, unknown> | null | undefined;
@@ -44,11 +43,8 @@ export class ReadOnlyDialog {
 
   protected save(): Promise<void> {
     return this.submission.submit(this.form, async () => {
-      const { server, entry } = this.data;
-      const body = overridePatch(server, entry, { readOnly: VERDICTS[this.form.controls.verdict.value] });
-      if (!(await this.confirmation.review({ kind: 'server', action: 'update', ref: server.id, body }))) return;
-      await updateServer({ path: { ref: server.id }, body });
-      this.dialog.close();
+      const change = { readOnly: VERDICTS[this.form.controls.verdict.value] };
+      if (await this.overrides.set(this.data.server, this.data.entry, change)) this.dialog.close();
     });
   }
 }
