@@ -6,6 +6,16 @@ export type ServerFailure = NonNullable<ServerTest['failure']>;
 export const failingInstance = ({ instances }: ServerStatus): Instance | undefined =>
   instances.find(({ isDown, lastFailure }) => isDown && lastFailure);
 
+const SLOW_START_MS = 15_000;
+
+/** Since when an instance has been starting, if that is long and it has not failed yet. */
+export function slowSince({ instances }: ServerStatus, now: number): string | undefined {
+  const starts = instances.flatMap(
+    ({ state, isDown, startedAt }) => (state === 'starting' && !isDown && startedAt) || [],
+  );
+  return starts.find((at) => now - Date.parse(at) > SLOW_START_MS);
+}
+
 /** For each code, the cause and its remedy. */
 export const serverFailureTexts = defineTexts<Record<ServerFailure['code'], readonly [string, string]>>(
   {

@@ -1,17 +1,14 @@
-import { Component, computed, input, signal } from '@angular/core';
+import { Component, computed, input } from '@angular/core';
+import { now } from '../core/clock';
 import { format } from '../core/format';
 import { words } from '../core/texts';
-
-const TICK_MS = 5000;
-const tick = signal(0);
-setInterval(() => tick.update((count) => count + 1), TICK_MS);
 
 /** A moment as its distance from now, with the moment itself as a tooltip. */
 @Component({
   selector: 'tw-ago',
   template: `
     @if (at(); as at) {
-      <time [attr.datetime]="at" [title]="format.moment(at)">{{ format.relative(at, now()) }}</time>
+      <time [attr.datetime]="at" [title]="format.moment(at)">{{ distance() }}</time>
     } @else {
       <span class="muted">{{ otherwise() ?? t.never }}</span>
     }
@@ -23,9 +20,5 @@ export class Ago {
   readonly otherwise = input<string>();
   protected readonly t = words;
   protected readonly format = format;
-  protected readonly now = computed(() => {
-    tick();
-    this.at();
-    return Date.now();
-  });
+  protected readonly distance = computed(() => format.relative(this.at() ?? 0, now()));
 }

@@ -19,6 +19,7 @@ export interface InstanceReport {
   readonly isDown: boolean;
   readonly phase: Phase | undefined;
   readonly pid: number | undefined;
+  readonly startedAt: number | undefined;
   readonly readyAt: number | undefined;
   readonly restarts: number;
   readonly calls: number;
@@ -62,6 +63,7 @@ export class ReportsService {
         isDown: isDown(instance),
         phase: state === 'starting' ? run?.phase : undefined,
         pid: run?.upstream?.pid,
+        startedAt: run?.startedAt,
         readyAt,
         restarts,
         calls: [instance, ...copies].reduce((sum, one) => sum + (one.run?.leases ?? 0), 0),

@@ -30,6 +30,8 @@ export class Run {
   leases = 0;
   /** On the clock of `performance.now()`. */
   openedAt = 0;
+  /** The same moment, in milliseconds since 1970. */
+  startedAt: number | undefined;
   readonly hasProcess: boolean;
   private isDownloading = false;
   private isUrgent = false;
@@ -82,6 +84,7 @@ export class Run {
   private open(): void {
     if (this.closing) return;
     this.openedAt = performance.now();
+    this.startedAt = Date.now();
     try {
       this.upstream = this.runner.open(this.plan, this.owner.hooks);
     } catch (error) {

@@ -92,6 +92,6 @@ export function rowsOf<Row extends AbstractControl>(list: () => FormArray<Row>):
   const { value } = controlState<unknown>(list);
   return computed(() => {
     value();
-    return [...list().controls];
+    return [...list().controls] as Row[];
   });
 }

@@ -14,12 +14,14 @@ import { Icon } from '../../kit/icon';
 import { LoadState } from '../../kit/load-state';
 import { PageHeader } from '../../kit/page-header';
 import { RowMenu } from '../../kit/row-menu';
+import { ServerStateBadge } from '../../kit/server-state';
 import { GroupCommands } from './group-commands';
 import { GroupSize } from './group-size';
 import { texts } from './groups.texts';
 import { MemberSummary } from './member-summary';
 import { RuledServers } from './ruled-servers';
 import { SelectionSummary } from './selection-summary';
+import { unreadyServers } from './unready-servers';
 
 @Component({
   selector: 'tw-group-page',
@@ -38,6 +40,7 @@ import { SelectionSummary } from './selection-summary';
     RowMenu,
     RuledServers,
     SelectionSummary,
+    ServerStateBadge,
   ],
   templateUrl: 'group-page.html',
   host: { class: 'stack' },
@@ -50,6 +53,7 @@ export default class GroupPage {
   protected readonly tagLabels = tagLabels;
   protected readonly endpointLabel = endpointLabel;
 
+  protected readonly unreadyOf = unreadyServers();
   protected readonly source = load(async (signal) => {
     const group = await getGroup({ path: { ref: this.ref() }, signal });
     const endpoints = await allPages((page) =>

@@ -1,7 +1,7 @@
 import { Component, inject } from '@angular/core';
 import { MatButton } from '@angular/material/button';
 import { RouterLink } from '@angular/router';
-import { listGroups, type Group } from '../../api';
+import { listGroups } from '../../api';
 import { format } from '../../core/format';
 import { paged } from '../../core/paged';
 import { Session } from '../../core/session';
@@ -17,6 +17,7 @@ import { Search } from '../../kit/search';
 import { Table } from '../../kit/table';
 import { GroupCommands } from './group-commands';
 import { texts } from './groups.texts';
+import { serversOf, unreadyServers } from './unready-servers';
 
 @Component({
   selector: 'tw-groups-page',
@@ -49,7 +50,10 @@ import { texts } from './groups.texts';
               <td>
                 <a class="strong" [routerLink]="['/groups', group.id]">{{ group.name }}</a>&ngsp;
                 @if (group.problems.length) {
-                  <tw-badge tone="warn">{{ t.problems }}</tw-badge>
+                  <tw-badge tone="warn">{{ t.problems }}</tw-badge>&ngsp;
+                }
+                @if (unreadyOf(group).length; as count) {
+                  <tw-badge tone="warn">{{ t.unready(count) }}</tw-badge>
                 }
                 <p class="muted small clamp">{{ group.description }}</p>
               </td>
@@ -71,14 +75,12 @@ export default class GroupsPage {
   protected readonly format = format;
   protected readonly session = inject(Session);
   protected readonly commands = inject(GroupCommands);
+  protected readonly serversOf = serversOf;
+  protected readonly unreadyOf = unreadyServers();
   protected readonly url = urlState('q');
   protected readonly groups = paged(
     (page, signal) => listGroups({ query: { ...page, q: this.url.get('q') }, signal }),
     'change',
     'server',
   );
-
-  protected serversOf({ members, ruledServers }: Group): string[] {
-    return [...members, ...ruledServers].map(({ server }) => server);
-  }
 }

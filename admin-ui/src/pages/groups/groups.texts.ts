@@ -1,4 +1,5 @@
 import { defineTexts } from '../../core/texts';
+import { some } from '../../core/words';
 
 export const texts = defineTexts(
   {
@@ -8,6 +9,7 @@ export const texts = defineTexts(
     empty: 'No groups yet',
     emptyHint: 'A group gives a team or an agent just the tools that it needs.',
     problems: 'Problems',
+    unready: (count: number) => `${some(count, 'server')} not ready`,
     deleteEffect: 'Its endpoint stops answering, and it leaves every grant. Its servers are kept.',
     inFile: 'The config file defines this group. Change it there too, or the file may undo this.',
     renameEffect: (name: string) =>
@@ -74,6 +76,7 @@ export const texts = defineTexts(
     empty: '还没有分组',
     emptyHint: '分组可以只向团队或智能体提供其所需的工具。',
     problems: '有问题',
+    unready: (count) => `${count} 个服务器未就绪`,
     deleteEffect: '其端点将停止响应，并从所有授权中移除。其中的服务器会保留。',
     inFile: '此分组由配置文件定义。请同时修改配置文件，否则此更改可能被覆盖。',
     renameEffect: (name) => `通过 /mcp/${name} 连接的客户端将被拒绝，直到改用新地址。`,

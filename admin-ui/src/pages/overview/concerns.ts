@@ -11,7 +11,7 @@ import {
 } from '../../api';
 import { format } from '../../core/format';
 import { allPages } from '../../core/load';
-import { failingInstance, serverFailureTexts } from '../../core/server-failure';
+import { failingInstance, serverFailureTexts, slowSince } from '../../core/server-failure';
 import { stateTexts } from '../../kit/server-state';
 import { texts } from './overview.texts';
 
@@ -33,6 +33,8 @@ export interface Concern {
 
 interface Findings {
   failing: { items: Server[]; total?: number };
+  starting: Server[];
+  stopped: { items: Server[]; total?: number };
   erring: Busiest[];
   expiring: Key[];
   /** Definitions that wait for a review. */
@@ -41,8 +43,10 @@ interface Findings {
 
 export async function readFindings(signal: AbortSignal): Promise<Findings> {
   const from = new Date(Date.now() - HOUR_MS).toISOString();
-  const [failing, busiest, keys, versions] = await Promise.all([
+  const [failing, starting, stopped, busiest, keys, versions] = await Promise.all([
     listServers({ query: { failing: true, sort: '-state', limit: SERVERS_SHOWN }, signal }),
+    allPages((page) => listServers({ query: { ...page, state: 'starting' }, signal })),
+    listServers({ query: { state: 'stopped', limit: SERVERS_SHOWN }, signal }),
     allPages((page) => listBusiest({ query: { ...page, by: 'server', sort: '-errors', from }, signal })),
     listKeys({ query: { state: 'active', sort: 'expiresAt', limit: OF_EACH_KIND }, signal }),
     listVersions({ query: { waiting: true, limit: 1 }, signal }),
@@ -53,13 +57,23 @@ export async function readFindings(signal: AbortSignal): Promise<Findings> {
   const expiring = keys.items.filter(
     ({ expiresAt }) => expiresAt && Date.parse(expiresAt) < Date.now() + EXPIRY_WARNING_MS,
   );
-  return { failing, erring: erring.slice(0, OF_EACH_KIND), expiring, waiting: versions.total ?? 0 };
+  return { failing, starting, stopped, erring: erring.slice(0, OF_EACH_KIND), expiring, waiting: versions.total ?? 0 };
 }
 
 function ofServer({ id, name, status }: Server): Concern {
   const failure = failingInstance(status)?.lastFailure;
   const cause = failure ? serverFailureTexts[failure.code][0] : stateTexts.states.unhealthy;
   return { tone: 'bad', title: `${name} · ${cause}`, detail: failure?.reason, link: ['/servers', id] };
+}
+
+/** Those that have not failed, and take no calls all the same. */
+function* ofUnready({ starting, stopped: { items, total = 0 } }: Findings): Generator<Concern> {
+  const slow = starting.filter(({ status }) => slowSince(status, Date.now()));
+  for (const { id, name } of slow.slice(0, OF_EACH_KIND))
+    yield { tone: 'warn', title: texts.slowToStart(name), link: ['/servers', id] };
+  if (total === 0) return;
+  const detail = items.map(({ name }) => name).join(', ') + (total > items.length ? ', …' : '');
+  yield { tone: 'warn', title: texts.stopped(total), detail, link: ['/servers'], query: { state: 'stopped' } };
 }
 
 function* ofHub({ configFile, index }: HubStatus): Generator<Concern> {
@@ -86,7 +100,7 @@ function* ofHub({ configFile, index }: HubStatus): Generator<Concern> {
 
 /** These need only the status, which still comes while the database is away. */
 export function* storageConcernsOf({ isDatabaseAvailable, callLog }: HubStatus): Generator<Concern> {
-  if (!isDatabaseAvailable) yield { tone: 'bad', title: texts.databaseAway(callLog.unwritten), link: ['/logs'] };
+  if (!isDatabaseAvailable) yield { tone: 'bad', title: texts.databaseAway(callLog.unwritten), link: ['/log'] };
   if (callLog.dropped > 0) {
     const title = texts.callsDropped(callLog.dropped);
     yield { tone: 'warn', title, link: ['/settings'], query: { section: 'limits' } };
@@ -94,7 +108,8 @@ export function* storageConcernsOf({ isDatabaseAvailable, callLog }: HubStatus):
 }
 
 /** The gravest first. */
-export function* concernsOf(status: HubStatus, { failing, erring, expiring, waiting }: Findings): Generator<Concern> {
+export function* concernsOf(status: HubStatus, findings: Findings): Generator<Concern> {
+  const { failing, erring, expiring, waiting } = findings;
   const { items, total = 0 } = failing;
   yield* items.map(ofServer);
   if (total > items.length)
@@ -105,6 +120,7 @@ export function* concernsOf(status: HubStatus, { failing, erring, expiring, wait
       query: { state: 'failing' },
     };
   yield* ofHub(status);
+  yield* ofUnready(findings);
   if (waiting > 0) yield { tone: 'warn', title: texts.awaitReview(waiting), link: ['/review'] };
   for (const { name, errorRate } of erring) {
     const query = { server: name, outcome: 'failed', period: 'hour' };

@@ -13,6 +13,7 @@ import { quoted } from '../editing/names.ts';
 import { Readiness } from './readiness.ts';
 import { noInstance, ServerEditor } from './server.editor.ts';
 import {
+  LONGEST_WAIT_MS,
   trialSchema,
   type ControlQuery,
   type ServerForm,
@@ -70,10 +71,11 @@ export class ServerOperations {
   async test(
     { actor, userId }: Account,
     form: Partial<ServerForm>,
-    { server: ref, timeoutMs }: TrialQuery,
+    { server: ref, ...query }: TrialQuery,
   ): Promise<ServerTest> {
     const stored = ref === undefined ? undefined : this.edits.current.servers.get(ref);
     const given = validated(serverSchema, { name: stored?.name ?? 'test', ...form, id: stored?.id ?? randomUUID() });
+    const timeoutMs = query.timeoutMs ?? Math.min(given.options.startTimeout, LONGEST_WAIT_MS);
     const server = { ...withKeptSecrets(given, stored), options: { ...given.options, startTimeout: timeoutMs } };
     // Only if it was given for the address that is tried.
     const credential = server.perUser ? this.credentials.complete(server, userId) : this.credentials.find(server, null);

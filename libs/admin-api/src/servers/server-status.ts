@@ -21,6 +21,7 @@ function shown(account: Account, report: InstanceReport): ShownInstance {
     callsInFlight: report.calls,
     displayName,
     pid,
+    startedAt: timeOrNull(report.startedAt),
     readyAt: timeOrNull(readyAt),
     retryAt: timeOrNull(retryAt),
     lastFailure: lastFailure ? { ...lastFailure, at: time(lastFailure.at), output } : null,

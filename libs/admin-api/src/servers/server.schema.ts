@@ -8,7 +8,8 @@ import { z } from 'zod';
 import { inFileSchema, refSchema, replicaFilter as replica, stampShape } from '../editing/schemas.ts';
 
 /** Below the time for which a connection may stay silent. */
-export const timeoutMs = wholeNumber(1, 110_000).default(60_000);
+export const LONGEST_WAIT_MS = 110_000;
+export const timeoutMs = wholeNumber(1, LONGEST_WAIT_MS).default(60_000);
 
 export const serverFormSchema = z.object(serverFieldsSchema.shape).meta({ id: 'ServerForm' });
 export const serverPutSchema = serverFormSchema.partial({ name: true }).meta({ id: 'ServerPut' });
@@ -37,6 +38,7 @@ export const instanceSchema = z
     isDown: z.boolean().describe('It has failed or stopped answering, and is not ready again yet.'),
     phase: z.enum(['queued', 'downloading']).optional(),
     pid: z.int().nullable(),
+    startedAt: timeSchema.nullable().describe('When its present process was launched, or its connection begun.'),
     readyAt: timeSchema.nullable(),
     retryAt: timeSchema.nullable(),
     restarts: z.int(),
@@ -120,7 +122,9 @@ export const offerQuery = listQuery('name').extend({ kind: z.enum(ALL_KINDS).def
 
 export const trialQuery = z.object({
   server: refSchema.optional().describe('The stored server whose secrets the masks in the form stand for.'),
-  timeoutMs,
+  timeoutMs: wholeNumber(1, LONGEST_WAIT_MS)
+    .optional()
+    .describe("By default the server's own time to start, as far as this can go."),
 });
 export const trialSchema = z
   .object({

@@ -2,9 +2,10 @@ import { Component, computed, inject, input } from '@angular/core';
 import { MatButton } from '@angular/material/button';
 import { RouterLink } from '@angular/router';
 import { getServer, type Server } from '../../../api';
+import { now } from '../../../core/clock';
 import { format } from '../../../core/format';
 import { load } from '../../../core/load';
-import { failingInstance } from '../../../core/server-failure';
+import { failingInstance, slowSince } from '../../../core/server-failure';
 import { Session } from '../../../core/session';
 import { Ago } from '../../../kit/ago';
 import { Callout } from '../../../kit/callout';
@@ -61,6 +62,10 @@ export class ServerPage {
   );
   readonly server = this.source.value.asReadonly();
   readonly id = computed(() => this.server()?.id ?? this.ref());
+  protected readonly slowSince = computed(() => {
+    const server = this.server();
+    return server && slowSince(server.status, now());
+  });
 
   protected tabsOf({ connection, status: { counts } }: Server): Tab[] {
     const kinds = (['tools', 'prompts', 'resources', 'resourceTemplates'] as const)

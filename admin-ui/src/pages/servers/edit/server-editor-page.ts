@@ -19,8 +19,6 @@ import { ServerFields } from './server-fields';
 import { BLANK, definitionForm, definitionOf } from './server-form';
 import { TestResult } from './test-result';
 
-const LONGEST_TEST_MS = 110_000;
-
 /** Credentials are bound to the address for which they were given. */
 const placeOf = ({ connection }: ServerForm): string => (remoteOf(connection)?.url ?? '').replace(/[?#].*/s, '');
 
@@ -126,10 +124,7 @@ export default class ServerEditorPage implements Editor {
       const stop = new AbortController();
       this.testing.set(stop);
       const body = definitionOf(this.form(), this.origin());
-      const timeoutMs = Math.min(body.options?.startTimeout ?? Infinity, LONGEST_TEST_MS);
-      this.tested.set(
-        await testServer({ body, query: { server: this.stored.value()?.id, timeoutMs }, signal: stop.signal }),
-      );
+      this.tested.set(await testServer({ body, query: { server: this.stored.value()?.id }, signal: stop.signal }));
     });
     if (this.testing()?.signal.aborted) this.submission.failure.set(undefined);
     this.testing.set(undefined);
