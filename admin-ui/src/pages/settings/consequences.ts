@@ -17,7 +17,8 @@ function* ofIdentity(changes: Partial<Settings>, before: Settings): Generator<st
   if (begins(admitsAll)) yield texts.admitsAll;
   if (begins(mapsRoles)) yield texts.mapsRoles;
   if (changes['sso.enabled'] === false) yield texts.closesSso;
-  if (before['sso.enabled'] && ('sso.issuer' in changes || 'sso.subjectClaim' in changes)) yield texts.losesIdentities;
+  if (before['sso.enabled'] && before['sso.issuer'] && ('sso.issuer' in changes || 'sso.subjectClaim' in changes))
+    yield texts.losesIdentities;
   if (changes['oauthServer.enabled'] === false) yield texts.closesOAuth;
   if (changes['tokenIssuer.enabled'] === false) yield texts.closesIssuer;
 }
