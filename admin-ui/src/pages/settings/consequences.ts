@@ -5,6 +5,8 @@ import { texts } from './settings.texts';
 const ROLE_GROUPS = ['sso.adminGroups', 'sso.operatorGroups', 'sso.auditorGroups'] as const;
 
 const lacksPasswords = (settings: Settings): boolean => settings['sso.enabled'] && !settings['signIn.passwords'];
+const lacksProvider = (settings: Settings): boolean =>
+  settings['sso.enabled'] && !(settings['sso.issuer'] && settings['sso.clientId']);
 const admitsAll = (settings: Settings): boolean =>
   settings['sso.enabled'] && settings['sso.createUsers'] && settings['sso.allowedGroups'].length === 0;
 const mapsRoles = (settings: Settings): boolean =>
@@ -13,6 +15,7 @@ const mapsRoles = (settings: Settings): boolean =>
 function* ofIdentity(changes: Partial<Settings>, before: Settings): Generator<string> {
   const begins = (holds: (settings: Settings) => boolean): boolean =>
     holds({ ...before, ...changes }) && !holds(before);
+  if (begins(lacksProvider)) yield texts.lacksProvider;
   if (begins(lacksPasswords)) yield texts.closesPasswords;
   if (begins(admitsAll)) yield texts.admitsAll;
   if (begins(mapsRoles)) yield texts.mapsRoles;

@@ -50,6 +50,7 @@ export const texts = defineTexts(
     renamesTools: 'Tools get new names. Clients that remember the old ones must list them again.',
     narrowsNetworks: 'Anyone outside these networks will be refused, in this console too.',
     redirectHint: 'Register the hub at your provider as a web application, with this address.',
+    lacksProvider: 'Single sign-on will be offered, but fails until it has an issuer and a client ID.',
     closesPasswords:
       'Nobody can sign in with a password any more. Make sure that an admin can by single sign-on. On the hub’s machine, “toolway settings set signIn.passwords true” is the way back.',
     closesSso: 'Users who have no password can no longer sign in.',
@@ -126,6 +127,7 @@ export const texts = defineTexts(
     renamesTools: '工具名称将会改变。记住旧名称的客户端需要重新获取列表。',
     narrowsNetworks: '这些网络之外的任何人都将被拒绝，包括访问此控制台。',
     redirectHint: '请在身份提供方将网关注册为 Web 应用，并填写此地址。',
+    lacksProvider: '登录页将提供单点登录，但在填写颁发者和客户端 ID 之前无法使用。',
     closesPasswords:
       '所有人都将无法使用密码登录。请确认有管理员可以通过单点登录进入。如需恢复，请在网关所在的机器上运行“toolway settings set signIn.passwords true”。',
     closesSso: '没有密码的用户将无法登录。',

@@ -63,7 +63,6 @@ export const texts = defineTexts(
     libraryEffect: 'It is no longer a library, so its prompts and resources are deleted.',
     releaseEffect: 'Definitions that are held reach clients unread. Rejected ones stay out.',
     moveEffect: 'Credentials do not follow it to another address, so its users must connect again.',
-    ownPort: 'This server is running, and may hold the port itself. Stop it first, or save without a test.',
     stopTest: 'Stop the test',
     restartNote: 'A change of the connection restarts it.',
     inFile:
@@ -129,7 +128,6 @@ export const texts = defineTexts(
     libraryEffect: '它将不再是内容库，其中的提示词和资源会被删除。',
     releaseEffect: '被暂扣的定义将不经审核直接提供给客户端。已拒绝的仍不会提供。',
     moveEffect: '凭据不会随服务器迁移到新地址，用户需要重新连接。',
-    ownPort: '此服务器正在运行，端口可能正是它自己占用的。请先停止它，或不经测试直接保存。',
     stopTest: '停止测试',
     restartNote: '修改连接设置会使其重启。',
     inFile: '此服务器由配置文件定义。你在此保存的内容会一直有效，直到文件修改同一字段或移除该服务器。',

@@ -51,9 +51,6 @@ function* consequencesOf(before: ServerForm, after: ServerForm): Generator<strin
         }
         <tw-server-fields [form]="form()" />
         @if (tested(); as result) {
-          @if (result.failure?.code === 'port_in_use' && server?.status?.state === 'ready') {
-            <tw-callout tone="warn">{{ t.ownPort }}</tw-callout>
-          }
           <tw-test-result [result]="result" />
         }
         <tw-editor-actions [submission]="submission" [back]="back().link" (loadTheirs)="stored.reload()">
