@@ -13,6 +13,7 @@ import {
   heading,
   holds,
   link,
+  notified,
   openConsole,
   radio,
   row,
@@ -59,6 +60,14 @@ afterAll(() => stopHubs().then(() => Promise.all([service, remote, registry].map
 
 const open = (path: string) => openConsole(hub, { as: 'root', path });
 
+async function chooseVersion(page, version: string) {
+  await Promise.all([
+    page.waitForResponse((response) => response.url().includes(`version=${version}`)),
+    choose(page, 'Version', version),
+  ]);
+  await gone(page.locator('[aria-busy=true]'));
+}
+
 test('a REST service is added from its description, shows its problems, and keeps its key through an edit', async () => {
   const page = await open('/servers/new');
   await radio(page, 'REST service').click();
@@ -101,9 +110,12 @@ test('a library is made, and its prompts and resources are written, edited and r
   await fill(dialog(page), { Name: 'greet', Template: 'Hello, {{who}}' });
   await button(dialog(page), 'Add who').click();
   await answer(page, 'Add a prompt', 'Save');
+  // A save is made on the version that the page has read.
+  await sees(button(page, 'Actions for greet'));
   await button(page, 'Add a resource').click();
   await fill(dialog(page), { URI: 'docs://style/guide?a#b', Content: 'Be brief.' });
   await answer(page, 'Add a resource', 'Save');
+  await sees(button(page, /^Actions for docs/));
 
   await button(page, 'Add a prompt').click();
   await fill(dialog(page), { Name: 'greet', Template: 'Would overwrite it' });
@@ -141,7 +153,7 @@ test('a registry is set and browsed, and nothing is created before its command i
   await link(page, 'Registry settings').click();
   await fill(page, { 'MCP registry': registry.url, 'Token for the registry': TOKEN });
   await button(page, 'Save').click();
-  await sees(page.getByText('Saved'));
+  await notified(page, 'Saved');
 
   await page.goto('servers/registry');
   await button(page, 'Next page').click();
@@ -159,8 +171,7 @@ test('a registry is set and browsed, and nothing is created before its command i
   await button(page, 'Show what will run').click();
   await sees(page.getByText('Not accepted: it must be a number'));
   await fill(page, { '--depth': '' });
-  await choose(page, 'Version', '1.0.0');
-  await gone(page.locator('[aria-busy=true]'));
+  await chooseVersion(page, '1.0.0');
   await button(page, 'Show what will run').click();
   await sees(
     dialog(page).getByText("npx -y @acme/files@1.0.0 --mode fast /a '/b c' --key '********'", { exact: true }),
@@ -169,8 +180,7 @@ test('a registry is set and browsed, and nothing is created before its command i
   await answer(page, 'Add files?', 'Cancel');
   expect(await hub.admin.items('servers?q=files')).toEqual([]);
 
-  await choose(page, 'Version', '2.0.0');
-  await gone(page.locator('[aria-busy=true]'));
+  await chooseVersion(page, '2.0.0');
   await choose(page, 'Way to install', /^Remote/);
   await fill(page, { 'X-Key': 'sesame', 'Name in the hub': 'finder' });
   await button(page, 'Show what will run').click();

@@ -52,32 +52,39 @@ test('from the printed password to the first call of a client', async () => {
   await sees(row(page, 'demo/echo'));
 });
 
-test.each(['utf8', 'utf16le'])('a file in %s is previewed, and only what is ticked is imported', async (encoding) => {
-  const hub = await startApiHub();
-  const mcpServers = {
-    wanted: { ...fixture(), description: '天气', env: { TOKEN: '${NOT_SET_HERE}' } },
-    unwanted: fixture('--name', 'other'),
-  };
-  const text = `\ufeff// as saved on Windows\r\n${JSON.stringify({ mcpServers })}\r\n`;
-  const page = await openConsole(hub, { as: 'root' });
-  await link(page, 'Import a file').click();
-  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), button(page, 'Choose a file').click()]);
-  await chooser.setFiles({ name: 'mcp.json', mimeType: 'application/json', buffer: Buffer.from(text, encoding) });
+describe('an import', () => {
+  let hub;
+  beforeAll(async () => {
+    hub = await startApiHub();
+  });
+  afterEach(() => hub.admin.send('DELETE', 'servers/wanted?force=true'));
 
-  await page.getByRole('checkbox', { name: 'Import unwanted' }).click();
-  expect(await hub.admin.items('servers')).toEqual([]);
-  await fill(page, { NOT_SET_HERE: 'a-secret' });
-  await button(page, 'Import 1 item').click();
-  await sees(page.getByRole('group', { name: 'Add a server' }).getByText('Ready'));
+  test.each(['utf8', 'utf16le'])('a file in %s is previewed, and only what is ticked is imported', async (encoding) => {
+    const mcpServers = {
+      wanted: { ...fixture(), description: '天气', env: { TOKEN: '${NOT_SET_HERE}' } },
+      unwanted: fixture('--name', 'other'),
+    };
+    const text = `\ufeff// as saved on Windows\r\n${JSON.stringify({ mcpServers })}\r\n`;
+    const page = await openConsole(hub, { as: 'root', path: '/start' });
+    await link(page, 'Import a file').click();
+    const [chooser] = await Promise.all([page.waitForEvent('filechooser'), button(page, 'Choose a file').click()]);
+    await chooser.setFiles({ name: 'mcp.json', mimeType: 'application/json', buffer: Buffer.from(text, encoding) });
 
-  expect(await hub.admin.items('servers')).toMatchObject([{ name: 'wanted', description: '天气' }]);
-  expect(JSON.parse(await call(await hub.client(), 'wanted-env')).TOKEN).toBe('a-secret');
-});
+    await page.getByRole('checkbox', { name: 'Import unwanted' }).click();
+    expect(await hub.admin.items('servers')).toEqual([]);
+    await fill(page, { NOT_SET_HERE: 'a-secret' });
+    await button(page, 'Import 1 item').click();
+    await sees(page.getByRole('group', { name: 'Add a server' }).getByText('Ready'));
 
-test('text that is no config file is refused with its place, and stays in the box', async () => {
-  const page = await openConsole(await startApiHub(), { as: 'root', path: '/servers/import' });
-  await fill(page, { 'Or paste its content': '{"mcpServers": {\n"a": }' });
-  await button(page, 'Preview').click();
-  await sees(page.getByText(/line 2/));
-  expect(await field(page, 'Or paste its content').inputValue()).toContain('"a": }');
+    expect(await hub.admin.items('servers')).toMatchObject([{ name: 'wanted', description: '天气' }]);
+    expect(JSON.parse(await call(await hub.client(), 'wanted-env')).TOKEN).toBe('a-secret');
+  });
+
+  test('text that is no config file is refused with its place, and stays in the box', async () => {
+    const page = await openConsole(hub, { as: 'root', path: '/servers/import' });
+    await fill(page, { 'Or paste its content': '{"mcpServers": {\n"a": }' });
+    await button(page, 'Preview').click();
+    await sees(page.getByText(/line 2/));
+    expect(await field(page, 'Or paste its content').inputValue()).toContain('"a": }');
+  });
 });

@@ -15,6 +15,7 @@ import {
   holds,
   link,
   loaded,
+  notified,
   openConsole,
   radio,
   row,
@@ -190,7 +191,7 @@ describe('on one hub', () => {
       await button(page, 'Save').click();
       await sees(dialog(page).getByText('Nobody can sign in with a password'));
       await answer(page, 'Save these settings?', 'Save');
-      await sees(page.getByText('Saved', { exact: true }));
+      await notified(page, 'Saved');
       expect(await hub.admin.get('settings')).toMatchObject({
         'signIn.passwords': false,
         'oauthServer.authorizationLifetimeMs': 30 * 86_400_000,

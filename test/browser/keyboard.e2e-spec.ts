@@ -33,7 +33,10 @@ test.each([1280, 375])('at %d px, a key is made and revoked by keyboard alone', 
   await page.keyboard.press('Tab');
   await page.keyboard.type(`${PASSWORD}\n`);
   await sees(heading(page, 'Get started'));
-  if (width < 960) await press(button(page, 'Open the menu'));
+  if (width < 960) {
+    await press(button(page, 'Open the menu'));
+    await hasFocus(link(dialog(page), 'Toolway'));
+  }
   await press(link(page, 'Keys'));
 
   await press(button(page, 'New key'));
@@ -53,7 +56,10 @@ test.each([1280, 375])('at %d px, a key is made and revoked by keyboard alone', 
   await sees(option(page, 'wiki'));
   await page.keyboard.press('Enter');
   await press(button(dialog(page), 'Create'));
-  await press(button(dialog(page, 'This changes who can use what'), 'Create'));
+  const question = dialog(page, 'This changes who can use what');
+  await hasFocus(button(question, 'Cancel'));
+  await press(button(question, 'Create'));
+  await hasFocus(button(page, 'Done'));
   await press(button(page, 'Done'));
   await sees(row(page, name).getByText('wiki'));
 

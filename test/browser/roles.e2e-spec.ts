@@ -10,6 +10,7 @@ import {
   heading,
   link,
   loaded,
+  notified,
   openConsole,
   row,
   sees,
@@ -59,7 +60,7 @@ test.each(Object.keys(PAGES))('each page that the role %s is offered loads', asy
 test('an operator restarts a server and reads its log, and edits nothing', async () => {
   const page = await open('operator', '/servers/calendar');
   await button(page, 'Restart').click();
-  await sees(page.getByText('calendar is being restarted.'));
+  await notified(page, 'calendar is being restarted.');
   await tab(page, 'Logs').click();
   await sees(page.getByRole('log'));
   await gone(link(page, 'Edit'));

@@ -12,6 +12,7 @@ import {
   heading,
   holds,
   link,
+  notified,
   openConsole,
   row,
   sees,
@@ -134,7 +135,7 @@ test('instances are added, tagged, stopped and removed', async () => {
   await sees(card.getByText('region=europe'));
 
   await choose(page, 'Choice of instance', 'In turn');
-  await sees(page.getByText('Saved'));
+  await notified(page, 'Saved');
   const client = await hub.client();
   expect(await call(client, 'pool-pid')).not.toBe(await call(client, 'pool-pid'));
 
@@ -239,7 +240,7 @@ test('the list is live and filtered, and a deletion says what it affects', async
   await command(page, 'tagged', 'Delete');
   await sees(dialog(page).getByText('It is taken out of these groups: uses-it.'));
   await answer(page, 'Delete tagged?', 'Delete');
-  await sees(page.getByText('tagged has been deleted.'));
+  await notified(page, 'tagged has been deleted.');
   await gone(row(page, 'tagged'));
   expect(await namesOf(client)).not.toContain('tagged-echo');
 });

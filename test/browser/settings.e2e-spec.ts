@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { startApiHub } from '../support/api.ts';
-import { answer, button, dialog, field, fill, holds, link, openConsole, sees } from '../support/browser.ts';
+import { answer, button, dialog, field, fill, holds, link, notified, openConsole, sees } from '../support/browser.ts';
 import { startEmbeddingService } from '../support/embedding-service.ts';
 import { namesOf, offering, stopHubs } from '../support/hub.ts';
 
@@ -27,7 +27,7 @@ test('changes in several sections are saved at once, after their consequences ar
   await button(page, 'Save').click();
   await sees(dialog(page).getByText('Tools get new names.'));
   await answer(page, 'Save these settings?', 'Save');
-  await sees(page.getByText('Saved', { exact: true }));
+  await notified(page, 'Saved');
   expect((await hub.admin.get('settings'))['sessions.idleTimeoutMs']).toBe(300_000);
   expect(await namesOf(await hub.client())).toEqual(['one__first', 'one__second']);
 });

@@ -8,6 +8,7 @@ import {
   holds,
   link,
   loaded,
+  notified,
   openConsole,
   row,
   sees,
@@ -17,7 +18,7 @@ import { fixture, stopHubs } from '../support/hub.ts';
 
 let hub;
 beforeAll(async () => {
-  hub = await startApiHub({ users: ['forgetful', 'careful'] });
+  hub = await startApiHub({ users: ['forgetful', 'careful', 'patient'] });
 });
 afterAll(stopHubs);
 
@@ -53,14 +54,15 @@ test('a token that has run out is renewed unseen', async () => {
   expect((await storedSignIn(page)).refreshToken).not.toBe(before.refreshToken);
 });
 
+// A member's list of API tokens is read only when they ask, so nothing else finds out first.
 test('a sign-in that has ended returns to the same place', async () => {
-  const page = await openConsole(hub, { as: 'forgetful', path: '/keys' });
+  const page = await openConsole(hub, { as: 'forgetful', path: '/tokens' });
   await loaded(page);
   await hub.admin.patch('users/forgetful', { password: 'a-brand-new-password' });
-  await fill(page, { 'Search keys': 'laptop' });
+  await fill(page, { 'Search API tokens': 'laptop' });
   await sees(page.getByText('Your sign-in has ended.'));
   await signIn(page, 'forgetful', 'a-brand-new-password');
-  await holds(field(page, 'Search keys'), 'laptop');
+  await holds(field(page, 'Search API tokens'), 'laptop');
 });
 
 test('a password is changed, and signing out of one tab signs out of all', async () => {
@@ -68,7 +70,7 @@ test('a password is changed, and signing out of one tab signs out of all', async
   const next = 'another-long-password';
   await fill(page, { 'Current password': PASSWORD, 'New password': next, 'New password again': next });
   await button(page, 'Change the password').click();
-  await sees(page.getByText('The password has been changed.'));
+  await notified(page, 'The password has been changed.');
   await hub.signIn('careful', next);
 
   const other = await page.context().newPage();
@@ -79,14 +81,14 @@ test('a password is changed, and signing out of one tab signs out of all', async
 });
 
 test('while the hub is out of reach the page says so, and then it recovers', async () => {
-  const page = await openConsole(hub, { as: 'root', path: '/users' });
-  await sees(row(page, 'careful'));
+  const page = await openConsole(hub, { as: 'patient', path: '/tokens' });
+  await sees(page.getByText('No API tokens yet'));
   await page.context().setOffline(true);
-  await fill(page, { 'Search users': 'root' });
+  await fill(page, { 'Search API tokens': 'script' });
   await sees(page.getByRole('alert').getByText('The hub cannot be reached.'));
   await page.context().setOffline(false);
-  await button(page, 'Try again').dispatchEvent('click');
-  await sees(row(page, 'root'));
+  await button(page, 'Try again').click();
+  await sees(page.getByText('Nothing matches'));
   await gone(page.getByRole('alert'));
 });
 

@@ -2,6 +2,12 @@ import axe from 'axe-core';
 import type { Page } from 'playwright-core';
 
 const MAX_NODES = 5;
+/** Each rule has a fixed impact, so the lesser ones need not be run. */
+const LESSER_RULES = Object.fromEntries(
+  axe._audit.rules
+    .filter(({ impact }) => impact === 'minor' || impact === 'moderate')
+    .map(({ id }) => [id, { enabled: false }]),
+);
 
 /** Colours and sizes are true only once fonts have loaded and transitions have ended. A spinner never ends. */
 const settled = (page: Page) =>
@@ -29,11 +35,11 @@ export async function expectAccessible(page: Page): Promise<void> {
   // Evaluated, since the page's CSP stays in force and refuses a script element.
   if (!(await page.evaluate(() => 'axe' in globalThis))) await page.evaluate(`${axe.source};undefined`);
   const violations = await page.evaluate(
-    async () => (await globalThis.axe.run({ resultTypes: ['violations'], preload: false })).violations,
+    async (rules) => (await globalThis.axe.run({ rules, resultTypes: ['violations'], preload: false })).violations,
+    LESSER_RULES,
   );
-  const grave = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-  if (grave.length > 0)
-    throw new Error(`${page.url()} is not accessible:\n\n${grave.map(describeViolation).join('\n\n')}`);
+  if (violations.length > 0)
+    throw new Error(`${page.url()} is not accessible:\n\n${violations.map(describeViolation).join('\n\n')}`);
 }
 
 /** Fails if the document scrolls sideways. A table that scrolls within its own box is fine. */

@@ -46,3 +46,16 @@ export async function eventually<T>(check: () => T | Promise<T>, patienceMs = PA
 /** Waits until an input has this value. */
 export const holds = (input: Locator, value: string) =>
   eventually(async () => expect(await input.inputValue()).toBe(value));
+
+/** Runs in the page. A notice goes after a few seconds, which a stalled machine could miss. */
+export function recordNotices(): void {
+  const notices = (globalThis.notices = new Set());
+  new MutationObserver(() => notices.add(document.querySelector('simple-snack-bar')?.textContent.trim())).observe(
+    document,
+    { subtree: true, childList: true, characterData: true },
+  );
+}
+
+/** Waits until the page has shown this notice. */
+export const notified = (page: Page, text: string) =>
+  eventually(async () => expect(await page.evaluate(() => [...globalThis.notices])).toContain(text));

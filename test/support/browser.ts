@@ -1,10 +1,11 @@
 import type { Browser, BrowserContext, Page } from 'playwright-core';
 import { contextFor, type ConsoleOptions } from './browser-context.ts';
+import { recordNotices } from './browser-waits.ts';
 import { launch } from './chromium.ts';
 
 export * from './browser-acts.ts';
 export { expectAccessible, expectNoOverflow } from './browser-checks.ts';
-export { eventually, gone, holds, loaded, sees } from './browser-waits.ts';
+export { eventually, gone, holds, loaded, notified, sees } from './browser-waits.ts';
 
 let browser: Promise<Browser> | undefined;
 /** Nothing outside a test, so that a page from `beforeAll` lasts for the file. */
@@ -64,6 +65,7 @@ export async function openConsole(
     context,
     [hub, ...mayVisit].map(({ url }) => new URL(url).origin),
   );
+  await context.addInitScript(recordNotices);
   const page = await context.newPage();
   await page.goto(hub.url + path);
   return page;

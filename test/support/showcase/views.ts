@@ -1,5 +1,5 @@
 import type { Page } from 'playwright-core';
-import { loaded, sees } from '../browser-waits.ts';
+import { gone, loaded, sees } from '../browser-waits.ts';
 import { authorizationPath } from '../identity/authorization-path.ts';
 
 export interface View {
@@ -179,8 +179,32 @@ export const VIEWS: View[] = [
   page('/sign-in/callback'),
 ];
 
+/** As the browser's Back and Forward do. */
+const travel = (page: Page, path: string) =>
+  page.evaluate((url) => {
+    history.pushState(null, '', url);
+    dispatchEvent(new PopStateEvent('popstate'));
+    scrollTo(0, 0);
+  }, path);
+
+/** Whether the console is running in this page, with nothing unsaved that it would ask about. */
+const mayTravel = (page: Page) =>
+  page.evaluate(
+    () => !!document.querySelector('tw-root') && dispatchEvent(new Event('beforeunload', { cancelable: true })),
+  );
+
+/** Loading the console anew costs more than all checks of a view. A stop outside the shell leaves as little behind. */
+async function visit(page: Page, path: View['path']): Promise<void> {
+  if (typeof path !== 'string') return void (await page.goto(`.${await path(page)}`));
+  if (!(await mayTravel(page))) return void (await page.goto(`.${path}`));
+  await travel(page, '/unreachable');
+  await sees(page.locator('tw-unreachable'));
+  await travel(page, path);
+  await gone(page.locator('tw-unreachable'));
+}
+
 export async function show(page: Page, { path, act }: View): Promise<void> {
-  await page.goto(`.${typeof path === 'string' ? path : await path(page)}`);
+  await visit(page, path);
   await loaded(page);
   await act?.(page);
   await loaded(page);
