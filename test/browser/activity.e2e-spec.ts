@@ -7,8 +7,10 @@ import {
   command,
   dialog,
   downloaded,
+  field,
   fill,
   gone,
+  holds,
   openConsole,
   row,
   sees,
@@ -17,7 +19,7 @@ import { call, fixture, stopHubs } from '../support/hub.ts';
 
 let hub, client;
 beforeAll(async () => {
-  hub = await startApiHub({ config: { mcpServers: { one: fixture() } } });
+  hub = await startApiHub({ users: ['ann', 'bo'], config: { mcpServers: { one: fixture() } } });
   await hub.admin.patch('settings', { 'calls.storePayloads': true });
   await hub.ready();
   client = await hub.client();
@@ -35,7 +37,10 @@ test('calls arrive live, are filtered by the URL, shown in full and exported', a
 
   await button(page, 'one/echo').click();
   await sees(dialog(page).getByRole('group', { name: 'Request' }).getByText('the argument'));
+  await page.reload();
+  await sees(dialog(page).getByRole('group', { name: 'Request' }).getByText('the argument'));
   await answer(page, 'echo', 'Close');
+  await page.waitForURL(`${hub.url}/calls`);
 
   await choose(page, 'Outcome', 'Any failure');
   await choose(page, 'Server', 'one');
@@ -47,6 +52,36 @@ test('calls arrive live, are filtered by the URL, shown in full and exported', a
   await button(page, 'Export').click();
   const csv = await downloaded(page, () => page.getByRole('menuitem', { name: 'CSV' }).click());
   expect(parse(csv, { columns: true, bom: true })).toMatchObject([{ name: 'reply', outcome: 'tool_error' }]);
+});
+
+test('two owners’ keys of one name are told apart, also once they are revoked', async () => {
+  const keys = {};
+  for (const [owner, tool] of [
+    ['ann', 'one-pid'],
+    ['bo', 'one-env'],
+  ]) {
+    await hub.admin.patch(`users/${owner}`, { grant: { all: true } });
+    keys[owner] = await hub.admin.post('keys', { name: 'laptop', owner, grant: { all: true } });
+    await hub.callWith(keys[owner].token, tool);
+  }
+  const page = await open('/calls');
+  await sees(row(page, 'one/pid'));
+  await choose(page, 'Key', 'laptop bo');
+  await gone(row(page, 'one/pid'));
+  await sees(row(page, 'one/env'));
+
+  await hub.admin.delete(`keys/${keys.bo.id}`);
+  await page.reload();
+  await holds(field(page, 'Key'), 'laptop (bo)');
+});
+
+test('the audit names who has joined a team', async () => {
+  await hub.admin.post('teams', { name: 'staff', members: ['ann'] });
+  await hub.admin.patch('teams/staff', { members: ['ann', 'bo'], grant: { servers: ['one'] } });
+  const page = await open('/audit?action=team');
+  await button(page, 'Team changed').click();
+  await sees(row(dialog(page), 'memberIds').getByText('[…, "bo"]'));
+  await sees(row(dialog(page), 'grant.serverIds').getByText('["one"]'));
 });
 
 test('the audit shows a change as it happens, with before and after', async () => {

@@ -22,6 +22,8 @@ import {
 import { call, fixture, namesOf, stopHubs } from '../support/hub.ts';
 import { cleanUp, FIXTURE, serve } from '../support/upstreams.ts';
 
+const REVIEW = 'This changes who can use what';
+
 let hub;
 beforeAll(async () => {
   hub = await startApiHub({ config: { systemConfig: { servers: { sampleIntervalMs: 1000 } } } });
@@ -80,7 +82,7 @@ test('an edit keeps secrets, overrides and instances, and never shows a secret',
   await field(page, 'Name').first().fill('renamed');
   await button(page, 'Save').click();
   await sees(dialog(page).getByText('clients that connect at /mcp/kept will be refused'));
-  await answer(page, 'This changes who can use what', 'Save the change');
+  await answer(page, REVIEW, 'Save the change');
   await sees(heading(page, 'renamed'));
 
   const { id, connection, tools, instances, options } = before;
@@ -169,6 +171,23 @@ test('a server with one of its instances down needs attention', async () => {
   await hub.admin.delete('servers/half');
 });
 
+test('a server that is stopped, or slow to start, is flagged on the overview and in its groups', async () => {
+  await add('paused');
+  await hub.admin.post('servers/paused/stop?wait=stopped');
+  await hub.admin.post('servers', { name: 'stuck', ...stdio(fixture('--hang')) });
+  await hub.admin.post('groups', { name: 'waits', members: [{ server: 'paused' }, { server: 'stuck' }] });
+  const page = await open('/groups');
+  await link(row(page, '2 servers not ready'), 'waits').click();
+  await sees(page.locator('tw-callout').getByText(/paused\s+Stopped\s*stuck\s+Starting/));
+
+  await page.clock.setSystemTime(Date.now() + 30_000);
+  await link(page, 'Overview').click();
+  await sees(link(page, /^1 server stopped\s*paused/));
+  await link(page, 'stuck is slow to start').click();
+  await sees(page.getByText('It counts as failed after 3 min.'));
+  for (const name of ['paused', 'stuck']) await hub.admin.delete(`servers/${name}?force=true`);
+});
+
 test('a description does not switch on what is off, and a switch works whatever name turned it off', async () => {
   await add('strict', { tools: { '*': { enabled: false }, 'strict-pid': { enabled: false } } });
   const client = await hub.client('/mcp/strict');
@@ -177,6 +196,7 @@ test('a description does not switch on what is off, and a switch works whatever 
   await fill(dialog(page), { 'Your description': 'Never.' });
   await answer(page, 'crash', 'Save');
   await toggle(page, 'Offer pid').click();
+  await answer(page, REVIEW, 'Save the change');
   await eventually(async () => expect(await namesOf(client)).toEqual(['pid']));
 });
 
@@ -203,6 +223,12 @@ test("switches and descriptions reach clients, and a server's log arrives live",
   const client = await hub.client('/mcp/tuned');
   const page = await open('/servers/tuned/tools');
   await toggle(page, 'Offer crash').click();
+  await sees(dialog(page).getByText('tuned/crash'));
+  await answer(page, REVIEW, 'Cancel');
+  await sees(toggle(page, 'Offer crash').and(page.locator('[aria-checked=true]')));
+  expect(await namesOf(client)).toContain('crash');
+  await toggle(page, 'Offer crash').click();
+  await answer(page, REVIEW, 'Save the change');
   await command(page, 'echo', 'Edit the description');
   await fill(dialog(page), { 'Your description': 'Says it back.' });
   await answer(page, 'echo', 'Save');
@@ -229,12 +255,16 @@ test('the list is live and filtered, and a deletion says what it affects', async
 
   await choose(page, 'Tag', 'env=test');
   await gone(row(page, 'plain'));
+  await link(page, 'tagged').click();
+  await sees(heading(page, 'tagged'));
+  await link(page.locator('main'), 'Servers').click();
+  await holds(field(page, 'Tag'), 'env=test');
   await command(page, 'tagged', 'Disable');
   await answer(page, 'Disable tagged?', 'Disable');
   await choose(page, 'State', /^Disabled/);
   await page.reload();
   await command(page, 'tagged', 'Enable');
-  await answer(page, 'This changes who can use what', 'Save the change');
+  await answer(page, REVIEW, 'Save the change');
   await button(page, 'Clear the filters').click();
 
   await command(page, 'tagged', 'Delete');

@@ -1,6 +1,8 @@
-import { PASSWORD, startApiHub } from '../support/api.ts';
+import { apiAt, PASSWORD, startApiHub } from '../support/api.ts';
 import {
+  answer,
   button,
+  dialog,
   field,
   fill,
   gone,
@@ -63,6 +65,50 @@ test('a sign-in that has ended returns to the same place', async () => {
   await sees(page.getByText('Your sign-in has ended.'));
   await signIn(page, 'forgetful', 'a-brand-new-password');
   await holds(field(page, 'Search API tokens'), 'laptop');
+});
+
+describe('a sign-in that ends over a form', () => {
+  const ENDED = 'Your sign-in has ended';
+
+  async function endOverDraft(name: string) {
+    const page = await openConsole(hub, { as: 'patient', path: '/keys' });
+    await button(page, 'New key').click();
+    await fill(dialog(page), { Name: name });
+    await sees(dialog(page).locator('.ng-dirty'));
+    await apiAt(hub.url, (await storedSignIn(page)).token).post('auth/logout');
+    // The list may have found out already, and have covered the button.
+    await page.locator('button[type=submit]').dispatchEvent('click');
+    await sees(dialog(page, ENDED));
+    return page;
+  }
+
+  test('keeps what was typed, for the same user alone', async () => {
+    const page = await endOverDraft('typed with care');
+    const [other] = await Promise.all([
+      page.context().waitForEvent('page'),
+      link(page, 'Sign in in a new tab').click(),
+    ]);
+    await Promise.all([
+      page.waitForResponse(async (response) => response.url().endsWith('/auth/me') && response.ok()),
+      signIn(other, 'root'),
+    ]);
+    await sees(heading(other, 'Get started'));
+    await sees(dialog(page, ENDED).getByText('Sign in as patient'));
+
+    await button(other, 'Sign out').click();
+    await signIn(other, 'patient');
+    await gone(dialog(page, ENDED));
+    await answer(page, 'New key', 'Create');
+    expect(await hub.admin.items('keys?q=care')).toMatchObject([{ name: 'typed with care', owner: 'patient' }]);
+  });
+
+  test('can be left', async () => {
+    const page = await endOverDraft('dropped');
+    await button(page, 'Discard it').click();
+    await signIn(page, 'patient');
+    await sees(heading(page, 'Keys'));
+    expect(await page.getByRole('dialog').count()).toBe(0);
+  });
 });
 
 test('a password is changed, and signing out of one tab signs out of all', async () => {
