@@ -13,3 +13,4 @@ export {
   type Principal,
 } from './principal.ts';
 export { timeOrNull, timeSchema } from './time.ts';
+export { wordIssue } from './issue-wording.ts';

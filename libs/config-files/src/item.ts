@@ -1,3 +1,4 @@
+import { wordIssue } from '@toolway/access';
 import type { z } from 'zod';
 import { Fault, type Place } from './findings.ts';
 
@@ -147,7 +148,7 @@ export class Item implements Place {
 
   /** Validates what was read from this item, and puts a fault at the deepest field that the file has for it. */
   check<Output>(schema: z.ZodType<Output>, value: unknown): Output {
-    const parsed = schema.safeParse(value);
+    const parsed = schema.safeParse(value, { error: wordIssue });
     if (parsed.success) return parsed.data;
     const [first] = parsed.error.issues;
     const item = (first?.path ?? []).reduce<Item>((above, key) => above.child(key) ?? above, this);

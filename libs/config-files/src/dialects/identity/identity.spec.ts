@@ -141,7 +141,7 @@ describe("a server's oauth", () => {
   test.each([
     [{ oauth: { clientSecret: 'x' } }, 'wiki.oauth.clientId is required with a secret'],
     [{ oauth: { grant: 'client_credentials', clientId: 'x' } }, 'wiki.oauth.clientSecret is required for client'],
-    [{ oauth: { grant: 'password' } }, 'wiki.oauth.grant is not valid'],
+    [{ oauth: { grant: 'password' } }, 'wiki.oauth.grant must be one of'],
     [{ oauth: { issuer: 'id.example.com' } }, 'wiki.oauth.issuer must be an http'],
     [{ perUser: true }, 'wiki.perUser must be an object'],
     [{ perUser: {} }, 'wiki.perUser needs "oauth"'],
