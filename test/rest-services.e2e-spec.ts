@@ -228,6 +228,19 @@ describe('a description', () => {
     expect(await problems()).toEqual([expect.stringMatching(/^POST \/b .*not a web address/)]);
   });
 
+  it('that waits for another document holds up no other', async () => {
+    const { promise: asked, resolve } = Promise.withResolvers();
+    respond = resolve;
+    const schema = described({ '/': taking('application/json', { schema: { $ref: `${service.url}/slow.json` } }) });
+    const connection = { type: 'openapi', url: service.url, openapi: { schema, externalRefs: true } };
+    await hub.admin.post('servers', { name: 'slow', connection });
+    const response = await asked;
+    expect(Object.keys(await add(described({ '/prompt': { get: {} } })))).toEqual(['get_prompt']);
+    expect((await hub.admin.get('servers/slow')).status.state).toBe('starting');
+    response.end('{}');
+    await hub.admin.delete('servers/slow');
+  });
+
   it('cannot make a tool grow without bound, by references or by aliases', async () => {
     const levels = Array.from({ length: 300 }, (_, n) => [
       `L${n}`,
@@ -361,7 +374,8 @@ describe('arguments', () => {
 
   it("take a file's name and type from a data URL", async () => {
     const schema = { properties: { photo: { ...string, format: 'binary' } } };
-    await add(described({ '/': taking('multipart/form-data', { schema }) }));
+    const tools = await add(described({ '/': taking('multipart/form-data', { schema }) }));
+    expect(tools.send.inputSchema.properties.body.description).toContain('data:image/png;name=cat.png;base64,');
     const photo = 'data:image/png;name=..%2Fmy%20%22cat%22%0D%0A.png;base64,aGk=';
     expect(String((await requestFor('send', { body: { photo } })).body)).toContain(
       'name="photo"; filename=".._my %22cat%22%0D%0A.png"\r\nContent-Type: image/png\r\n\r\nhi\r\n',

@@ -17,6 +17,8 @@ const MAX_DOCUMENTS = 500;
 type FetchText = (url: string) => Promise<string>;
 
 const inTurn = pLimit(1);
+/** These mostly wait for other hosts, and a slow one must not hold up the rest. */
+const withFetches = pLimit(4);
 /** Instances, and users' copies, of one server read the same text. */
 const converted = new LRUCache<string, Promise<Service>>({ max: 16, ttl: 600_000, ttlAutopurge: true });
 
@@ -51,7 +53,7 @@ async function convert(source: Source, fetchText: FetchText): Promise<Service> {
 
 /** Reads a description on a thread of its own, with bounds on time and memory, so that no call waits for it. */
 export function readService(source: Source, fetchText: FetchText): Promise<Service> {
-  if (source.externalRefs) return inTurn(convert, source, fetchText);
+  if (source.externalRefs) return withFetches(convert, source, fetchText);
   const key = `${hash('sha256', source.text)} ${source.url} ${source.fixedHeaders.join()}`;
   const service = converted.get(key) ?? inTurn(convert, source, fetchText);
   converted.set(key, service);

@@ -20,6 +20,9 @@ const EXACT_TYPES = {
   multipart: '',
 };
 
+const HOW_TO_NAME_A_FILE =
+  'A file is its bytes in base64. To give it a name and a type, write data:image/png;name=cat.png;base64,<bytes>.';
+
 /** A schema, and all that it is composed of. */
 function formsOf(schema: unknown, lookup: Lookup): Node[] {
   const forms = new Map([[schema, resolved(schema, lookup)]]);
@@ -65,11 +68,16 @@ export function bodyOf(given: unknown, lookup: Lookup): (Body & { schema: Node }
       : kind === 'binary'
         ? { format: 'binary' }
         : nodeOf(media.schema);
+  const encodings = kind === 'form' || kind === 'multipart' ? encodingsOf(media, lookup) : new Map<string, Encoding>();
+  const hasFiles = kind === 'multipart' && [...encodings.values()].some((one) => one.isFile);
+  const said = hasFiles
+    ? `${textOf(description ?? resolved(own, lookup).description)}\n\n${HOW_TO_NAME_A_FILE}`.trim()
+    : description;
   return {
     kind,
     mediaType: found.type.includes('*') ? EXACT_TYPES[kind] : found.type,
     required: required === true,
-    encodings: kind === 'form' || kind === 'multipart' ? encodingsOf(media, lookup) : new Map(),
-    schema: { ...own, ...(typeof description === 'string' && { description }) },
+    encodings,
+    schema: { ...own, ...(typeof said === 'string' && { description: said }) },
   };
 }
