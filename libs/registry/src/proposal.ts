@@ -1,4 +1,5 @@
 import { invalid, validated } from '@toolway/access';
+import { isLoopback } from '@toolway/auth';
 import { serverFieldsSchema, type Tags } from '@toolway/servers';
 import { commandLineOf } from './command-line.ts';
 import { Form } from './form.ts';
@@ -13,11 +14,12 @@ interface Labels {
   readonly tags: Tags;
 }
 
-const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)$/;
+/** A connection to the unspecified address stays on the machine too. */
+const isThisMachine = (host: string): boolean => isLoopback(host) || host === '0.0.0.0' || host === '[::]';
 
 function warningsOf(launch: Launch, masked: Launch): string[] {
   const url = URL.parse(launch.remote?.url ?? '');
-  const isHere = LOOPBACK.test(url?.hostname ?? '');
+  const isHere = isThisMachine(url?.hostname ?? '');
   return [
     ...(launch.program?.args.join() === masked.program?.args.join()
       ? []

@@ -22,8 +22,8 @@ function wayOf<Given>(
   schema: z.ZodType<Given>,
   launchOf: (form: Form, given: Given) => Launch,
 ): Omit<Way, 'id'> {
+  const { data, error } = schema.safeParse(given);
   const launch = (form: Form): Launch => {
-    const { data, error } = schema.safeParse(given);
     if (error) throw new Unsupported(`It is not in the registry's format (${firstFault(error)}).`);
     return launchOf(form, data);
   };
