@@ -20,7 +20,7 @@ export function startReport(hub: Hub): string {
     [
       `Toolway ${VERSION} is running at ${hub.url}`,
       ...(publicUrl ? [labelled('Public', address)] : []),
-      labelled('Console', hub.app.get(ConsoleFiles).isBuilt ? `${address}/` : `not built. ${HOW_TO_BUILD}`),
+      labelled('Console', consoleLine(hub, address)),
       labelled('REST API', `${address}/api/docs`),
       labelled('Database', hub.app.get(Database).description),
       labelled('Search', searchLine(hub)),
@@ -33,6 +33,12 @@ export function startReport(hub: Hub): string {
     [`For a particular client: ${commandFor(hub.app, 'snippet CLIENT')}`],
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? `${lines.join('\n')}\n` : [])).join('\n');
+}
+
+function consoleLine({ app }: Hub, address: string): string {
+  // Under `npm run dev`, Angular's server has the console that follows the source.
+  const inDevelopment = app.get(Environment).variables.TOOLWAY_DEV_CONSOLE_URL;
+  return inDevelopment ?? (app.get(ConsoleFiles).isBuilt ? `${address}/` : `not built. ${HOW_TO_BUILD}`);
 }
 
 function searchLine({ app }: Hub): string {
