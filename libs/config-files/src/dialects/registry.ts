@@ -46,17 +46,18 @@ const DIALECTS = [
   cursor,
   warp,
   perplexity,
+  // Told by its other settings.
+  claudeDesktop,
   snippet,
   mcpSettings,
   // Nothing tells these from the two above, so they read only a file that is said to be theirs.
-  claudeDesktop,
   zencoder,
   { ...mcpSettings, id: 'mcphub', name: 'MCPHub' },
 ] as const satisfies readonly Dialect[];
 
 export type DialectId = (typeof DIALECTS)[number]['id'];
 
-export const DIALECT_IDS: readonly DialectId[] = DIALECTS.map(({ id }) => id);
+export const DIALECT_IDS: readonly DialectId[] = DIALECTS.map(({ id }) => id).sort();
 
 export const dialectNamed = (id: DialectId): Dialect<DialectId> | undefined => DIALECTS.find((one) => one.id === id);
 

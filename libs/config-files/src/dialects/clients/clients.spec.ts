@@ -84,7 +84,6 @@ const FILES = {
     servers: { wiki: { connection: { type: 'sse', url } } },
   },
   'claude-desktop': {
-    named: true,
     file: { globalShortcut: 'Alt+Space', mcpServers: { files: { command: 'npx', args: ['-y', 'files-mcp'] } } },
     servers: { files: { connection: { type: 'stdio', command: 'npx', args: ['-y', 'files-mcp'] } } },
     notes: ['The other settings of Claude Desktop are not acted on: globalShortcut.'],

@@ -14,7 +14,7 @@ import { clientDialect } from './client.ts';
 export const claudeDesktop = clientDialect({
   id: 'claude-desktop',
   name: 'Claude Desktop',
-  recognises: (root) => hasAny(root, 'mcpServers'),
+  recognises: (root) => hasAny(root, 'mcpServers') && hasAny(root, 'globalShortcut', 'preferences'),
 });
 
 export const cursor = clientDialect({
