@@ -56,6 +56,14 @@ test("a user's key reaches what their team is granted", async () => {
   await cli.fails('users add cy --password-stdin', 2, /at least 8/, { input: 'short' });
 });
 
+test.each([
+  ['keys add k --group nope --calls-per-day 5', /^--group: there is no group "nope"/],
+  ['keys add k --all --expires 2020-01-01', /^--expires: /],
+  ['groups set dev --add-server nope', /^--add-server: /],
+  ['install w http://127.0.0.1:9 --disabled --oauth-grant client_credentials', /^--oauth-client-secret: is required/],
+  ['servers set a --patch {"options":{"timeout":0}}', /^options.timeout: /],
+])('%s is told in the words that were typed', (words, message) => cli.fails(words, 2, message));
+
 test('settings are read, and set by the type that they have', async () => {
   await cli.ok('settings set calls.timeoutMs 1234');
   await cli.ok('settings set smartRouting.azureOpenaiApiVersion 2024');
@@ -105,9 +113,9 @@ describe('from another machine', () => {
     expect((await elsewhere.json('doctor', { variables })).ok).toBe(true);
 
     expect(
-      JSON.parse(await elsewhere.ok('snippet claude-desktop dev --stdio', { variables })).mcpServers.toolway,
+      JSON.parse(await elsewhere.ok('snippet claude-desktop dev --smart --stdio', { variables })).mcpServers.toolway,
     ).toMatchObject({
-      args: [expect.any(String), 'stdio', 'dev', '--url', hub.url],
+      args: [expect.any(String), 'stdio', 'dev', '--smart', '--url', hub.url],
       env: { TOOLWAY_KEY: '<key>' },
     });
 

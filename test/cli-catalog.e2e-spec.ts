@@ -183,7 +183,7 @@ test('doctor reads both kinds with no hub', async () => {
 test("a library's prompts and resources are added, listed and removed", async () => {
   await cli.ok('libraries add house');
   await cli.ok('libraries add-prompt house greet --text Hello,{{who}} --argument who=Whom');
-  await cli.ok('libraries add-resource house docs://a/b --file - --mime-type text/markdown', { input: '# 风格' });
+  await cli.ok('libraries add-resource house docs://a/b --file - --mime-type text/markdown', { input: '# 风格\r\nA' });
   await hub.ready('house');
   const agent = await hub.client('/mcp/house');
   expect((await agent.getPrompt({ name: 'greet', arguments: { who: 'Ann' } })).messages[0].content.text).toBe(
@@ -198,7 +198,7 @@ test("a library's prompts and resources are added, listed and removed", async ()
   ]);
   expect(list).toMatch(/house +prompt +greet +yes\nhouse +resource +docs:\/\/a\/b +yes/);
   expect([content, servers]).toEqual([
-    '# 风格\n',
+    '# 风格\r\nA',
     expect.stringMatching(/^house +library .*\(1 prompt, 1 resource\)/m),
   ]);
   await Promise.all([

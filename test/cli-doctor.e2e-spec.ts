@@ -121,13 +121,16 @@ test('what only a running hub can sign in to fails nothing before a start', asyn
 });
 
 test('a running hub is asked, and its own port is no failure', async () => {
-  const hub = await startHub({ config: { mcpServers: { a: fixture(), lost: { command: 'toolway-no-such' } } } });
+  const mcpServers = { a: fixture(), lost: { command: 'toolway-no-such' } };
+  const hub = await startHub({ config: { mcpServers, users: [{ username: 'ann', isAdmin: true }] } });
+  await hub.apply({ mcpServers });
   await hub.ready('a');
   await until(() => hub.log.some((line) => JSON.stringify(line).includes('toolway-no-such')));
   expect(await examine('', { PORT: new URL(hub.url).port }, cliOn(hub.storage.dataDir))).toMatchObject({
     code: 1,
     Port: like(/^ok: the hub/),
     Database: like(/^ok/),
+    Admins: like(/^warning: No admin.*users add NAME --role admin/),
     'Server a': like(/^ok: ready, 12 tools/),
     'Server lost': like(/^failure: .*not found.*PATH/),
   });

@@ -1,5 +1,5 @@
 import { execFile, spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import { VERSION } from '@toolway/environment';
@@ -9,6 +9,11 @@ import { cliOn } from './support/cli.ts';
 import { ROOT, TOOLWAY } from './support/command.ts';
 import { fixture, startHub, stopHubs } from './support/hub.ts';
 import { until } from './support/upstreams.ts';
+
+const MANUAL = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)]
+  .filter((path) => path.endsWith('.md'))
+  .map((path) => readFileSync(join(ROOT, path), 'utf8'))
+  .join('\n');
 
 let hub;
 let cli;
@@ -53,11 +58,29 @@ test('every command has examples, and those of the help and the manual are valid
   for (const command of program.createHelp().visibleCommands(program)) {
     if (command.name() !== 'help') expect(helpOf(command)).toContain('Examples:');
   }
-  const manual = readFileSync(join(ROOT, 'docs/cli.md'), 'utf8');
-  const lines = [...[manual, ...allOf(program).map(helpOf)].join('\n').matchAll(/^ *toolway (.*)$/gm)];
+  const lines = [...[MANUAL, ...allOf(program).map(helpOf)].join('\n').matchAll(/^ *toolway (.*)$/gm)];
   expect(lines.length).toBeGreaterThan(50);
   for (const [, line] of lines) await parse(line);
   await expect(parse('keys add --al')).rejects.toThrow();
+});
+
+test('a command that the manual names within a sentence exists, with its flags', async () => {
+  const program = await createProgram();
+  const faultOf = (line: string) => {
+    let command = program;
+    for (const word of line.split(' ').filter((one) => /^(--)?[a-z][a-z-]*$/.test(one))) {
+      if (word.startsWith('--')) {
+        if (word !== '--help' && !command.options.some(({ long }) => long === word)) return line;
+      } else if (command.commands.length > 0) {
+        command = command.commands.find((one) => [one.name(), ...one.aliases()].includes(word));
+        if (!command) return line;
+      }
+    }
+    return [];
+  };
+  const lines = Array.from(MANUAL.matchAll(/`toolway ([^`\n]+)`/g), ([, line]) => line.replace(/ -- .*/, ''));
+  expect(lines.length).toBeGreaterThan(20);
+  expect([...lines, 'keys make', 'keys add --al'].flatMap(faultOf)).toEqual(['keys make', 'keys add --al']);
 });
 
 test.each(['--help', 'status', 'list'])('%s loads none of what makes the hub slow to start', async (words) => {

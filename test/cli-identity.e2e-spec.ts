@@ -12,6 +12,7 @@ import { callbackFrom, openConsent, signInBySso } from './support/identity/flows
 import { connectByOAuth, oauthMemory } from './support/identity/oauth-client.ts';
 import { startProtectedServer } from './support/identity/protected-server.ts';
 import { startProvider } from './support/identity/provider.ts';
+import { freePort } from './support/loopback.ts';
 import { until } from './support/upstreams.ts';
 
 const BACK = 'http://127.0.0.1:1/back';
@@ -240,6 +241,18 @@ test('a client is registered, authorized, revoked and removed', async () => {
     cli.ok(`oauth-clients remove ${id}`),
   ]);
   expect(await hub.admin.items('oauth-clients')).toEqual([]);
+});
+
+test('doctor tells a token issuer that is misspelled', async () => {
+  const findingFor = async (issuer) => {
+    await hub.admin.patch('settings', { 'tokenIssuer.enabled': true, 'tokenIssuer.issuer': issuer });
+    return (await examine())['Token issuer'];
+  };
+  expect(await findingFor(provider.url)).toMatch(/^ok/);
+  expect(await findingFor(`${provider.url}/`)).toMatch(/^failure: .*calls itself/);
+  expect(await findingFor(`${provider.url}/realms/typo`)).toMatch(/^failure: .*no metadata/);
+  expect(await findingFor(`http://127.0.0.1:${await freePort()}`)).toMatch(/^warning: .*ECONNREFUSED/);
+  await hub.admin.patch('settings', { 'tokenIssuer.enabled': false, 'tokenIssuer.issuer': '' });
 });
 
 describe('single sign-on', () => {

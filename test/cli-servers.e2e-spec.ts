@@ -91,7 +91,7 @@ describe('install', () => {
     ['install lonely', 2, /a command or an address/],
     ['install x npx -y pkg', 2, /Put "--" before/],
     ['install x node -e NOT_SET', 2, /NAME=VALUE/],
-    ['install x nowhere -t sse', 2, /url/],
+    ['install x nowhere -t sse', 2, /^the address: must be/],
     ['install --json {"command":"node"}', 2, /name: is required/],
   ])('%s is refused', (words, code, message) => cli.fails(words, code, message));
 });

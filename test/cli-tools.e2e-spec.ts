@@ -68,6 +68,14 @@ test('--tags chooses the instance', async () => {
   }
 });
 
+test('where only tags can choose the instance, the advice names the flag', async () => {
+  await hub.admin.patch('servers/a', { instanceSelectionStrategy: 'tag-match-unique' });
+  const { code, stderr } = await cli.run('tool-use call-tool --server a --tool env');
+  await hub.admin.patch('servers/a?wait=ready', { instanceSelectionStrategy: 'least-busy' });
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/--tags.*env=dev/)]);
+  expect(stderr).not.toContain('requestOptions');
+});
+
 test('--args may name the server and the tool, unless --tool does', async () => {
   const received = async (words) => JSON.parse(textOf(await use(`call-tool ${words}`))).params.arguments;
   expect(await received('--args {"server":"a","tool":"received","n":1}')).toEqual({ n: 1 });
@@ -108,7 +116,10 @@ test.each([
   ['search-tools', 2, /what to look for/],
   ['list-tools a', 2, /--server/],
   ['run', 2, /list-servers, list-tools/],
-  ['list-tools --server absent', 1, /absent/],
+  ['list-tools --server absent', 5, /^Unknown server: "absent"/],
+  ['call-tool --server absent --tool echo', 5, /^Unknown server: "absent"/],
+  ['call-tool --server a --tool zzzzzz', 5, /^Unknown tool: "zzzzzz".*`toolway tool-use search-tools`/],
+  ['get-tool --tool zzzzzz', 5, /^Unknown tool: "zzzzzz"/],
 ])('tool-use %s is refused in plain words', (words, code, message) => cli.fails(`tool-use ${words}`, code, message));
 
 test('search shows a table with no control characters, and JSON as it is', async () => {

@@ -534,12 +534,16 @@ describe('the documentation', () => {
     expect(DEFAULT_SETTINGS).toMatchObject(Object.fromEntries(rows));
   });
 
-  test('has an example that is read with no remark', async () => {
-    const [, example] = /```jsonc\n(.*?)```/s.exec(await readFile(new URL('configuration.md', docs), 'utf8'));
+  test.each([
+    ['configuration.md', 0, ['time', 'wiki']],
+    ['configuration.md', 1, ['house']],
+    ['rest-services.md', 0, ['billing']],
+  ])('has in %s an example %d that is read with no remark', async (page, at, names) => {
+    const [, example] = [...(await readFile(new URL(page, docs), 'utf8')).matchAll(/```jsonc?\n(.*?)```/gs)][at];
     const path = join((await kept(prepareBareStorage())).dataDir, 'example.json');
-    await writeFile(path, example);
+    await writeFile(path, example.startsWith('{') ? example : `{ "mcpServers": { ${example} } }`);
     const { content } = await readConfigFile({ path, named: true }, new Environment({}, { CI_KEY: 'set' }));
     expect(content.findings).toEqual([]);
-    expect(content.declarations.servers.entries).toHaveLength(2);
+    expect(content.declarations.servers.entries.map(({ name }) => name)).toEqual(names);
   });
 });

@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import { connect } from './hub/connect.ts';
 import type { HubClient } from './hub/hub-client.ts';
+import { Refusal } from './hub/refusal.ts';
 import { wholeNumber } from './input/values.ts';
 
 /** Adds one command, or a few that belong together. */
@@ -39,8 +40,13 @@ export const defineOnHub = (...given: Parameters<typeof define>): Command =>
 
 /** An action, which states the types of its options and arguments. It also gets those given before the command's name. */
 export function act(run: (options: never, ...args: never[]) => Promise<void>) {
-  return function (this: Command): Promise<void> {
-    return run(this.optsWithGlobals<never>(), ...(this.processedArgs as never[]));
+  return async function (this: Command): Promise<void> {
+    try {
+      await run(this.optsWithGlobals<never>(), ...(this.processedArgs as never[]));
+    } catch (error) {
+      if (!(error instanceof Refusal && error.faults.length > 0)) throw error;
+      throw (await import('./hub/flag-faults.ts')).withFlagNames(error, this);
+    }
   };
 }
 

@@ -6,6 +6,7 @@ import { Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyAdapter } from '@nestjs/platform-fastify';
 import { admitAsLocalAdmin } from '@toolway/auth';
+import { Database } from '@toolway/database';
 import { describeError, Environment, Logger, type StartFlags } from '@toolway/environment';
 import {
   announce,
@@ -40,6 +41,7 @@ export class LocalSocket {
   constructor(
     private readonly adapters: HttpAdapterHost<FastifyAdapter>,
     private readonly environment: Environment,
+    private readonly database: Database,
     private readonly operations: LocalOperations,
     private readonly logger: Logger,
   ) {}
@@ -85,7 +87,7 @@ export class LocalSocket {
     const { runner } = this;
     const { cwd, variables } = this.environment;
     if (method === 'GET' && path === CONTROL.process) {
-      sendJson(response, { pid: process.pid, url, logFile: runner?.logFile });
+      sendJson(response, { pid: process.pid, url, database: this.database.kind, logFile: runner?.logFile });
     } else if (method === 'GET' && path === CONTROL.backup) {
       void this.operations.backUp(response);
     } else if (method === 'POST' && path === CONTROL.rotateKey) {

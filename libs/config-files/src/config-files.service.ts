@@ -35,7 +35,7 @@ export class ConfigFilesService {
    */
   async apply({ path, named, error, content }: ConfigFile, savedOver?: string): Promise<ApplyResult> {
     const refused = (why: string): ApplyResult => ({ path, applied: false, problems: [why], notes: [] });
-    if (!content) return refused(error ?? `${path} has not been read.`);
+    if (!content) return refused(`${error ?? `${path} has not been read.`} Nothing was changed.`);
 
     const result = await this.changes.write({ kind: 'file', name: path }, async (change) => {
       const { path: followed = path, content: last } = await this.stores.followed(change.manager);

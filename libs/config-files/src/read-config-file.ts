@@ -17,7 +17,7 @@ export async function readConfigFile(location: ConfigLocation, { variables }: En
   try {
     return { ...location, content: parseConfig(await readText(location.path), { variables, isFollowed: true }) };
   } catch (error) {
-    return { ...location, error: `Cannot use ${location.path}: ${causeOf(error)}. Nothing was changed.` };
+    return { ...location, error: `Cannot use ${location.path}: ${causeOf(error)}.` };
   }
 }
 

@@ -13,6 +13,7 @@ export { ProxyError } from './forward-proxy.ts';
 export type { TailLine } from './log-tail.ts';
 export { createLogger, Logger } from './logger.ts';
 export { OutboundHttp, readResponse, type OutboundRequest, type OutboundResponse } from './outbound-http.ts';
+export { portFaultOf, probePort } from './port.ts';
 export { mapInSlices } from './slices.ts';
 export { VERSION } from './version.ts';
 export { guardWasmThreads } from './wasm-threads.ts';

@@ -18,6 +18,7 @@ export interface HubProcess {
   readonly pid: number;
   /** Where this machine reaches it over the network, BASE_PATH included. */
   readonly url: string;
+  readonly database: 'embedded' | 'server';
   /** Nothing for a hub in the foreground. */
   readonly logFile: string | undefined;
 }

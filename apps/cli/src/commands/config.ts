@@ -1,5 +1,7 @@
+import { resolve } from 'node:path';
 import { act, dataDirOption, define, type Family, type OutputOptions } from '../define.ts';
 import { CommandError } from '../failure.ts';
+import { refuseOversize } from '../input/config-text.ts';
 import { tellRemarks } from '../output/remarks.ts';
 import { printTable } from '../output/table.ts';
 import { printJson, tell } from '../output/terminal.ts';
@@ -9,6 +11,13 @@ async function check(
   { json, dataDir, config }: OutputOptions & { dataDir?: string; config?: string },
   file = config,
 ): Promise<void> {
+  if (file !== undefined) {
+    await refuseOversize(file).catch((error: unknown) => {
+      if (json)
+        printJson({ ok: false, path: resolve(file), problems: [(error as Error).message], notes: [], servers: [] });
+      throw error;
+    });
+  }
   const [{ checkConfigFile, locateConfigFile, readConfigFile }, { Environment }] = await Promise.all([
     import('@toolway/config-files'),
     import('@toolway/environment'),
@@ -20,7 +29,7 @@ async function check(
   const { path, dialect, servers, problems } = result;
 
   if (json) printJson({ ok: problems.length === 0, ...result });
-  if (!dialect) throw new CommandError(problems.join('\n').replace(/ Nothing was changed\.$/, ''));
+  if (!dialect) throw new CommandError(problems.join('\n'));
   if (!json && servers.length > 0) {
     printTable(servers, {
       server: ({ name }) => name,

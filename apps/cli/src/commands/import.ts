@@ -1,11 +1,11 @@
 import type { ShownServer } from '@toolway/admin-api';
 import type { ImportItem, ImportRequest, ImportResult } from '@toolway/config-files';
-import { InvalidArgumentError } from 'commander';
 import { defineOnHub, onHub, type Family, type OutputOptions } from '../define.ts';
 import { CommandError, EXIT } from '../failure.ts';
 import { pathOf, type HubClient } from '../hub/hub-client.ts';
+import { Refusal } from '../hub/refusal.ts';
 import { readConfigText } from '../input/config-text.ts';
-import { repeated, splitAt } from '../input/values.ts';
+import { namedValue, repeated } from '../input/values.ts';
 import { withProgress } from '../output/progress.ts';
 import { tellRemarks } from '../output/remarks.ts';
 import { printTable, type Columns } from '../output/table.ts';
@@ -20,7 +20,7 @@ interface Options
     Partial<Pick<ImportRequest, 'dialect' | 'only' | 'keepExisting' | 'direct' | 'disabled'>> {
   dryRun?: true;
   name?: string;
-  value?: Record<string, string>;
+  value?: string[];
 }
 
 const STYLES: Record<ImportItem['action'], Style> = { add: 'green', change: 'yellow', same: 'dim', skip: 'red' };
@@ -32,14 +32,6 @@ const COLUMNS: Columns<ImportItem> = {
   detail: ({ reason, changed, target }) =>
     reason ?? [changed.length > 0 ? `(${changed.join(', ')})` : '', target ?? ''].join(' ').trim(),
 };
-
-function addValue(text: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const [name, given = ''] = splitAt(text, '=') ?? [];
-  if (name === undefined) throw new InvalidArgumentError('It must be NAME=TEXT, or NAME=env:VARIABLE.');
-  const value = given.startsWith('env:') ? process.env[given.slice('env:'.length)] : given;
-  if (value === undefined) throw new InvalidArgumentError('This shell has no such variable.');
-  return { ...earlier, [name]: value };
-}
 
 function report({ items, dialect, ...remarks }: ImportResult, { dryRun }: Options): void {
   if (items.length > 0) printTable(items, COLUMNS);
@@ -68,7 +60,7 @@ async function awaitServers(hub: HubClient, { items }: ImportResult, options: Wa
       await waiting(options, name, (query) => hub.call('POST', pathOf('servers', id, 'start'), { query }));
     } catch (error) {
       if (!(error instanceof CommandError) || error.exitCode !== EXIT.failed) throw error;
-      tell(error.message);
+      tell(`"${name}": ${error.message}`);
       failures++;
     }
   }
@@ -76,15 +68,15 @@ async function awaitServers(hub: HubClient, { items }: ImportResult, options: Wa
 }
 
 async function run(hub: HubClient, options: Options, path: string): Promise<void> {
-  const { dialect, only, keepExisting, direct, disabled, name: serverName, value: values } = options;
+  const { dialect, only, keepExisting, direct, disabled, name: serverName, value = [] } = options;
+  const values = Object.fromEntries(value.map(namedValue));
   const body = { text: await readConfigText(path), dialect, only, keepExisting, direct, disabled, serverName, values };
   const route = options.dryRun ? 'config/import/preview' : 'config/import';
   const result = await withProgress('Reading', hub.call<ImportResult>('POST', route, { body })).catch(
     (error: unknown) => {
-      if (!(error instanceof CommandError) || !error.message.startsWith('text: ')) throw error;
-      throw new CommandError(
-        `Cannot use ${path === '-' ? 'the input' : path}: ${error.message.slice('text: '.length)}. Nothing was changed.`,
-      );
+      const fault = error instanceof Refusal && error.faults.find(({ field }) => field === 'text');
+      if (!fault) throw error;
+      throw new CommandError(`Cannot use ${path === '-' ? 'the input' : path}: ${fault.detail}. Nothing was changed.`);
     },
   );
   if (options.json) printJson(result);
@@ -109,14 +101,14 @@ export const importFile: Family = (program) => {
     .option('--dry-run', 'say what would be added, changed and skipped, and store nothing')
     .option('--dialect <id>', 'whose file it is, such as cursor or codex (default: told by its shape)')
     .option('--name <name>', 'for a text that is one server with no name')
-    .option('--only <server>', 'take this server and nothing else; may be repeated', repeated)
+    .option('--only <server>', 'take this server and nothing else (repeatable)', repeated)
     .option('--keep-existing', 'skip what the hub has already')
     .option('--direct', 'connect directly where the file goes through mcp-remote')
     .option('--disabled', 'store the servers disabled')
     .option(
       '--value <name=text>',
-      "fill in a value that a server needs; env:NAME is this shell's; may be repeated",
-      addValue,
+      "fill in a value that a server needs; env:NAME is this shell's (repeatable)",
+      repeated,
     );
   addWaitOptions(command).action(onHub(run));
 };

@@ -7,12 +7,12 @@ import { pathOf, type HubClient } from '../hub/hub-client.ts';
 import { readConfigText } from '../input/config-text.ts';
 import { repeated, splitAt } from '../input/values.ts';
 import { printTable } from '../output/table.ts';
-import { print, printJson, tell } from '../output/terminal.ts';
+import { printJson, printVerbatim, tell } from '../output/terminal.ts';
 import { yesOrNo } from '../output/words.ts';
 
 type Library = ShownServer & { connection: LibraryConnection };
 type Kind = 'prompt' | 'resource';
-type Item = { library: string; kind: Kind; key: string; enabled: boolean } & (LibraryPrompt | LibraryResource);
+type Item = { library: string; kind: Kind; ownName: string; enabled: boolean } & (LibraryPrompt | LibraryResource);
 
 interface AddOptions extends OutputOptions {
   text?: string;
@@ -38,7 +38,12 @@ async function libraryCalled(hub: HubClient, name: string): Promise<Library> {
 function itemsOf(server: Library): Item[] {
   const placeOf = (kind: Kind, key: string) => {
     const overrides = new Map(Object.entries(server[`${kind}s`]));
-    return { library: server.name, kind, key, enabled: (overrides.get(key) ?? overrides.get('*'))?.enabled ?? true };
+    return {
+      library: server.name,
+      kind,
+      ownName: key,
+      enabled: (overrides.get(key) ?? overrides.get('*'))?.enabled ?? true,
+    };
   };
   return [
     ...server.connection.prompts.map((prompt) => ({ ...placeOf('prompt', prompt.name), ...prompt })),
@@ -65,7 +70,7 @@ async function list(hub: HubClient, { json }: OutputOptions, name?: string): Pro
     printTable(items, {
       library: ({ library }) => library,
       kind: ({ kind }) => kind,
-      name: ({ key }) => key,
+      name: ({ ownName }) => ownName,
       enabled: ({ enabled }) => yesOrNo(enabled),
       description: ({ description, title }) => description ?? title ?? '',
     });
@@ -73,10 +78,10 @@ async function list(hub: HubClient, { json }: OutputOptions, name?: string): Pro
 }
 
 async function show(hub: HubClient, { json }: OutputOptions, library: string, name: string): Promise<void> {
-  const item = itemsOf(await libraryCalled(hub, library)).find(({ key }) => key === name);
+  const item = itemsOf(await libraryCalled(hub, library)).find(({ ownName }) => ownName === name);
   if (!item) throw new CommandError(`"${library}" has no prompt or resource "${name}".`, EXIT.notFound);
   if (json) printJson(item);
-  else print('template' in item ? item.template : item.content);
+  else printVerbatim('template' in item ? item.template : item.content);
 }
 
 function textIn({ text, file }: AddOptions): string | Promise<string> {
@@ -108,7 +113,7 @@ const add = (kind: Kind) => async (hub: HubClient, options: AddOptions, library:
     description: options.description,
     ...FORMS[kind](await textIn(options), options),
   };
-  const isIt = (item: Item): boolean => item.kind === kind && item.key === key;
+  const isIt = (item: Item): boolean => item.kind === kind && item.ownName === key;
   const before = await libraryCalled(hub, library);
   const exists = itemsOf(before).some(isIt);
   if (exists && !options.replace)

@@ -4,7 +4,7 @@ import { define, defineOnHub, onHub, type Family, type OutputOptions } from '../
 import { CommandError, EXIT, usageError } from '../failure.ts';
 import { pathOf, type HubClient } from '../hub/hub-client.ts';
 import { confirm, type ConfirmOptions } from '../input/confirm.ts';
-import { oneOf, repeated, splitAt, wholeNumber } from '../input/values.ts';
+import { namedValue, oneOf, repeated, splitAt, wholeNumber } from '../input/values.ts';
 import { withProgress } from '../output/progress.ts';
 import { printTable } from '../output/table.ts';
 import { printableLine, printJson, tell } from '../output/terminal.ts';
@@ -57,14 +57,7 @@ async function show(hub: HubClient, { json }: OutputOptions, given: string): Pro
 
 function valuesIn(texts: readonly string[] = []): Values {
   const values: Values = new Map();
-  for (const text of texts) {
-    const [id, given = ''] = splitAt(text, '=') ?? [];
-    // What was typed may be a secret, so it is not repeated.
-    if (id === undefined) throw usageError('--value takes NAME=TEXT, or NAME=env:VARIABLE.');
-    const value = given.startsWith('env:') ? process.env[given.slice('env:'.length)] : given;
-    if (value === undefined) throw usageError(`This shell has no variable for the value ${id}.`);
-    values.set(id, [...(values.get(id) ?? []), value]);
-  }
+  for (const [id, value] of texts.map(namedValue)) values.set(id, [...(values.get(id) ?? []), value]);
   return values;
 }
 

@@ -22,9 +22,7 @@ export function configFindings({ path, applied, problems, notes }: ApplyResult):
     ? 'Mend that entry. The rest of the file is applied.'
     : 'Mend the file, or name another with --config.';
   const findings = [
-    ...problems.map((text) =>
-      failure(CHECK, applied ? `${path}: ${text}` : text.replace(/ Nothing was changed\.$/, ''), remedy),
-    ),
+    ...problems.map((text) => failure(CHECK, applied ? `${path}: ${text}` : text, remedy)),
     ...notes.map((text) => warning(CHECK, `${path}: ${text}`, 'If that is not what you meant, change the file.')),
   ];
   return findings.length > 0 ? findings : [ok(CHECK, path)];

@@ -1,9 +1,8 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
-import type { Environment } from '@toolway/environment';
+import { probePort, type Environment } from '@toolway/environment';
 import which from 'which';
-import { portFault } from '../launch/port.ts';
 import { failure, ok, warning, type Finding } from './finding.ts';
 
 const RUNNERS = {
@@ -42,6 +41,6 @@ export function checkDataDirectory({ dataDir }: Environment): Finding {
 }
 
 export async function checkPort({ host, port }: Pick<Environment, 'host' | 'port'>): Promise<Finding> {
-  const fault = await portFault(host, port);
+  const fault = await probePort({ host, port });
   return fault ? failure('Port', ...fault) : ok('Port', `${port} on ${host} is free`);
 }

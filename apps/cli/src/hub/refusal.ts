@@ -1,3 +1,4 @@
+import type { Fault } from '@toolway/access';
 import { CommandError, EXIT, type ExitCode } from '../failure.ts';
 import { isObject } from '../input/json-argument.ts';
 import type { Incoming } from './send.ts';
@@ -18,6 +19,8 @@ export class Refusal extends CommandError {
     message: string,
     status: number,
     readonly code: string,
+    /** Of an `invalid_value`. */
+    readonly faults: readonly Fault[] = [],
   ) {
     super(message, EXIT_BY_STATUS[status]);
   }
@@ -52,11 +55,16 @@ export function refusalOf({ status, headers }: Incoming, text: string, url: stri
   const error = rpcErrorIn(text);
   if (error) return new Refusal(error.message, status, error.code);
   const body = parsedOrNothing(text);
-  const { code, detail } = isObject(body) ? body : {};
+  const { code, detail, errors } = isObject(body) ? body : {};
   if (typeof code !== 'string' || typeof detail !== 'string') {
     return noHubAt(url, headers.location ? `it redirects to ${headers.location}` : `HTTP ${status}`);
   }
   if (code === 'token_required') return new Refusal(NEEDS_TOKEN, status, code);
   if (detail.startsWith('There is no such route')) return noHubAt(url, 'it has no such route');
-  return new Refusal(detail.replaceAll('?force=true', '--force'), status, code);
+  return new Refusal(
+    detail.replaceAll('?force=true', '--force'),
+    status,
+    code,
+    Array.isArray(errors) ? (errors as Fault[]) : [],
+  );
 }

@@ -1,5 +1,6 @@
 // Parsers for the values of flags.
 import { InvalidArgumentError } from 'commander';
+import { usageError } from '../failure.ts';
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 const SPAN = /^(\d{1,6}(?:\.\d+)?)([smhdw])$/;
@@ -47,6 +48,15 @@ export function expiry(text: string): { at: string | null } {
   if (Number.isNaN(ms))
     throw new InvalidArgumentError('It must be a span such as 90d, a date such as 2030-01-31, or never.');
   return { at: new Date(ms).toISOString() };
+}
+
+/** From `NAME=TEXT`, or `NAME=env:VARIABLE`. What was typed may be a secret, so no error repeats it. */
+export function namedValue(text: string): [name: string, value: string] {
+  const [name, given = ''] = splitAt(text, '=') ?? [];
+  if (name === undefined) throw usageError('--value takes NAME=TEXT, or NAME=env:VARIABLE.');
+  const value = given.startsWith('env:') ? process.env[given.slice('env:'.length)] : given;
+  if (value === undefined) throw usageError(`This shell has no variable for the value ${name}.`);
+  return [name, value];
 }
 
 /** The two sides of the first separator, or nothing if there is no name before one. */

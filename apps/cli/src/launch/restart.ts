@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { Environment, type StartFlags } from '@toolway/environment';
+import { Environment, probePort, type StartFlags } from '@toolway/environment';
 import type { HubProcess, Launch } from '@toolway/local-socket';
 import { CommandError } from '../failure.ts';
 import { silence, type LocalHub } from '../hub/local-hubs.ts';
 import { tell } from '../output/terminal.ts';
-import { portFault } from './port.ts';
 import { launchOf } from './running-launch.ts';
 import { environmentOf, start } from './start.ts';
 import { stop, type StopOptions } from './stop.ts';
@@ -38,7 +37,7 @@ async function check(launch: Launch, earlier: Launch, running: HubProcess): Prom
     );
   }
   const isMoving = after.port !== before.port && after.port !== Number(new URL(running.url).port || 80);
-  const fault = await portFault(after.host, isMoving ? after.port : 0);
+  const fault = await probePort({ host: after.host, port: isMoving ? after.port : 0 });
   if (fault) throw refusal(fault.join(' '));
 }
 

@@ -36,6 +36,10 @@ export const printRendered = (text: string): void => void process.stdout.write(`
 /** A result. */
 export const print = (text: string): void => printRendered(printable(text));
 
+/** A stored text, which a file or a pipe gets byte for byte. */
+export const printVerbatim = (text: string): void =>
+  process.stdout.isTTY ? print(text.replace(/\r?\n$/, '')) : void process.stdout.write(text);
+
 export const printJson = (value: unknown): void => printRendered(printableJson(JSON.stringify(value, undefined, 2)));
 
 /** A message for the person, which a script that reads the result does not get. */

@@ -6,7 +6,14 @@ import type { HubClient } from '../hub/hub-client.ts';
 import { indentJson } from '../output/indent-json.ts';
 import { printableJson, printRendered } from '../output/terminal.ts';
 import { requestOf, SYSTEM, type Action, type ToolRequest, type ToolUseOptions } from './request.ts';
-import { askSystemTool, callSystemTool, failureIn, listSystemTools, systemToolNamed } from './system-tools.ts';
+import {
+  askSystemTool,
+  callSystemTool,
+  failureIn,
+  isUnknownName,
+  listSystemTools,
+  systemToolNamed,
+} from './system-tools.ts';
 
 const printAnswer = (json: JsonText): void => printRendered(printableJson(indentJson(json)));
 
@@ -48,12 +55,12 @@ function search(hub: HubClient, { args }: ToolRequest, given: string | undefined
   return askSystemTool(hub, 'search_tools', toJsonText({ query: text, limit }));
 }
 
-/** The result is printed even if it is an error, since it may say more than its text. */
+/** A tool's result is printed even if it is an error, since it may say more than its text. */
 async function relay(hub: HubClient, call: JsonText, tags: JsonText | undefined, label: string): Promise<JsonText> {
   const args = tags ? withMembers(call, { requestOptions: objectOf([['tags', tags]]) }) : call;
   const result = await callSystemTool(hub, 'call_tool', args, label);
   if (!result.isError) return result.json;
-  printAnswer(result.json);
+  if (!isUnknownName(result)) printAnswer(result.json);
   throw failureIn(result);
 }
 

@@ -1,6 +1,6 @@
 import type { SystemTool } from '@toolway/admin-api';
 import { objectOf, toJsonText, type JsonText } from '@toolway/protocol';
-import { CommandError } from '../failure.ts';
+import { CommandError, EXIT } from '../failure.ts';
 import { apiPath, type HubClient } from '../hub/hub-client.ts';
 import { isObject } from '../input/json-argument.ts';
 import { withProgress } from '../output/progress.ts';
@@ -38,11 +38,19 @@ export async function callSystemTool(hub: HubClient, name: string, args: JsonTex
   return { json, isError: isError === true, text: texts.join('\n') };
 }
 
-/** The hub words its advice for an agent, which gives tags in another way. */
-export const failureIn = ({ text }: ToolResult): CommandError =>
-  new CommandError(
-    text.replace(/^Error: /, '').replace('"requestOptions": {"tags": {…}}', '--tags') || 'The tool reported an error.',
-  );
+/** The hub words its advice for an agent. The tests of `tool-use` hold these words to the hub's. */
+const FOR_A_SHELL = [
+  ['"requestOptions": {"tags": {…}}', '--tags'],
+  ['Find it with search_tools.', 'Find it with `toolway tool-use search-tools`.'],
+] as const;
+
+export const isUnknownName = ({ text }: ToolResult): boolean => /^Error: Unknown (server|tool): "/.test(text);
+
+export function failureIn(result: ToolResult): CommandError {
+  const text = FOR_A_SHELL.reduce((said, [theirs, ours]) => said.replace(theirs, ours), result.text);
+  const message = text.replace(/^Error: /, '') || 'The tool reported an error.';
+  return new CommandError(message, isUnknownName(result) ? EXIT.notFound : EXIT.failed);
+}
 
 /** The answer of a system tool that gives JSON in one text block. */
 export async function askSystemTool(hub: HubClient, name: string, args: JsonText): Promise<JsonText> {
