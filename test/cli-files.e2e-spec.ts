@@ -103,12 +103,19 @@ describe.each([['import'], ['config check']])('%s', (command) => {
 
 test('config check needs no hub, and fails on a problem but not on a note', async () => {
   const alone = cliOn(join(hub.storage.dataDir, 'none'));
+  const systemConfig = { routing: { anonymousGrant: { servers: ['b'] } } };
   const check = async (mcpServers) =>
-    alone.run(['config', 'check', await saved('checked.json', { mcpServers }), '--json'], { cwd: hub.storage.dataDir });
+    alone.run(['config', 'check', await saved('checked.json', { mcpServers, systemConfig }), '--json'], {
+      cwd: hub.storage.dataDir,
+    });
   const noted = await check({ a: { command: 'x', env: { T: '${UNSET}' }, colour: 'red' } });
   expect([noted.code, JSON.parse(noted.stdout)]).toMatchObject([
     0,
-    { ok: true, servers: [{ needs: ['UNSET'] }], notes: [expect.stringContaining('colour')] },
+    {
+      ok: true,
+      servers: [{ needs: ['UNSET'] }],
+      notes: [expect.stringContaining('colour'), expect.stringContaining('"b", which does not exist')],
+    },
   ]);
   const faulty = await check({ a: { comand: 'x' } });
   expect([faulty.code, JSON.parse(faulty.stdout)]).toMatchObject([

@@ -72,6 +72,8 @@ export interface DeclaredSettings {
   held: ReadonlySet<SettingKey>;
   /** Those of `values` that follow from the dialect, with nothing in the file to say so. */
   implied?: ReadonlySet<SettingKey>;
+  /** Where the file states them. */
+  places?: ReadonlyMap<SettingKey, Place>;
 }
 
 const NO_ENTRIES: Section<never> = { entries: [], held: new Set() };

@@ -1,6 +1,6 @@
 import type { SettingKey } from '@toolway/settings';
 import type { DeclaredSettings } from '../declarations.ts';
-import type { Findings } from '../findings.ts';
+import type { Findings, Place } from '../findings.ts';
 import type { Item } from '../item.ts';
 import { attempt } from './read-section.ts';
 
@@ -9,6 +9,7 @@ export class SettingsReader implements DeclaredSettings {
   readonly values = new Map<SettingKey, unknown>();
   readonly held = new Set<SettingKey>();
   readonly implied = new Set<SettingKey>();
+  readonly places = new Map<SettingKey, Place>();
 
   constructor(private readonly findings: Findings) {}
 
@@ -26,6 +27,7 @@ export class SettingsReader implements DeclaredSettings {
       if (item.isUnset) return;
       this.values.set(key, read());
       this.implied.delete(key);
+      this.places.set(key, { line: item.line, column: item.column });
     });
   }
 

@@ -9,6 +9,8 @@ export interface Ids {
   group: Map<string, string>;
 }
 
+type Referrer = Pick<Entry<unknown>, 'name' | 'place'>;
+
 /** A name in the file means the file's own entry, even after that was renamed elsewhere. */
 export function idsByName<Definition>(
   { stored, applied }: Outcome<unknown, Definition>,
@@ -22,7 +24,7 @@ export function lookUp(
   ids: Map<string, string>,
   noun: string,
   name: string,
-  from: Entry<unknown>,
+  from: Referrer,
   findings: Findings,
 ): string[] {
   const id = ids.get(name);
@@ -31,7 +33,7 @@ export function lookUp(
   return [];
 }
 
-export const grantOf = (reach: Reach, ids: Ids, from: Entry<unknown>, findings: Findings): Grant => ({
+export const grantOf = (reach: Reach, ids: Ids, from: Referrer, findings: Findings): Grant => ({
   all: reach.all,
   groupIds: reach.groups.flatMap((name) => lookUp(ids.group, 'group', name, from, findings)),
   serverIds: reach.servers.flatMap((name) => lookUp(ids.server, 'server', name, from, findings)),

@@ -3,7 +3,7 @@ import type { Grant } from '@toolway/access';
 import { DEFAULT_SETTINGS, type SettingKey, type Settings } from '@toolway/settings';
 import type { AppliedContent } from '../applied-content.ts';
 import type { Inputs } from './plan-inputs.ts';
-import type { Ids } from './references.ts';
+import { grantOf, type Ids } from './references.ts';
 
 export interface SettingsOutcome {
   patch: Partial<Settings>;
@@ -11,18 +11,16 @@ export interface SettingsOutcome {
   inherited: AppliedContent['inheritedSettings'];
 }
 
-export function planSettings({ declared, previous }: Inputs, ids: Ids): SettingsOutcome {
-  const { values, held } = declared.settings;
+export function planSettings({ declared, previous, findings }: Inputs, ids: Ids): SettingsOutcome {
+  const { values, held, places } = declared.settings;
   const base = new Map(Object.entries(previous.settings) as [SettingKey, unknown][]);
   const next = new Map([...[...base].filter(([key]) => held.has(key)), ...values]);
 
-  const grant = values.get('routing.anonymousGrant') as Grant | undefined;
-  if (grant) {
-    next.set('routing.anonymousGrant', {
-      ...grant,
-      groupIds: grant.groupIds.map((name) => ids.group.get(name) ?? name),
-      serverIds: grant.serverIds.map((name) => ids.server.get(name) ?? name),
-    });
+  const name = 'routing.anonymousGrant';
+  const [grant, place] = [values.get(name) as Grant | undefined, places?.get(name)];
+  if (grant && place) {
+    const reach = { all: grant.all, groups: grant.groupIds, servers: grant.serverIds };
+    next.set(name, grantOf(reach, ids, { name, place }, findings));
   }
   // A later release may have applied settings that this one does not know.
   const keys = Object.keys(DEFAULT_SETTINGS) as SettingKey[];
