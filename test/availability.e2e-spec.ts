@@ -1,4 +1,5 @@
-import { CallLog } from '@toolway/activity';
+import { CallLog, CallTotals } from '@toolway/activity';
+import { AuditTrail } from '@toolway/changes';
 import { request } from 'undici';
 import { apiAt, inAnHour, startApiHub } from './support/api.ts';
 import { startDatabaseProxy } from './support/database-proxy.ts';
@@ -69,11 +70,15 @@ describeOnServer('a database server', () => {
     expect(await call(client, 'a-echo', { text: 'served' })).toBe('served');
     expect(await write).toMatchObject({ status: 503, code: 'database_unavailable' });
     expect(await health(hub, 'health/ready')).toEqual({ statusCode: 200, status: 'degraded' });
+    expect((await hub.callWith('no-such-key', 'a-echo')).status).toBe(401);
+    await Promise.all([hub.app.get(AuditTrail).flush(), hub.app.get(CallTotals).flush()]);
 
     proxy.mode = 'up';
     proxy.cut();
     await until(async () => (await api.get('status')).isDatabaseAvailable);
     expect(await rowsOnceWritten()).toBe(before + 1);
     await api.post('groups', { name: 'unheard' });
+    expect(await api.items('audit?action=request.refuse')).toHaveLength(1);
+    expect((await api.get('statistics')).total.calls).toBe(before + 1);
   });
 });

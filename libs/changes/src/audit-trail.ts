@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '@toolway/access';
+import { Database, WriteBehind } from '@toolway/database';
 import { describeError, Logger } from '@toolway/environment';
 import { DataSource } from 'typeorm';
 import type { AuditFacts } from './change.ts';
@@ -24,13 +25,15 @@ const eventOf = (actor: Actor, facts: Facts): AuditEvent => ({
 @Injectable()
 export class AuditTrail {
   private readonly refusals = new Map<string, AuditEvent & { count: number }>();
-  private timer: NodeJS.Timeout | undefined;
-  private writing = Promise.resolve();
+  private readonly writes: WriteBehind;
 
   constructor(
     private readonly dataSource: DataSource,
     private readonly logger: Logger,
-  ) {}
+    database: Database,
+  ) {
+    this.writes = new WriteBehind(database, FLUSH_MS, () => this.write());
+  }
 
   note(actor: Actor, facts: Facts): Promise<void> {
     return insertAudit(this.dataSource.manager, [eventOf(actor, facts)]);
@@ -44,19 +47,19 @@ export class AuditTrail {
     if (earlier) earlier.count++;
     else if (isKept) this.refusals.set(key, { ...eventOf(actor, facts), count: 1 });
     else this.refusals.set(facts.action, { ...eventOf(OTHERS, { action: facts.action, targetName: '' }), count: 1 });
-    this.timer ??= setTimeout(() => void this.flush(), FLUSH_MS).unref();
+    this.writes.schedule();
   }
 
   /** Never rejects. */
   flush(): Promise<void> {
-    return (this.writing = this.writing.then(async () => {
-      clearTimeout(this.timer);
-      this.timer = undefined;
-      const events = [...this.refusals.values()];
-      this.refusals.clear();
-      await insertAudit(this.dataSource.manager, events).catch((error: unknown) => {
-        this.logger.error({ cause: describeError(error), refusals: events.length }, 'Refusals went unaudited');
-      });
-    }));
+    return this.writes.flush();
+  }
+
+  private async write(): Promise<void> {
+    const events = [...this.refusals.values()];
+    this.refusals.clear();
+    await insertAudit(this.dataSource.manager, events).catch((error: unknown) => {
+      this.logger.error({ cause: describeError(error), refusals: events.length }, 'Refusals went unaudited');
+    });
   }
 }

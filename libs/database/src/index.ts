@@ -12,3 +12,4 @@ export { connectToDatabase, openDatabase, type Connection, type DatabaseOptions 
 export { countOthers, LEASE_MS, replicasSeenLately } from './presence.ts';
 export { ensureSchema, SCHEMA } from './schema.ts';
 export { checkValueOf, keyIdIn, keyIdOf, Secrets } from './secrets.ts';
+export { WriteBehind } from './write-behind.ts';

@@ -16,5 +16,5 @@ export const wholeNumber = (min: number, max: number) =>
   z.coerce.number(`must be a whole number from ${min} to ${max}`).int().min(min).max(max);
 
 /** The part of a path that names an item. */
-export const Ref = (name = 'ref'): ParameterDecorator =>
-  Param(name, { schema: queryText.min(1).describe('Its id or its name.') });
+export const Ref = (name = 'ref', description = 'Its id or its name.'): ParameterDecorator =>
+  Param(name, { schema: queryText.min(1).describe(description) });

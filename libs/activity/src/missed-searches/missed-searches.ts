@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Principal } from '@toolway/access';
+import { Database, WriteBehind } from '@toolway/database';
 import { describeError, Logger } from '@toolway/environment';
 import type { Page } from '@toolway/rest';
 import { DataSource } from 'typeorm';
@@ -14,19 +15,21 @@ const MAX_UNWRITTEN = 500;
 @Injectable()
 export class MissedSearches {
   private readonly unwritten: Omit<MissedSearchEntity, 'id'>[] = [];
-  private timer: NodeJS.Timeout | undefined;
-  private writing = Promise.resolve();
+  private readonly writes: WriteBehind;
 
   constructor(
     private readonly dataSource: DataSource,
     private readonly logger: Logger,
-  ) {}
+    database: Database,
+  ) {
+    this.writes = new WriteBehind(database, FLUSH_MS, () => this.write());
+  }
 
   record({ name, user }: Principal, endpoint: string, query: string): void {
     if (this.unwritten.length >= MAX_UNWRITTEN) return;
     const username = user?.username ?? null;
     this.unwritten.push({ at: new Date(), principalName: name, username, endpoint, query: storable(query) });
-    this.timer ??= setTimeout(() => void this.flush(), FLUSH_MS).unref();
+    this.writes.schedule();
   }
 
   async list(query: LogQuery): Promise<Page<object>> {
@@ -38,13 +41,13 @@ export class MissedSearches {
 
   /** Never rejects. */
   flush(): Promise<void> {
-    return (this.writing = this.writing.then(async () => {
-      clearTimeout(this.timer);
-      this.timer = undefined;
-      if (this.unwritten.length === 0) return;
-      await this.dataSource.manager.insert(MissedSearchEntity, this.unwritten.splice(0)).catch((error: unknown) => {
-        this.logger.warn({ cause: describeError(error) }, 'Cannot store the searches that found nothing');
-      });
-    }));
+    return this.writes.flush();
+  }
+
+  private async write(): Promise<void> {
+    if (this.unwritten.length === 0) return;
+    await this.dataSource.manager.insert(MissedSearchEntity, this.unwritten.splice(0)).catch((error: unknown) => {
+      this.logger.warn({ cause: describeError(error) }, 'Cannot store the searches that found nothing');
+    });
   }
 }

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Database, WriteBehind } from '@toolway/database';
 import { describeError, Logger } from '@toolway/environment';
 import { DataSource } from 'typeorm';
 import { isFailure } from '../call.entity.ts';
@@ -107,13 +108,15 @@ class Minute {
 @Injectable()
 export class CallTotals {
   private readonly minutes = new Map<number, Minute>();
-  private timer: NodeJS.Timeout | undefined;
-  private writing = Promise.resolve();
+  private readonly writes: WriteBehind;
 
   constructor(
     private readonly dataSource: DataSource,
     private readonly logger: Logger,
-  ) {}
+    database: Database,
+  ) {
+    this.writes = new WriteBehind(database, FLUSH_MS, () => this.write());
+  }
 
   add(calls: readonly Call[]): void {
     for (const call of calls) this.minuteAt(call.at).add(call);
@@ -125,21 +128,21 @@ export class CallTotals {
 
   /** Never rejects. */
   flush(): Promise<void> {
-    return (this.writing = this.writing.then(async () => {
-      clearTimeout(this.timer);
-      this.timer = undefined;
-      if (this.minutes.size === 0) return;
-      await this.dataSource.query(ADD, [JSON.stringify(this.takeRows())]).catch((error: unknown) => {
-        this.logger.warn({ cause: describeError(error) }, 'A minute of calls is missing from the statistics');
-      });
-    }));
+    return this.writes.flush();
+  }
+
+  private async write(): Promise<void> {
+    if (this.minutes.size === 0) return;
+    await this.dataSource.query(ADD, [JSON.stringify(this.takeRows())]).catch((error: unknown) => {
+      this.logger.warn({ cause: describeError(error) }, 'A minute of calls is missing from the statistics');
+    });
   }
 
   private minuteAt(time: number): Minute {
     const index = Math.floor(time / SPAN_MS.minute);
     let minute = this.minutes.get(index);
     if (!minute) this.minutes.set(index, (minute = new Minute()));
-    this.timer ??= setTimeout(() => void this.flush(), FLUSH_MS).unref();
+    this.writes.schedule();
     return minute;
   }
 

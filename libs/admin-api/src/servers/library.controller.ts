@@ -28,7 +28,7 @@ export class LibraryController {
   putPrompt(
     @SignedIn() account: Account,
     @Ref() ref: string,
-    @Ref('name') name: string,
+    @Ref('name', "The prompt's name.") name: string,
     @Body({ schema: promptForm }) form: Omit<LibraryPrompt, 'name'>,
     @Conditions() conditions: Preconditions,
   ) {
@@ -41,7 +41,7 @@ export class LibraryController {
   deletePrompt(
     @SignedIn() account: Account,
     @Ref() ref: string,
-    @Ref('name') name: string,
+    @Ref('name', "The prompt's name.") name: string,
     @Conditions() conditions: Preconditions,
   ) {
     return this.library.write(account, ref, { list: 'prompts', key: name }, conditions);
@@ -61,7 +61,7 @@ export class LibraryController {
   putResource(
     @SignedIn() account: Account,
     @Ref() ref: string,
-    @Ref('uri') uri: string,
+    @Ref('uri', "The resource's URI, percent-encoded.") uri: string,
     @Body({ schema: resourceForm }) form: Omit<LibraryResource, 'uri'>,
     @Conditions() conditions: Preconditions,
   ) {
@@ -74,7 +74,7 @@ export class LibraryController {
   deleteResource(
     @SignedIn() account: Account,
     @Ref() ref: string,
-    @Ref('uri') uri: string,
+    @Ref('uri', "The resource's URI, percent-encoded.") uri: string,
     @Conditions() conditions: Preconditions,
   ) {
     return this.library.write(account, ref, { list: 'resources', key: uri }, conditions);

@@ -139,7 +139,7 @@ export class ServersController {
   putInstance(
     @SignedIn() account: Account,
     @Ref() ref: string,
-    @Ref('instance') id: string,
+    @Ref('instance', "The instance's id.") id: string,
     @Body({ schema: instanceFormSchema }) form: InstanceForm,
     @Conditions() conditions: Preconditions,
     @Query({ schema: waitQuery }) wait: WaitQuery,
@@ -158,7 +158,7 @@ export class ServersController {
   deleteInstance(
     @SignedIn() account: Account,
     @Ref() ref: string,
-    @Ref('instance') id: string,
+    @Ref('instance', "The instance's id.") id: string,
     @Conditions() conditions: Preconditions,
   ) {
     return this.servers.writeInstance(account, ref, id, undefined, conditions);
