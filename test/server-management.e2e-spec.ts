@@ -351,10 +351,10 @@ describe('the embedding provider', () => {
     expect(hit).toMatchObject({
       name: 'sky-outlook',
       lexicalScore: 0,
-      searchedText: { description: 'The weather in a city' },
+      searchedFields: { description: 'The weather in a city' },
     });
     expect(hit.semanticScore).toBeGreaterThan(0.3);
-    expect(service.embedded).toContain(hit.embeddedText);
+    expect(service.embedded).toContain(hit.searchableText);
     expect((await admin.items('catalog/search?q=city'))[0].lexicalScore).toBeGreaterThan(0);
   });
 

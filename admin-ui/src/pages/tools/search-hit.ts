@@ -71,10 +71,10 @@ export class SearchHit {
   });
 
   protected readonly fields = computed(() => {
-    const { searchedText, embeddedText, semanticScore } = this.hit();
+    const { searchedFields, searchableText, semanticScore } = this.hit();
     const labels: Partial<Record<string, string>> = texts.fields;
-    const searched = Object.entries(searchedText).map(([name, text]) => ({ label: labels[name] ?? name, text }));
-    return [...searched, { label: texts.embedded, text: semanticScore === null ? '' : embeddedText }].filter(
+    const searched = Object.entries(searchedFields).map(([name, text]) => ({ label: labels[name] ?? name, text }));
+    return [...searched, { label: texts.embedded, text: semanticScore === null ? '' : searchableText }].filter(
       ({ text }) => text,
     );
   });

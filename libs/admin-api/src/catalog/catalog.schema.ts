@@ -22,8 +22,8 @@ export const searchSchema = z
         score: z.number().describe('What the order goes by, from 0 to 1.'),
         lexicalScore: z.number().describe("The share of the query's words that the tool has, weighted by BM25F."),
         semanticScore: z.number().nullable().describe('How near it is in meaning. Null in the mode `lexical`.'),
-        embeddedText: z.string().describe('What its vector is made of.'),
-        searchedText: z.record(z.string(), z.string()).describe('The fields in which words are looked for.'),
+        searchableText: z.string().describe('What its vector is made of.'),
+        searchedFields: z.record(z.string(), z.string()).describe('The fields in which words are looked for.'),
       }),
     ),
   })
