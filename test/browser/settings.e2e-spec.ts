@@ -43,6 +43,13 @@ test('a refused setting is brought into sight, with what was typed', async () =>
   await holds(field(page, 'npm mirror'), '');
 });
 
+test('single sign-on without a provider is warned of', async () => {
+  const page = await open('sso');
+  await page.getByRole('switch', { name: 'Single sign-on' }).click();
+  await button(page, 'Save').click();
+  await sees(dialog(page).getByText('fails until it has an issuer and a client ID'));
+});
+
 test('a bound is told in the unit of its field', async () => {
   const page = await open('limits');
   await fill(page, { 'Size of a request': '1000' });

@@ -3,6 +3,7 @@ import {
   answer,
   button,
   dialog,
+  expectAccessible,
   field,
   fill,
   gone,
@@ -86,7 +87,7 @@ describe('a sign-in that ends over a form', () => {
     const page = await endOverDraft('typed with care');
     const [other] = await Promise.all([
       page.context().waitForEvent('page'),
-      link(page, 'Sign in in a new tab').click(),
+      link(page, 'Sign in from a new tab').click(),
     ]);
     await Promise.all([
       page.waitForResponse(async (response) => response.url().endsWith('/auth/me') && response.ok()),
@@ -104,6 +105,7 @@ describe('a sign-in that ends over a form', () => {
 
   test('can be left', async () => {
     const page = await endOverDraft('dropped');
+    await expectAccessible(page);
     await button(page, 'Discard it').click();
     await signIn(page, 'patient');
     await sees(heading(page, 'Keys'));

@@ -15,7 +15,7 @@ export const texts = defineTexts(
     draftKept: (username: string) =>
       `What you typed is kept in this tab. Sign in as ${username} in another, and come back here to save it.`,
     dropDraft: 'Discard it',
-    signInElsewhere: 'Sign in in a new tab',
+    signInElsewhere: 'Sign in from a new tab',
     failing: (count: number) => `${count} failing`,
     waiting: (count: number) => `${count} waiting`,
     forbidden: 'Not for your role',
