@@ -59,6 +59,8 @@ test("a user's key reaches what their team is granted", async () => {
 test.each([
   ['keys add k --group nope --calls-per-day 5', /^--group: there is no group "nope"/],
   ['keys add k --all --expires 2020-01-01', /^--expires: /],
+  ['keys add k --all --expires 2030-02-31', /--expires.*a date such as/],
+  ['servers set a --url http://127.0.0.1:9', /^--url names the hub/],
   ['groups set dev --add-server nope', /^--add-server: /],
   ['install w http://127.0.0.1:9 --disabled --oauth-grant client_credentials', /^--oauth-client-secret: is required/],
   ['servers set a --patch {"options":{"timeout":0}}', /^options.timeout: /],
@@ -74,6 +76,9 @@ test('settings are read, and set by the type that they have', async () => {
     'calls.timeoutMs': 1234,
     'smartRouting.azureOpenaiApiVersion': '2024',
     'sessions.statelessUserAgents': ['One', 'Two'],
+  });
+  expect(await cli.json('settings set routing.anonymousGrant {"groups":["dev"]}')).toEqual({
+    'routing.anonymousGrant': { all: false, groups: ['dev'], servers: [] },
   });
   await cli.ok('settings reset calls.timeoutMs');
   expect(await cli.ok('settings get calls.timeoutMs')).toBe('60000\n');

@@ -7,6 +7,9 @@ import { isObject, jsonArgument } from '../input/json-argument.ts';
 import { printTable, type Columns } from '../output/table.ts';
 import { printJson, tell } from '../output/terminal.ts';
 
+const NO_CHANGE = ['dataDir', 'url', 'token', 'json', 'wait', 'waitTimeout'];
+const SAY_WHAT = 'Say what to change. Add --help for the flags.';
+
 export interface ChangeOptions extends OutputOptions {
   patch?: Payload;
 }
@@ -41,7 +44,7 @@ export class Collection<Item> {
   /** With `etag`, a change that was worked out from an earlier reading cannot undo another's. */
   patch(hub: HubClient, name: string, fields: object, given?: Payload, more: { etag?: string; query?: Query } = {}) {
     const body = merged(fields, given?.value ?? {});
-    if (JSON.stringify(body) === '{}') throw usageError('Say what to change. Add --help for the flags.');
+    if (JSON.stringify(body) === '{}') throw usageError(SAY_WHAT);
     const headers = more.etag ? { 'if-match': more.etag } : undefined;
     return hub.call<Item>('PATCH', pathOf(this.path, name), { body, headers, query: more.query });
   }
@@ -66,11 +69,8 @@ export class Collection<Item> {
   defineSet(family: Command, examples: string[]): Command {
     return defineOnHub(family, `set <${this.word}>`, `change a ${this.noun}`, examples)
       .option('--name <name>', 'rename it')
-      .option(
-        '--patch <json>',
-        'any other field, as a JSON merge patch, @FILE or - for stdin',
-        jsonArgument('--patch'),
-      );
+      .option('--patch <json>', 'any other field, as a JSON merge patch, @FILE or - for stdin', jsonArgument('--patch'))
+      .hook('preAction', refuseNoChange);
   }
 
   defineSwitches(family: Command): void {
@@ -94,6 +94,13 @@ export class Collection<Item> {
       }),
     );
   }
+}
+
+/** Before any request, since one who takes --url for a server's address would send their token there. */
+function refuseNoChange(command: Command): void {
+  const given = Object.keys(command.opts()).filter((name) => command.getOptionValueSource(name) === 'cli');
+  if (given.some((name) => !NO_CHANGE.includes(name))) return;
+  throw usageError(given.includes('url') ? `--url names the hub. ${SAY_WHAT}` : SAY_WHAT);
 }
 
 /** Flags that were not given are left out, and so are the objects that would hold only those. */

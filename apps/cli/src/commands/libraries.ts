@@ -65,7 +65,11 @@ async function list(hub: HubClient, { json }: OutputOptions, name?: string): Pro
   const items = libraries.flatMap(itemsOf);
   if (json) printJson(items);
   else if (items.length === 0)
-    tell(libraries.length > 0 ? 'There are no prompts or resources.' : 'There are no libraries.');
+    tell(
+      libraries.length > 0
+        ? `There are no prompts or resources in ${libraries.map((one) => `"${one.name}"`).join(', ')}.`
+        : 'There are no libraries.',
+    );
   else {
     printTable(items, {
       library: ({ library }) => library,

@@ -177,7 +177,11 @@ function defineControls(family: Command): void {
 }
 
 export const servers: Family = (program) => {
-  const changing = ['servers set files --disable-tool write_file', 'servers set github --env GITHUB_TOKEN --wait'];
+  const changing = [
+    'servers set files --disable-tool write_file',
+    'servers set github --env GITHUB_TOKEN --wait',
+    `servers set wiki --patch '{"connection": {"url": "https://wiki.example.com/v2/mcp"}}'`,
+  ];
   const family = define(program, 'servers', 'manage servers', [
     'servers show files',
     ...changing,

@@ -4,6 +4,7 @@ import { define, defineOnHub, onHub, type Family, type OutputOptions } from '../
 import { CommandError, EXIT, usageError } from '../failure.ts';
 import type { HubClient } from '../hub/hub-client.ts';
 import { parsedOrNothing } from '../hub/refusal.ts';
+import { isObject } from '../input/json-argument.ts';
 import { printTable } from '../output/table.ts';
 import { print, printJson, tell } from '../output/terminal.ts';
 
@@ -50,6 +51,11 @@ async function set(hub: HubClient, options: OutputOptions & { stdin?: true }, na
   const present = await readSetting(hub, name);
   const text = given ?? readFileSync(0, 'utf8').replace(/\r?\n$/, '');
   const parsed = parsedOrNothing(text);
+  if (isObject(present) && isObject(parsed)) {
+    // A patch would keep the members that this does not state.
+    const cleared = Object.fromEntries(Object.keys(present).map((key) => [key, null]));
+    return save(hub, options, name, { ...cleared, ...parsed });
+  }
   const isBareList = Array.isArray(present) && !Array.isArray(parsed);
   const items = text.split(',').flatMap((item) => item.trim() || []);
   await save(hub, options, name, typeof present === 'string' ? text : isBareList ? items : (parsed ?? text));

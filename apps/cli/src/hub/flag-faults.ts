@@ -36,13 +36,13 @@ const FLAGS: Record<string, string[]> = {
 };
 
 /** For the fields that an argument sets. */
-const ARGUMENTS: Record<string, string> = { url: 'the address', q: 'the text', username: 'name' };
+const ARGUMENTS: Record<string, string> = { url: 'the address', uri: 'the URI', q: 'the text', username: 'name' };
 
 const dashed = (field: string): string => field.replace(/\.|(?=[A-Z])/g, '-').toLowerCase();
 
 /** `isMissing` also finds a flag that was not given. */
 function nameOf(command: Command, field: string, isMissing: boolean): string {
-  const parts = field.replace(/^connection\./, '').split('.');
+  const parts = field.replace(/^(connection\.)?((prompts|resources)\.\d+\.)?/, '').split('.');
   for (let length = parts.length; length > 0; length--) {
     const path = parts.slice(0, length).join('.');
     const names = Object.hasOwn(FLAGS, path) ? FLAGS[path] : [dashed(path)];

@@ -41,10 +41,16 @@ export const seconds =
     throw new InvalidArgumentError(`It must be from 1 to ${most} seconds.`);
   };
 
+/** `Date.parse` takes the 31st of February for a day in March. */
+function startsWithDay(text: string): boolean {
+  const day = text.slice(0, 10);
+  return /^\d{4}-\d\d-\d\d$/.test(day) && (new Date(day).toJSON() as string | null)?.startsWith(day) === true;
+}
+
 /** A moment in RFC 3339, from a date or a span from now. Commander would turn a `null` into text. */
 export function expiry(text: string): { at: string | null } {
   if (text === 'never') return { at: null };
-  const ms = SPAN.test(text) ? Date.now() + span(text) : /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : NaN;
+  const ms = SPAN.test(text) ? Date.now() + span(text) : startsWithDay(text) ? Date.parse(text) : NaN;
   if (Number.isNaN(ms))
     throw new InvalidArgumentError('It must be a span such as 90d, a date such as 2030-01-31, or never.');
   return { at: new Date(ms).toISOString() };

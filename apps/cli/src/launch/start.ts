@@ -1,7 +1,6 @@
 import { isatty } from 'node:tty';
-import { Environment, probePort } from '@toolway/environment';
-import type { Launch } from '@toolway/local-socket';
-import { CommandError } from '../failure.ts';
+import { Environment, probePort, StartupError } from '@toolway/environment';
+import type { HubProcess, Launch } from '@toolway/local-socket';
 import { localHubs } from '../hub/local-hubs.ts';
 import { print } from '../output/terminal.ts';
 import { startDaemon } from './start-daemon.ts';
@@ -9,25 +8,31 @@ import { startDaemon } from './start-daemon.ts';
 /** Throws for a flag or variable that is not valid. */
 export const environmentOf = ({ flags, variables, cwd }: Launch): Environment => new Environment(flags, variables, cwd);
 
-/** A start would find the same, after the seconds that it takes to load. Only replicas can share a data directory. */
-async function refuseSecond(environment: Environment): Promise<void> {
-  const { dataDir, databaseUrl, port } = environment;
-  for (const { process: running } of await localHubs(dataDir).catch(() => [])) {
-    if (!running) continue;
-    const hasDatabase = running.database === 'embedded' && !databaseUrl;
-    const hasPort = Number(new URL(running.url).port || 80) === port && (await probePort(environment)) !== undefined;
-    if (!hasDatabase && !hasPort) continue;
-    const another = `${running.database === 'embedded' ? '--data-dir and ' : ''}--port`;
-    throw new CommandError(
-      `A hub of the data directory ${dataDir} runs at ${running.url} already. See \`toolway status\` and \`toolway restart\`, or give a second one its own ${another}.`,
-    );
-  }
+/** Only replicas on a database server can share a data directory, and each needs its own port. */
+async function isInTheWay({ database, url }: HubProcess, environment: Environment): Promise<boolean> {
+  if (database === 'embedded' && !environment.databaseUrl) return true;
+  return Number(new URL(url).port || 80) === environment.port && (await probePort(environment)) !== undefined;
 }
+
+const runsAlready = ({ url }: HubProcess): string =>
+  `A hub of this data directory runs at ${url} already; see \`toolway status\` and \`toolway restart\`.`;
 
 export async function start(launch: Launch, isDaemon: boolean): Promise<void> {
   const environment = environmentOf(launch);
   const order = { flags: launch.flags, hasTerminal: isatty(1) };
-  await refuseSecond(environment);
-  if (isDaemon) await startDaemon(environment, order);
-  else await (await import('../../../hub/src/index.ts')).runHub(environment, { ...order, print });
+  const others = (await localHubs(environment.dataDir).catch(() => [])).flatMap((hub) => hub.process ?? []);
+  // The hub would find the same, after the seconds that it takes to load.
+  for (const other of others) {
+    if (await isInTheWay(other, environment))
+      throw new StartupError(`${runsAlready(other)} A separate hub needs its own --data-dir and --port.`);
+  }
+  try {
+    if (isDaemon) await startDaemon(environment, order);
+    else await (await import('../../../hub/src/index.ts')).runHub(environment, { ...order, print });
+  } catch (error) {
+    // As for a port that only the config file names.
+    throw error instanceof StartupError && others[0]
+      ? new StartupError(`${error.message} ${runsAlready(others[0])}`)
+      : error;
+  }
 }
