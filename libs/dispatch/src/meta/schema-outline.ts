@@ -58,7 +58,7 @@ function outlineOf(root: JsonObject, { named, described }: Detail, maxParts: num
     const outline: JsonObject = { type, enum: fewValuesOf(schema) };
     if (level <= described) outline.description = shortened(description, MAX_PROPERTY_DESCRIPTION) || undefined;
     if (level < named && isJsonObject(properties)) {
-      const inner = Object.entries(properties).map(([name, property]) => [name, visit(property, level + 1)]);
+      const inner = Object.entries(properties).map(([name, property]) => [name, visit(property, level + 1)] as const);
       Object.assign(outline, { properties: Object.fromEntries(inner), required });
     }
     if (nesting === MAX_NESTING) return outline;
