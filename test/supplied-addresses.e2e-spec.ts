@@ -2,7 +2,7 @@ import { startApiHub } from './support/api.ts';
 import { stopHubs } from './support/hub.ts';
 import { causesAudited } from './support/identity/audit.ts';
 import { startProtectedServer } from './support/identity/protected-server.ts';
-import { FIRST, resolvingBy, SECOND, startSite } from './support/identity/sites.ts';
+import { FIRST, resolvingBy, SECOND, sendJson, startSite } from './support/identity/sites.ts';
 import { serve } from './support/loopback.ts';
 import { until } from './support/upstreams.ts';
 
@@ -174,6 +174,22 @@ describe('discovery', () => {
     const { visit, document } = issuerMetadata();
     expect(await visit({ issuer: document.issuer })).toBeUndefined();
   });
+});
+
+it('checks the address that a description names at each call, and goes there', async () => {
+  const paths = { '/ping': { get: { operationId: 'ping', responses: {} } } };
+  const description = { openapi: '3.0.0', info: { title: 'Named', version: '1' }, servers: [{ url: site.url }], paths };
+  const publisher = await serve((_request, response) => sendJson(response, description));
+  servers.push(publisher);
+  site.pages['/ping'] = {};
+  await hub.admin.put('servers/named?wait=ready', { connection: { type: 'openapi', openapi: { url: publisher.url } } });
+  const ping = () => hub.admin.send('POST', 'catalog/call-tool', { name: 'named-ping' });
+
+  lookUp = () => [SECOND];
+  expect((await ping()).json.detail).toContain('address cannot be used');
+  expect(site.connections).toEqual([]);
+  await allow(SECOND);
+  expect([(await ping()).status, site.connections]).toEqual([200, [SECOND]]);
 });
 
 it("follows no redirect to a client's document, even within its site", async () => {

@@ -1,5 +1,5 @@
 import { MIMEType } from 'node:util';
-import { readResponse } from '@toolway/environment';
+import { describeError, readResponse } from '@toolway/environment';
 import { ArgumentError, requestOf, toolResultOf, type Label, type Operation, type Site } from '@toolway/openapi';
 import {
   errorOf,
@@ -16,6 +16,7 @@ import {
   type RequestOptions,
 } from '@toolway/protocol';
 import { matcherOf, type OpenApiOptions, type RemoteConnection } from '@toolway/servers';
+import { Failure } from '../failure.ts';
 import { PROBLEMS_KEY } from '../list-all.ts';
 import { headerOf, type Remote } from '../remote.ts';
 import { TransportError, type TransportHost } from '../transport.ts';
@@ -34,6 +35,12 @@ const labelsOf = ({ name, method, path, tags }: Label): string[] => [
   ...tags.map((tag) => `tag:${tag}`),
 ];
 
+function refuseAddress(error: unknown): never {
+  const reason = `The description's address cannot be used: ${describeError(error)}.`;
+  const failure = new Failure('bad_description', reason, 'If it is right, put it in "url".');
+  throw new TransportError("The service's address cannot be used. Its log has the cause.", failure);
+}
+
 /** Offers the operations of a REST service as tools. */
 export class RestService implements LocalServer {
   private operations: readonly Operation[] = [];
@@ -41,7 +48,7 @@ export class RestService implements LocalServer {
   private problems: string[] = [];
   /** What stands before each path in a tool's `_meta`. */
   private root = '';
-  private reached: { site: Site; remote: Remote } | undefined;
+  private reached: { site: Site; remote: Remote; strangers: Means['strangers'] } | undefined;
 
   constructor(
     private readonly host: TransportHost,
@@ -77,7 +84,9 @@ export class RestService implements LocalServer {
       security: options.security,
       fixedHeaders: new Map(headers.map(([name, value]) => [name.toLowerCase(), value])),
     };
-    this.reached = { site, remote: this.means.remoteAt(base.href) };
+    // A name that only the description gives may come to stand for a private address at any time.
+    const strangers = isElsewhere && !connection.url ? this.means.strangers : undefined;
+    this.reached = { site, remote: this.means.remoteAt(base.href), strangers };
     const { title, version, description } = service.info;
     return {
       capabilities: { tools: {} },
@@ -120,16 +129,17 @@ export class RestService implements LocalServer {
   private async call({ value, text }: Payload, signal: AbortSignal, relayed: CallHeaders | undefined): Promise<Reply> {
     const operation = this.byName.get(value.name);
     if (!operation || !this.reached) return errorOf(new RpcError(RpcCode.InvalidParams, 'There is no such operation.'));
-    const { site, remote } = this.reached;
+    const { site, remote, strangers } = this.reached;
     try {
       const { url, ...request } = await requestOf(
         operation,
         value.arguments == null ? '{}' : (membersOf(text).get('arguments') ?? '{}'),
         site,
       );
+      const addresses = await strangers?.addressesOf(url).catch(refuseAddress);
       const response = await remote.fetch(
         url,
-        { ...request, headers: { ...request.headers, ...relayed }, signal },
+        { ...request, headers: { ...request.headers, ...relayed }, signal, addresses },
         'returned',
       );
       // In base64 it grows by a third.
