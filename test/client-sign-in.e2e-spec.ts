@@ -199,7 +199,7 @@ describe('the authorization server', () => {
       for (const token of [new UnsecuredJWT(claims).encode(), signed]) expect(await statusWith(token)).toBe(401);
     });
 
-    it('never reach a server, even one that asks for the header', async () => {
+    it("never reach a server, even one that asks for the header, and nor does a sign-in's", async () => {
       const server = await startProtectedServer({ keys: { shared: 'key' } });
       await hub.admin.patch('settings', { 'routing.bearerAuthHeaderName': 'X-Hub-Key' });
       const connection = {
@@ -211,11 +211,12 @@ describe('the authorization server', () => {
       await hub.admin.post('servers?wait=ready', { name: 'curious', connection });
       const { access_token: token } = await newTokens(member, { resource: `${hub.url}/mcp/curious` });
       const { json } = await hub.callWith(token, 'whoami', {}, '/curious');
+      await member.post('catalog/call-tool', { name: 'curious-whoami' });
       await hub.admin.patch('settings', { 'routing.bearerAuthHeaderName': null });
       await hub.admin.delete('servers/curious');
       await server.close();
       expect(json.result.content[0].text).toBe('whoami: shared');
-      expect(JSON.stringify(server.seen)).not.toContain(token);
+      for (const sent of [token, member.token]) expect(JSON.stringify(server.seen)).not.toContain(sent);
     });
   });
 

@@ -102,6 +102,15 @@ it("adds the grant of the user with that identity, but not an admin's reach, unt
   expect((await listWith(token)).status).toBe(401);
 });
 
+it('gives an auditor nothing, whatever their groups', async () => {
+  await hub.admin.post('users', {
+    username: 'eye',
+    role: 'auditor',
+    identity: { issuer: provider.url, subject: 'eye' },
+  });
+  expect(await toolsWith({ sub: 'eye' })).toEqual([]);
+});
+
 it.each([
   ['a wrong issuer', () => provider.sign(claimsWith({ iss: 'http://127.0.0.1:1' })), /"iss"/],
   ['a wrong audience', () => provider.sign(claimsWith({ aud: 'api://other' })), /"aud"/],

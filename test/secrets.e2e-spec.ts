@@ -104,6 +104,25 @@ describe('a form that is read and saved again', () => {
   });
 });
 
+test("what a server prints, which may hold payloads, is an operator's to read and no auditor's", async () => {
+  await admin.send(
+    'PUT',
+    'servers/talkative?wait=ready',
+    stdio({ command: '/bin/sh', args: ['-c', 'echo last words >&2; exit 2'] }),
+  );
+  const [operator, auditor] = [await hub.signIn('operator'), await hub.signIn('auditor')];
+  for (const path of ['servers/talkative', 'servers/talkative/instances']) {
+    expect(JSON.stringify(await operator.get(path))).toContain('"output":"last words');
+    expect(JSON.stringify(await auditor.get(path))).not.toContain('last words');
+  }
+  for (const query of ['serverLog=talkative', 'hubLog=true']) {
+    const stream = await openStream(`${hub.url}/api/v1/events?${query}`, { headers: bearer(auditor.token) });
+    stream.close();
+    expect(stream.status).toBe(403);
+  }
+  await admin.delete('servers/talkative');
+});
+
 test('no planted secret appears in a response, log, event, audit entry, export or the database', async () => {
   await admin.post('users', { username: 'new', password: planted('Password') });
   await apiAt(hub.url).send('POST', 'auth/login', { username: planted('Typo'), password: planted('Wrong') });

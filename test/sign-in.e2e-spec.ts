@@ -1,8 +1,9 @@
+import { PassThrough } from 'node:stream';
 import { JwtService } from '@nestjs/jwt';
 import { apiAt, inAnHour, PASSWORD, startApiHub } from './support/api.ts';
 import { bearer, stopHubs } from './support/hub.ts';
 import { until } from './support/upstreams.ts';
-import { openStream } from './support/wire.ts';
+import { openStream, post } from './support/wire.ts';
 
 const JWT_SECRET = 'the-signing-key';
 let hub;
@@ -82,6 +83,22 @@ describe('a sign-in', () => {
     expect([await statusWith(token), (await login('off')).status]).toEqual([401, 401]);
     await admin.patch('users/off', { enabled: true });
     expect(await statusWith(token)).toBe(401);
+  });
+
+  test('that ends while a body is still arriving changes nothing', async () => {
+    const user = await hub.signIn('out');
+    const body = new PassThrough();
+    body.write(' ');
+    // The hub listens for the body only once its guard has let the request in.
+    let arrived;
+    hub.app.getHttpServer().once('request', (request) => (arrived = request));
+    const slow = post(`${hub.url}/api/v1/keys`, body, bearer(user.token));
+    await until(() => arrived?.listenerCount('data'));
+
+    await user.post('auth/logout');
+    body.end(JSON.stringify({ name: 'late', grant: { all: true } }));
+    expect((await slow).json.detail).toContain('no longer valid');
+    expect(await admin.items('keys?q=late')).toEqual([]);
   });
 
   test('follows a change of role at once, and loses its event stream', async () => {

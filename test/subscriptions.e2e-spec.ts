@@ -43,6 +43,18 @@ test('an update of a part reaches who subscribed to the whole, once, and no neig
   await until(() => server.received('resources/unsubscribe').length === 3);
 });
 
+test('no update comes of a resource that has been withheld since the subscription', async () => {
+  const { stream } = await listen(['file:///b']);
+  const resources = { 'file:///b/hidden': { enabled: false } };
+  await hub.apply({ mcpServers: { files: { ...server.entry, resources } } });
+  for (const uri of ['file:///b/hidden', 'file:///b/open'])
+    await server.notify('notifications/resources/updated', { uri });
+  await stream.find(({ params }) => params.uri === 'file:///b/open');
+  expect(stream.messages.filter(isUpdate)).toHaveLength(1);
+  stream.close();
+  await hub.apply(config);
+});
+
 test("a listener's resources are asked for side by side", async () => {
   const asked = [];
   onSubscribe = (uri) => (asked.push(uri), until(() => asked.length === 2, 5000));

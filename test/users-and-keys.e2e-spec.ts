@@ -1,4 +1,4 @@
-import { inAnHour, namesIn, startApiHub } from './support/api.ts';
+import { apiAt, inAnHour, namesIn, startApiHub } from './support/api.ts';
 import { bearer, fixture, namesOf, offering, stopHubs } from './support/hub.ts';
 import { until } from './support/upstreams.ts';
 import { openSession, toolCall } from './support/wire.ts';
@@ -62,6 +62,13 @@ describe('users', () => {
     if (roles[1] === 'admin') await bo.patch('users/root', { role: 'admin' });
     await admin.patch('users/bo', { role: 'member' });
   });
+});
+
+test("an admin's API token of a lesser role calls only what the admin is granted", async () => {
+  const tokenOf = async (role) => (await admin.post('tokens', { name: role, role, expiresAt: inAnHour() })).token;
+  const statusAs = async (role) =>
+    (await apiAt(hub.url, await tokenOf(role)).send('POST', 'catalog/call-tool', { name: 'mail-send' })).status;
+  expect([await statusAs('admin'), await statusAs('operator')]).toEqual([200, 404]);
 });
 
 describe('a call over REST that waits its turn', () => {
