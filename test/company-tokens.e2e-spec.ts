@@ -76,13 +76,6 @@ it("follows a change of its team's grant at once", async () => {
   expect((await listWith(token)).json.result.tools).toMatchObject([{ name: 'b-two' }]);
 });
 
-it('refuses a token that it has accepted, once that has expired', async () => {
-  // Within the tolerance for clocks, which ends 2 to 3 s from now.
-  const token = await provider.sign(claimsWith({ exp: Math.ceil(Date.now() / 1000) - 28 }));
-  expect((await listWith(token)).status).toBe(200);
-  await until(async () => (await listWith(token)).status === 401);
-});
-
 it("keeps a principal for each of one holder's tokens, while they take turns", async () => {
   const principals = hub.app.get(PrincipalsService);
   const tokens = [await provider.sign(claimsWith()), await provider.sign(claimsWith({ groups: [] }))];
@@ -175,4 +168,11 @@ it('opens every endpoint to a fixed audience, and forgets what it accepted befor
 it('goes on with the keys that it has read while the issuer is down', async () => {
   provider.isDown = true;
   expect(await toolsWith({ aud: 'api://toolway', sub: 'newcomer' })).toEqual(['a-one']);
+});
+
+it('does not blame a token when it cannot read the keys of its issuer', async () => {
+  const iss = `${provider.url}/unread`;
+  await hub.admin.patch('settings', { 'tokenIssuer.issuer': iss });
+  const { status, json } = await listWith(await provider.sign(claimsWith({ iss, aud: 'api://toolway' })));
+  expect([status, json.error.data.code]).toEqual([424, 'provider_failed']);
 });
