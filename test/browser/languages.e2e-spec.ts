@@ -36,7 +36,11 @@ test('a switch takes effect in place, and is remembered', async () => {
 });
 
 test("the hub's language holds where the browser's is not spoken, or not followed", async () => {
-  const headingFor = async (locale: string) => (await openConsole(hub, { locale })).locator('h1').innerText();
+  async function headingFor(locale: string) {
+    const page = await openConsole(hub, { locale });
+    await loaded(page);
+    return page.locator('h1').innerText();
+  }
   await hub.admin.patch('settings', { language: 'zh' });
   expect([await headingFor('de-DE'), await headingFor('en-GB')]).toEqual(['登录 Toolway', 'Sign in to Toolway']);
   await hub.admin.patch('settings', { detectLanguage: false });
