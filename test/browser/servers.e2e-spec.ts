@@ -180,7 +180,11 @@ test('a server that is stopped, or slow to start, is flagged on the overview and
   await link(row(page, '2 servers not ready'), 'waits').click();
   await sees(page.locator('tw-callout').getByText(/paused\s+Stopped\s*stuck\s+Starting/));
 
-  await page.clock.setSystemTime(Date.now() + 30_000);
+  // Playwright's clock would take over the timers too, and could not cancel those that are running.
+  await page.evaluate(() => {
+    const { now } = Date;
+    Date.now = () => now() + 30_000;
+  });
   await link(page, 'Overview').click();
   await sees(link(page, /^1 server stopped\s*paused/));
   await link(page, 'stuck is slow to start').click();
