@@ -87,7 +87,7 @@ describe('install', () => {
   });
 
   test.each([
-    ['install a node', 1, /that of another server/],
+    ['install a node', 1, /^There is a server called "a" already/],
     ['install lonely', 2, /a command or an address/],
     ['install x npx -y pkg', 2, /Put "--" before/],
     ['install x node -e NOT_SET', 2, /NAME=VALUE/],
