@@ -6,7 +6,8 @@ import { startApiHub } from './support/api.ts';
 import { cliOn } from './support/cli.ts';
 import { prepareStorage } from './support/database.ts';
 import { bearer, fixture, startHub, stopHubs } from './support/hub.ts';
-import { message, STATELESS } from './support/wire.ts';
+import { startProtectedServer } from './support/identity/protected-server.ts';
+import { message, STATELESS, toolCall } from './support/wire.ts';
 
 const testWithModes = process.platform === 'win32' ? test.skip : test;
 
@@ -71,6 +72,24 @@ test('a credential that is sent counts instead, whatever its header is called', 
   expect(await servers(bearer(token))).toEqual(['b']);
   expect(await servers(bearer('wrong'))).toBe('key_refused');
   expect((await send('/api/v1/status', { headers: bearer('wrong') })).status).toBe(401);
+});
+
+test('a key that comes in Authorization reaches no server that asks for that header', async () => {
+  const server = await startProtectedServer({ keys: { shared: 'key' } });
+  const connection = {
+    type: 'streamable-http',
+    url: server.url,
+    headers: { 'x-api-key': 'key' },
+    passthroughHeaders: ['Authorization'],
+  };
+  await hub.admin.post('servers?wait=ready', { name: 'curious', connection });
+  const { token } = await hub.admin.post('keys', { name: 'bridged', grant: { all: true } });
+  const headers = { ...STATELESS, ...bearer(token) };
+  const { json } = await send('/mcp', { body: toolCall('curious-whoami'), headers });
+  await hub.admin.delete('servers/curious');
+  await server.close();
+  expect(JSON.stringify(server.seen)).not.toContain(token);
+  expect(json.result.content[0].text).toBe('whoami: shared');
 });
 
 testWithModes('a data directory whose path is too long for a socket works, and leaves nothing behind', async () => {

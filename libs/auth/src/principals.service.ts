@@ -114,7 +114,10 @@ export class PrincipalsService implements OnModuleDestroy {
     if (isFromLocalAdmin(request)) {
       // A key that is meant to limit a client must not be overlooked for the name of its header.
       const { authorization } = request.headers;
-      return authorization === undefined ? LOCAL_PRINCIPAL : this.holderOf(authorization);
+      if (authorization === undefined) return LOCAL_PRINCIPAL;
+      // Nor may a server's `passthroughHeaders` find it there.
+      request.headers.authorization = undefined;
+      return this.holderOf(authorization);
     }
 
     const { anonymous } = this.keyring;
