@@ -93,6 +93,8 @@ describe('install', () => {
     ['install x node -e NOT_SET', 2, /NAME=VALUE/],
     ['install x nowhere -t sse', 2, /^the address: must be/],
     ['install --json {"command":"node"}', 2, /name: is required/],
+    ['install x --json {"command":"node"}', 2, /give nothing else/],
+    ['install --json {"name":"x","command":"node"} --disabled', 2, /give nothing else/],
   ])('%s is refused', (words, code, message) => cli.fails(words, code, message));
 });
 

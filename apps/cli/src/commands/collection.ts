@@ -3,11 +3,11 @@ import type { Command } from 'commander';
 import { defineOnHub, onHub, type OutputOptions } from '../define.ts';
 import { usageError } from '../failure.ts';
 import { pathOf, type HubClient, type Query } from '../hub/hub-client.ts';
+import { fieldFlagsGiven } from '../input/field-flags.ts';
 import { isObject, jsonArgument } from '../input/json-argument.ts';
 import { printTable, type Columns } from '../output/table.ts';
 import { printJson, tell } from '../output/terminal.ts';
 
-const NO_CHANGE = ['dataDir', 'url', 'token', 'json', 'wait', 'waitTimeout'];
 const SAY_WHAT = 'Say what to change. Add --help for the flags.';
 
 export interface ChangeOptions extends OutputOptions {
@@ -98,9 +98,8 @@ export class Collection<Item> {
 
 /** Before any request, since one who takes --url for a server's address would send their token there. */
 function refuseNoChange(command: Command): void {
-  const given = Object.keys(command.opts()).filter((name) => command.getOptionValueSource(name) === 'cli');
-  if (given.some((name) => !NO_CHANGE.includes(name))) return;
-  throw usageError(given.includes('url') ? `--url names the hub. ${SAY_WHAT}` : SAY_WHAT);
+  if (fieldFlagsGiven(command).length > 0) return;
+  throw usageError(command.getOptionValueSource('url') === 'cli' ? `--url names the hub. ${SAY_WHAT}` : SAY_WHAT);
 }
 
 /** Flags that were not given are left out, and so are the objects that would hold only those. */

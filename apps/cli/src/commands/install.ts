@@ -5,6 +5,7 @@ import type { Command } from 'commander';
 import { act, addHubOptions, define, type Family } from '../define.ts';
 import { usageError } from '../failure.ts';
 import { connect, type HubOptions } from '../hub/connect.ts';
+import { fieldFlagsGiven } from '../input/field-flags.ts';
 import { jsonArgument } from '../input/json-argument.ts';
 import { oneOf } from '../input/values.ts';
 import { printJson, tell } from '../output/terminal.ts';
@@ -104,10 +105,15 @@ async function fromJson(given: JsonObject): Promise<JsonObject> {
   return { ...rest, connection, ...(timeout && { options: { timeout: Math.round(timeout * 1000) } }) };
 }
 
+/** Such a flag would be dropped, and a server that was to be added with --disabled would start. */
+function refuseBesideDefinition(command: Command): void {
+  const hasMore = command.args.length > 0 || fieldFlagsGiven(command).length > 0;
+  if (hasMore && typeof command.opts().json === 'object')
+    throw usageError('With a definition in --json, give nothing else. Put every field in the definition.');
+}
+
 async function add(options: Options, name?: string, target?: string, args?: string[]): Promise<void> {
   const { json } = options;
-  if (typeof json === 'object' && name !== undefined)
-    throw usageError('With a definition in --json, give nothing else.');
   const body = typeof json === 'object' ? await fromJson(json.value) : await fromFlags(options, name, target, args);
   const hub = await connect(options);
   const server = await waiting(options, String(body.name), (query) =>
@@ -153,7 +159,7 @@ export function defineInstall(parent: Command, words: string): void {
       'a whole definition, or @FILE; with none, answer in JSON',
       jsonArgument('--json'),
     );
-  addHubOptions(command).action(act(add));
+  addHubOptions(command).hook('preAction', refuseBesideDefinition).action(act(add));
 }
 
 export const install: Family = (program) => defineInstall(program, 'install');
