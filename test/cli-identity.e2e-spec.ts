@@ -255,6 +255,14 @@ test('doctor tells a token issuer that is misspelled', async () => {
   await hub.admin.patch('settings', { 'tokenIssuer.enabled': false, 'tokenIssuer.issuer': '' });
 });
 
+test('doctor does not count on the identity of an admin while single sign-on is off', async () => {
+  const identity = { issuer: provider.url, subject: 'linked' };
+  await hub.admin.post('users', { username: 'linked', role: 'admin', identity });
+  const { Admins } = await examine();
+  await hub.admin.delete('users/linked');
+  expect(Admins).toMatch(/^ok: (?!.*linked).*root/);
+});
+
 describe('single sign-on', () => {
   let settings;
   beforeAll(async () => (settings = await provider.ssoSettingsFor(hub.url)));

@@ -53,7 +53,9 @@ async function tryIssuer(issuer: string): Promise<Finding> {
 }
 
 /** Nothing if this token may not list the users, or the database is away. */
-async function checkAdmins(hub: HubClient, hasPasswords: boolean): Promise<Finding[]> {
+async function checkAdmins(hub: HubClient, settings: Settings): Promise<Finding[]> {
+  const hasSso = settings['sso.enabled'];
+  const hasPasswords = settings['signIn.passwords'] || !hasSso;
   let admins: ShownUser[];
   try {
     admins = await hub.list('users', { role: 'admin', enabled: true });
@@ -61,15 +63,16 @@ async function checkAdmins(hub: HubClient, hasPasswords: boolean): Promise<Findi
     if (error instanceof Refusal) return [];
     throw error;
   }
-  const names = admins.flatMap((one) => ((one.identity ?? (hasPasswords && one.hasPassword)) ? one.username : []));
+  const names = admins
+    .filter(({ identity, hasPassword }) => (hasSso && identity !== null) || (hasPasswords && hasPassword))
+    .map(({ username }) => username);
   if (names.length > 0) return [ok('Admins', names.join(', '))];
   const command = admins.length > 0 ? 'users reset-password NAME' : 'users add NAME --role admin';
   const remedy = hasPasswords
     ? `On the hub's machine, run \`toolway ${command}\`.`
     : 'Link one with `toolway users set NAME --subject ID`, or turn signIn.passwords on.';
-  return [
-    warning('Admins', `No admin has ${hasPasswords ? 'a password or ' : ''}an identity, so none can sign in.`, remedy),
-  ];
+  const ways = [...(hasPasswords ? ['a password'] : []), ...(hasSso ? ['an identity'] : [])].join(' or ');
+  return [warning('Admins', `No admin has ${ways}, so none can sign in.`, remedy)];
 }
 
 function checkPasswords(isSsoOn: boolean, sso: Finding | undefined): Finding {
@@ -89,5 +92,5 @@ export async function checkIdentity(hub: HubClient): Promise<Finding[]> {
   if (!settings['signIn.passwords']) findings.push(checkPasswords(settings['sso.enabled'], sso()));
   const issuer = settings['tokenIssuer.issuer'];
   if (settings['tokenIssuer.enabled'] && issuer) findings.push(await tryIssuer(issuer));
-  return [...findings, ...(await checkAdmins(hub, settings['signIn.passwords'] || !settings['sso.enabled']))];
+  return [...findings, ...(await checkAdmins(hub, settings))];
 }
