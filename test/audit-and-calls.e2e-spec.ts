@@ -1,5 +1,5 @@
 import { GRANT_ALL, principalOf } from '@toolway/access';
-import { CallLog, CallTotals, Retention } from '@toolway/activity';
+import { CallLog, CallTotals, MissedSearches, Retention } from '@toolway/activity';
 import { AuditEntryEntity } from '@toolway/changes';
 import { parse } from 'csv-parse/sync';
 import { DataSource } from 'typeorm';
@@ -134,6 +134,8 @@ describe('the call log', () => {
     expect(await admin.items('missed-searches')).toMatchObject([
       { query: 'qqq\ufffdzzz', principalName: 'real', endpoint: '$smart' },
     ]);
+    hub.app.get(MissedSearches).record(principal('a\0b'), '', 'odd');
+    expect(await admin.items('missed-searches?q=odd')).toMatchObject([{ principalName: 'a\ufffdb' }]);
   });
 });
 

@@ -28,7 +28,7 @@ export class MissedSearches {
   record({ name, user }: Principal, endpoint: string, query: string): void {
     if (this.unwritten.length >= MAX_UNWRITTEN) return;
     const username = user?.username ?? null;
-    this.unwritten.push({ at: new Date(), principalName: name, username, endpoint, query: storable(query) });
+    this.unwritten.push({ at: new Date(), principalName: storable(name), username, endpoint, query: storable(query) });
     this.writes.schedule();
   }
 
