@@ -1,6 +1,8 @@
 import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ERROR_STATUS } from '@toolway/access';
 import { fileJsonSchema } from '@toolway/config-files';
+import { RpcCode } from '@toolway/protocol';
 import { EXIT } from '../../../apps/cli/src/failure.ts';
 import { createProgram } from '../../../apps/cli/src/program.ts';
 import { ROOT } from '../command.ts';
@@ -39,7 +41,8 @@ function restApi({ paths, components }): Surface {
       operations,
     )) {
       const route = `${method.toUpperCase()} ${path}`;
-      names.push(`${route} is ${operationId}`, ...(more['x-roles'] ?? []).map((role) => `${route} for ${role}`));
+      const callers = more['x-roles'] ?? ['anyone'];
+      names.push(`${route} is ${operationId}`, ...callers.map((role) => `${route} for ${role}`));
       const bodies = Object.entries(requestBody?.content ?? {});
       inputs[route] = objectOf([
         ...parameters.map((one) => ({ ...one, name: `${one.in} ${one.name}` })),
@@ -57,6 +60,13 @@ function restApi({ paths, components }): Surface {
   }
   return { names, inputs, outputs, definitions: under('#/components/schemas/', components.schemas) };
 }
+
+const errors = (): Surface => ({
+  names: [
+    ...Object.entries(ERROR_STATUS).map(([code, status]) => `status ${status} for ${code}`),
+    ...Object.entries(RpcCode).map(([meaning, code]) => `JSON-RPC code ${code} for ${meaning}`),
+  ],
+});
 
 async function metaTools(hub, key: string): Promise<Surface> {
   const surface = { inputs: {}, outputs: {} };
@@ -119,6 +129,7 @@ async function metrics(hub): Promise<Surface> {
 export async function interfaceOf(hub, key: string): Promise<Record<string, Surface>> {
   const surfaces = {
     'the REST API': restApi(await (await fetch(`${hub.url}/api/v1/openapi.json`)).json()),
+    'the errors': errors(),
     'the meta-tools': await metaTools(hub, key),
     'the command': await commandLine(),
     'the config file': fileOf(fileJsonSchema()),
