@@ -4,6 +4,7 @@ import { LocalSocket } from './local-socket.ts';
 import { serverReport } from './server-report.ts';
 import { startHub } from './start-hub.ts';
 import { startReport } from './start-report.ts';
+import { keepCallsYoung } from './tune-heap.ts';
 
 /** `npm start` passes on the Ctrl-C that the terminal has sent already, and that is no second one. */
 const ECHO_MS = 1000;
@@ -24,6 +25,7 @@ export interface Operator {
 
 /** Runs a hub in this process, until a signal or the `toolway` command stops it. */
 export async function runHub(environment: Environment, operator: Operator): Promise<void> {
+  keepCallsYoung();
   const logger = createLogger(environment);
   const stop = stopOnSignal();
   const stopping = stop.signal;

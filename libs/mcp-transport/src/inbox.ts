@@ -91,18 +91,17 @@ export class Inbox {
     this.watch.begin(request, message);
     const refusal = this.refusalOf(request);
     if (refusal) return this.watch.refuse(request, message, refusal);
-    const siblings = session && (session.requests ??= new Set());
     const { id } = request.principal;
 
     const place = this.open.add(request);
     this.count(id, 1);
-    siblings?.add(request);
+    session?.hold(request);
     let reply = await this.methods.answer(request, message, handler);
     while (reply instanceof HeldElsewhere) {
       request.isMovable = false;
       reply = (await this.transfers.pass(request, message, reply)) ?? (await this.methods.answer(request, message));
     }
-    siblings?.delete(request);
+    session?.release(request);
     this.count(id, -1);
     this.open.take(place);
     this.watch.end(request, message, reply);
@@ -128,7 +127,8 @@ export class Inbox {
   private refusalOf(request: OpenRequest): RpcError | undefined {
     // The key was checked before the body was read, which the client can make take minutes.
     if (!this.renewAccess(request)) return new RpcError(RpcCode.Cancelled, REVOKED);
-    if ((request.session?.requests?.size ?? 0) >= MAX_OPEN_PER_SESSION) return tooMany('session', MAX_OPEN_PER_SESSION);
+    if ((request.session?.requests.length ?? 0) >= MAX_OPEN_PER_SESSION)
+      return tooMany('session', MAX_OPEN_PER_SESSION);
     const isFull = this.openByPrincipal.get(request.principal.id) === MAX_OPEN_PER_PRINCIPAL;
     return isFull ? tooMany('key', MAX_OPEN_PER_PRINCIPAL) : undefined;
   }

@@ -132,7 +132,7 @@ export class ClientsService {
       lastUsedAt: new Date(session.usedAt).toISOString(),
       calls,
       searches,
-      openRequests: session.requests?.size ?? 0,
+      openRequests: session.requests.length,
     };
   }
 }

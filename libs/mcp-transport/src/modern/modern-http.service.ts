@@ -83,7 +83,7 @@ export class ModernHttpService {
     const session = this.sessions.open(sender.visit, 'listen', MODERN_REVISION);
     session.subscriptionId = id;
     const request = this.inbox.requestOf(id, sender);
-    session.requests = new Set([request]);
+    session.hold(request);
     const stream = new EventStream(reply.hijack().raw, this.heartbeat, true);
     stream.onClose(() => this.sessions.release(session, 'the client left'));
 

@@ -35,9 +35,9 @@ export class SessionFinder {
   /** Gives a session what it has asked for, as a request of its own, so that this stops if the session does. */
   async grant(session: Session, visit: Visit, wishes: Wishes): Promise<void> {
     const request = this.inbox.requestOf('null', { visit, terms: session, session });
-    (session.requests ??= new Set()).add(request);
+    session.hold(request);
     await this.sessionMethods.restore(session, wishes, request);
-    session.requests.delete(request);
+    session.release(request);
   }
 
   private async resume(id: string, visit: Visit): Promise<Session> {

@@ -64,7 +64,8 @@ export class Session implements Tally, SessionOwner, Subscriber, Outlet {
   remote: RemoteStream | undefined;
   /** Those of its open requests, by name. */
   requestFeeds: Map<string, Feed> | undefined;
-  requests: Set<OpenRequest> | undefined;
+  /** Not a Set, for the reason that `InFlight` gives. Each change makes a new list, so one may be walked meanwhile. */
+  requests: readonly OpenRequest[] = [];
   questions: Questions | undefined;
 
   constructor(
@@ -86,7 +87,15 @@ export class Session implements Tally, SessionOwner, Subscriber, Outlet {
   }
 
   get isBusy(): boolean {
-    return this.feed?.stream !== undefined || Boolean(this.requests?.size);
+    return this.feed?.stream !== undefined || this.requests.length > 0;
+  }
+
+  hold(request: OpenRequest): void {
+    this.requests = [...this.requests, request];
+  }
+
+  release(request: OpenRequest): void {
+    this.requests = this.requests.filter((other) => other !== request);
   }
 
   view(): View | undefined {
@@ -111,7 +120,7 @@ export class Session implements Tally, SessionOwner, Subscriber, Outlet {
 
   close(reason: string): void {
     const cause = `The session closed: ${reason}.`;
-    for (const request of this.requests ?? []) request.signal.cancel(cause);
+    for (const request of this.requests) request.signal.cancel(cause);
     this.questions?.close(cause);
     if (this.subscriptionId !== undefined) {
       this.send(responseText(this.subscriptionId, { kind: 'result', text: this.tagged('{"resultType":"complete"}') }));
