@@ -43,7 +43,7 @@ async function adminAt({ origin }: URL) {
 export const keys: Obtain = async (endpoint) => {
   const admin = await adminAt(endpoint);
   return times(
-    async (at) => (await admin('POST', 'keys', { name: `${at}`, owner: 'admin', grant: { all: true } })).token,
+    async () => (await admin('POST', 'keys', { name: randomUUID(), owner: 'admin', grant: { all: true } })).token,
   );
 };
 
