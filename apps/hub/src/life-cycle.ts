@@ -8,7 +8,7 @@ import { AuditTrail, ChangesService } from '@toolway/changes';
 import { ConfigWatcher } from '@toolway/config-files';
 import { Database, succeedsWithin } from '@toolway/database';
 import { Quotas, Rates } from '@toolway/dispatch';
-import { Environment } from '@toolway/environment';
+import { Environment, Logger } from '@toolway/environment';
 import { Inbox, SessionKeeper } from '@toolway/mcp-transport';
 import { Chores, Membership } from '@toolway/replicas';
 import { Indexing } from '@toolway/search';
@@ -32,6 +32,7 @@ export class LifeCycle {
     private readonly database: Database,
     private readonly changes: ChangesService,
     private readonly settings: SettingsService,
+    private readonly logger: Logger,
     private readonly catalog: CatalogService,
     private readonly history: History,
     private readonly ledger: ProcessLedger,
@@ -113,5 +114,7 @@ export class LifeCycle {
     await this.callLog.stop();
     const buffers = [this.totals, this.missedSearches, this.quotas, this.lastUses, this.trail];
     await succeedsWithin(LAST_WRITES_MS, Promise.all(buffers.map((buffer) => buffer.flush())));
+    if (!this.database.isAvailable)
+      this.logger.warn('The database is away, so the refusals and statistics since then are lost');
   }
 }
