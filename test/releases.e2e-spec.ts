@@ -57,8 +57,8 @@ describe.each(releasedVersions().map(readRelease))(
         expect(items.map(({ id }) => found.find((one) => one.id === id))).toMatchObject(items);
       });
 
-      test('shows the same settings', async () => {
-        expect(await admin.get('settings')).toMatchObject(sample.settings);
+      test('shows the same settings, to an API token of then', async () => {
+        expect(await apiAt(hub.url, sample.keys.api).get('settings')).toMatchObject(sample.settings);
       });
 
       test('gives each key what it had, under the same names, and a server its secret', async () => {

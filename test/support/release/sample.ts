@@ -29,6 +29,7 @@ const LISTS = [
   'users',
   'teams',
   'keys',
+  'tokens',
   'oauth-clients',
   'versions',
   'audit',
@@ -54,9 +55,10 @@ async function define({ admin }) {
   });
   await admin.post('users', { username: 'admin', role: 'admin', password: PASSWORD });
   await admin.post('users', { username: 'member', password: PASSWORD, grant: { groups: ['support'] } });
-  await admin.post('tokens', { name: 'provisioning', role: 'admin', expiresAt: new Date(Date.now() + 86_400_000) });
+  const expiresAt = new Date(Date.now() + CENTURY_DAYS * 86_400_000);
   const limits = { callsPerDay: 1000 };
   const keys = {
+    api: await admin.post('tokens', { name: 'provisioning', role: 'auditor', expiresAt }),
     all: await admin.post('keys', { name: 'all', owner: 'root', grant: { all: true } }),
     narrow: await admin.post('keys', { name: 'help-desk', owner: 'member', grant: { groups: ['support'] }, limits }),
     revoked: await admin.post('keys', { name: 'revoked', grant: { all: true } }),
