@@ -6,8 +6,8 @@ import { fileURLToPath } from 'node:url';
 import type { Reading } from './probe.ts';
 import type { Storage } from './storage.ts';
 
-export const METRICS_TOKEN = 'the-token-of-the-benchmark';
-export const LISTENING = /running at (\S+)\n/;
+const METRICS_TOKEN = 'the-token-of-the-benchmark';
+const LISTENING = /running at (\S+)\n/;
 
 export const pathOf = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
 

@@ -17,7 +17,7 @@ export interface Model {
   embed(texts: readonly string[], kind: TextKind): Promise<Map<string, Float32Array>>;
 }
 
-export function showProgress(text: string): void {
+function showProgress(text: string): void {
   if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
 }
 

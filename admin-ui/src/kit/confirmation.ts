@@ -43,7 +43,7 @@ export interface Question {
     </mat-dialog-actions>
   `,
 })
-export class ConfirmDialog {
+class ConfirmDialog {
   readonly data = inject<Question>(MAT_DIALOG_DATA);
   readonly dialog = inject<MatDialogRef<unknown, true>>(MatDialogRef);
   protected readonly t = texts;

@@ -2,7 +2,7 @@ import { SCHEMA } from '@toolway/database';
 import pg from 'pg';
 import type { EntityManager } from 'typeorm';
 
-export interface Column {
+interface Column {
   readonly name: string;
   /** As SQL writes it. */
   readonly type: string;

@@ -10,7 +10,7 @@ export { PersonalOffers, type PersonalOffer } from './personal-offers.ts';
 export { legalName } from './public-names.ts';
 export { differencesOf } from './review/differences.ts';
 export { visible } from './review/fields.ts';
-export { HINT_KINDS, Hinter, type Hint } from './review/hints.ts';
+export { HINT_KINDS, Hinter } from './review/hints.ts';
 export { History } from './review/history.ts';
 export { VERSION_STATES, VersionEntity } from './review/version.entity.ts';
 export { REVIEWED_KINDS } from './review/wording.ts';

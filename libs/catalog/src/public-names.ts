@@ -52,7 +52,7 @@ export function wantedName(prefix: string, key: string, { separator, maxLength }
   return suffixed(head.slice(0, room) + separator + tail, JSON.stringify([prefix, key]), maxLength);
 }
 
-export const claimId = ({ serverId, key, wanted }: Claim): string =>
+const claimId = ({ serverId, key, wanted }: Claim): string =>
   hash('sha256', JSON.stringify([serverId, key, wanted]), 'base64url');
 
 /**

@@ -5,6 +5,5 @@ export { changedFields } from './changed-fields.ts';
 export { ChangesModule } from './changes.module.ts';
 export { ChangesService, type Tracked } from './changes.service.ts';
 export { DefinitionStore } from './definition-store.ts';
-export { inChunks } from './in-chunks.ts';
 export { insertAudit } from './insert-audit.ts';
 export { RevisionEntity } from './revision.entity.ts';

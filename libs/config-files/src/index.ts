@@ -1,5 +1,5 @@
 export { AppliedFileEntity } from './applied-file.entity.ts';
-export { checkConfigFile, type ConfigCheck } from './check-config-file.ts';
+export { checkConfigFile } from './check-config-file.ts';
 export { ConfigFilesModule } from './config-files.module.ts';
 export { ConfigFilesService, type ApplyResult } from './config-files.service.ts';
 export { ConfigWatcher } from './config-watcher.ts';
@@ -8,6 +8,6 @@ export { addressIn } from './file-address.ts';
 export { fileJsonSchema } from './file-schema.ts';
 export { FollowedFile } from './followed-file.ts';
 export type { ImportItem, ImportRequest, ImportResult } from './import/import.schema.ts';
-export { locateConfigFile, type ConfigLocation } from './locate-config-file.ts';
+export { locateConfigFile } from './locate-config-file.ts';
 export { parseServers } from './pasted/parse-servers.ts';
-export { readConfigFile, type ConfigFile } from './read-config-file.ts';
+export { readConfigFile } from './read-config-file.ts';

@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { Fault, type Place } from './findings.ts';
 
 /** A number keeps its spelling, since `1.10` and a 19-digit id in `env` must reach the server as written. */
-export interface Numeral {
+interface Numeral {
   spelling: string;
 }
 

@@ -5,7 +5,7 @@ export { succeedsWithin } from './deadline.ts';
 export { isDiskFull } from './disk-full.ts';
 export { clusterIn } from './embedded/cluster.ts';
 export { flushDirectory } from './flush.ts';
-export { createBookkeeping, FORMAT, readInstallation, recordInstallation, takeStartupLock } from './installation.ts';
+export { createBookkeeping, readInstallation, recordInstallation, takeStartupLock } from './installation.ts';
 export { keepSpareKey, keyFileIn, readKeyFile, spareKeyFileIn } from './key-files.ts';
 export { Keyring, keysInFiles } from './keyring.ts';
 export { connectToDatabase, openDatabase, type Connection, type DatabaseOptions } from './open-database.ts';

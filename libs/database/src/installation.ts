@@ -4,7 +4,7 @@ import { replicasSeenLately } from './presence.ts';
 import { SCHEMA } from './schema.ts';
 
 /** Raise it with any migration after which earlier releases can no longer work on the database. */
-export const FORMAT = 1;
+const FORMAT = 1;
 /** The bytes of "toolway". Every release must take the same lock. */
 const STARTUP_LOCK = 0x746f6f6c776179n;
 

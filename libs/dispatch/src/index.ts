@@ -4,7 +4,7 @@ export { Dispatch } from './dispatch.ts';
 export { UnknownNameError } from './errors.ts';
 export { HeldElsewhere } from './holders.ts';
 export { capabilitiesOf, instructionsOf } from './introduction.ts';
-export { Limiter, LimitError } from './limits/limiter.ts';
+export { Limiter } from './limits/limiter.ts';
 export { QuotaUseEntity } from './limits/quota-use.entity.ts';
 export { Quotas } from './limits/quotas.ts';
 export { Rates } from './limits/rates.ts';

@@ -16,7 +16,7 @@ const sessionOf = ({ session, revision }: Context): string | undefined =>
 export const clientOf = (context: Context): string => sessionOf(context) ?? context.principal.id;
 
 /** The same at one server, where all of a user's clients may share a copy. */
-export function copyNameOf(context: Context, { perUser, isolation }: Server): string {
+function copyNameOf(context: Context, { perUser, isolation }: Server): string {
   return (perUser && isolation === 'shared' ? context.principal.user?.id : undefined) ?? clientOf(context);
 }
 

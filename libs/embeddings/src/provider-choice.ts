@@ -4,7 +4,7 @@ import type { Settings } from '@toolway/settings';
 const DEFAULT_MODEL = 'ibm-granite/granite-embedding-97m-multilingual-r2';
 export const OPENAI_URL = 'https://api.openai.com/v1';
 
-export interface LocalChoice {
+interface LocalChoice {
   readonly kind: 'local';
   /** A name on the model hub, or a folder. */
   readonly model: string;

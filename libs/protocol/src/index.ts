@@ -3,7 +3,7 @@ export { InFlight } from './in-flight.ts';
 export * from './json-text.ts';
 export { LineReader, type LineHandlers } from './line-reader.ts';
 export * from './messages.ts';
-export { Peer, type PeerHandlers } from './peer.ts';
+export { Peer } from './peer.ts';
 export { timeoutMessage, type CallHeaders, type RequestOptions } from './pending.ts';
 export * from './revisions.ts';
 export { RpcCode, RpcError } from './rpc-error.ts';

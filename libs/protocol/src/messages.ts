@@ -41,7 +41,7 @@ export interface Response extends Reply {
 }
 
 /** Text that is no JSON-RPC message, with the error that its sender is owed. */
-export interface Invalid {
+interface Invalid {
   readonly kind: 'invalid';
   readonly id: JsonText;
   readonly error: RpcError;

@@ -9,7 +9,7 @@ export interface Opening {
 }
 
 /** From the replica that asked. `probe` says that it still waits. */
-export type Urging =
+type Urging =
   | { readonly kind: 'probe'; readonly id: number }
   | { readonly kind: 'cancel'; readonly id: number; readonly reason: string };
 

@@ -7,4 +7,3 @@ export { problemOf, problemSchema } from './problem.ts';
 export { flag, queryText, Ref, wholeNumber } from './query.ts';
 export { readBody, readBytes } from './read-body.ts';
 export { BodyText, SignedIn, type RestRequest } from './rest-request.ts';
-export { refuseUnknownFields } from './unknown-fields.ts';

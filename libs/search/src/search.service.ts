@@ -15,7 +15,7 @@ import { ToolIndex } from './tool-index.ts';
 /** Across all cached indexes. Each takes about 1 kB. */
 const MAX_INDEXED_TOOLS = 100_000;
 
-export interface Hit {
+interface Hit {
   readonly entry: Entry;
   /** From 0 to 1. */
   readonly similarity: number;

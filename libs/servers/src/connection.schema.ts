@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { libraryShape } from './library.schema.ts';
 
 const text = z.string().refine((value) => !value.includes('\0'), 'must not contain a NUL character');
-export const variableName = z.string().regex(/^[^=\0]+$/, 'is not a variable name');
+const variableName = z.string().regex(/^[^=\0]+$/, 'is not a variable name');
 export const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'is not a header name');
 export const headerValue = z.string().regex(/^[^\0\r\n]*$/, 'must be one line');
 

@@ -5,7 +5,7 @@ export { kept, withKeptSecrets } from './kept-secrets.ts';
 export { promptSchema, resourceSchema, type LibraryPrompt, type LibraryResource } from './library.schema.ts';
 export * from './names.schema.ts';
 export { isPattern, matcherOf } from './patterns.ts';
-export { perUserSchema, type PerUser } from './per-user.schema.ts';
+export { type PerUser } from './per-user.schema.ts';
 export { filledIn, mapTexts, resolvePlaceholders } from './placeholders.ts';
 export { ServerEntity } from './server.entity.ts';
 export * from './server.schema.ts';

@@ -33,7 +33,7 @@ const overridesSchema = z
   .pipe(z.record(z.string(), overrideSchema))
   .default({});
 
-export const STRATEGIES = ['least-busy', 'round-robin', 'random', 'tag-match-unique'] as const;
+const STRATEGIES = ['least-busy', 'round-robin', 'random', 'tag-match-unique'] as const;
 export type Strategy = (typeof STRATEGIES)[number];
 
 const fields = z.object({

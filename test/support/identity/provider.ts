@@ -8,7 +8,7 @@ import { serve } from '../loopback.ts';
 const LOGIN_PAGE = `<!doctype html><html lang="en"><title>Company sign-in</title><link rel="icon" href="data:,">
 <main><h1>Company sign-in</h1><form method="post"><label>Account <input name="account"></label><button>Continue</button></form></main>`;
 
-export type IdentityProvider = Awaited<ReturnType<typeof startProvider>>;
+type IdentityProvider = Awaited<ReturnType<typeof startProvider>>;
 
 /**
  * A real OpenID provider on loopback, for single sign-on and as the authorization server of servers. `people` holds

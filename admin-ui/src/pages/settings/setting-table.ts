@@ -15,7 +15,7 @@ export const SECTIONS = [
   'console',
   'file',
 ] as const;
-export type Section = (typeof SECTIONS)[number];
+type Section = (typeof SECTIONS)[number];
 
 /** How many of the API's units each shown unit has. */
 export const UNITS = {

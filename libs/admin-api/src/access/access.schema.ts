@@ -25,7 +25,7 @@ export const explainQuery = z.object({
   name: queryText.min(1).describe('As a client would name it.'),
 });
 
-export const CHECKS = [
+const CHECKS = [
   'credential',
   'name',
   'server',

@@ -58,14 +58,7 @@ export const callbackSchema = z
   .object({ query: z.string().max(16_384).describe('What the authorization server has sent the browser back with.') })
   .meta({ id: 'ConnectionCallback' });
 
-export const CONNECTION_STATES = [
-  'not-connected',
-  'incomplete',
-  'connecting',
-  'connected',
-  'refused',
-  'failing',
-] as const;
+const CONNECTION_STATES = ['not-connected', 'incomplete', 'connecting', 'connected', 'refused', 'failing'] as const;
 
 export const shownConnectionSchema = z
   .object({

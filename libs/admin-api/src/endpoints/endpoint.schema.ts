@@ -7,7 +7,7 @@ import { CLIENTS, type ClientId } from './snippets.ts';
 const kind = z.enum(['hub', 'group', 'server']);
 export const clientSchema = z.enum(Object.keys(CLIENTS) as ClientId[]);
 
-export const endpointSchema = z
+const endpointSchema = z
   .object({
     path: z.string().describe('What follows `/mcp/`. Empty for the whole hub.'),
     kind,

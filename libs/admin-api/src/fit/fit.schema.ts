@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { endpointField } from '../catalog/viewer.ts';
 import { clientSchema } from '../endpoints/endpoint.schema.ts';
 
-export const FIT_CHECKS = [
+const FIT_CHECKS = [
   'tool-count',
   'tokens',
   'name-length',

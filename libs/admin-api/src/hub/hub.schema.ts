@@ -7,7 +7,7 @@ import { indexStatusSchema } from '../settings/search-index.service.ts';
 
 export const LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 
-export const replicaSchema = z
+const replicaSchema = z
   .object({
     name: z.string(),
     version: z.string(),
@@ -45,7 +45,7 @@ export const hubStatusSchema = z
   })
   .meta({ id: 'HubStatus' });
 
-export const hubLogLineSchema = z
+const hubLogLineSchema = z
   .object({
     replica: z.string(),
     serial: z.int(),

@@ -9,7 +9,7 @@ import { inFileSchema, refSchema, replicaFilter as replica, stampShape } from '.
 
 /** Below the time for which a connection may stay silent. */
 export const LONGEST_WAIT_MS = 110_000;
-export const timeoutMs = wholeNumber(1, LONGEST_WAIT_MS).default(60_000);
+const timeoutMs = wholeNumber(1, LONGEST_WAIT_MS).default(60_000);
 
 export const serverFormSchema = z.object(serverFieldsSchema.shape).meta({ id: 'ServerForm' });
 export const serverPutSchema = serverFormSchema.partial({ name: true }).meta({ id: 'ServerPut' });
@@ -19,7 +19,7 @@ export const instanceFormSchema = serverFormSchema.shape.instances
   .element.omit({ id: true })
   .meta({ id: 'InstanceForm' });
 
-export const failureSchema = z.object({
+const failureSchema = z.object({
   code: z.enum(FAILURE_CODES),
   reason: z.string(),
   remedy: z.string(),
@@ -28,7 +28,7 @@ export const failureSchema = z.object({
 
 const usageSchema = z.object({ at: timeSchema, cpuPercent: z.number(), residentBytes: z.number(), processes: z.int() });
 
-export const instanceSchema = z
+const instanceSchema = z
   .object({
     id: z.string(),
     displayName: z.string().nullable(),
@@ -53,7 +53,7 @@ export const instanceSchema = z
 export const instancePageSchema = pageSchema(instanceSchema, 'InstancePage');
 export const instancesQuery = listQuery('index', 'id');
 
-export const statusSchema = z
+const statusSchema = z
   .object({
     state: z.enum(STATES),
     counts: z.object({ tools: z.int(), prompts: z.int(), resources: z.int(), resourceTemplates: z.int() }),
@@ -104,7 +104,7 @@ export const startQuery = waitQuery.extend({ instance, replica });
 export const restartQuery = startQuery.extend({ force });
 export const stopQuery = restartQuery.extend({ wait: z.enum(['stopped']).optional() });
 
-export const logLineSchema = z
+const logLineSchema = z
   .object({
     instance: z.string(),
     replica: z.string(),

@@ -13,7 +13,7 @@ const hintSchema = z
   })
   .meta({ id: 'Hint' });
 
-export const versionSchema = z
+const versionSchema = z
   .object({
     id: z.string().describe('Stands for exactly this wording.'),
     server: z.string(),

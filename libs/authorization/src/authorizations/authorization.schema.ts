@@ -2,7 +2,7 @@ import { timeSchema } from '@toolway/access';
 import { listQuery, pageSchema, queryText } from '@toolway/rest';
 import { z } from 'zod';
 
-export const shownAuthorizationSchema = z
+const shownAuthorizationSchema = z
   .object({
     id: z.string(),
     username: z.string(),

@@ -1,6 +1,6 @@
 import { labelSchema } from '@toolway/servers';
 
-export const GRANT_TYPES = ['authorization_code', 'refresh_token'];
+const GRANT_TYPES = ['authorization_code', 'refresh_token'];
 
 const KEPT = ['client_id', 'redirect_uris', 'token_endpoint_auth_method', 'jwks', 'jwks_uri'];
 

@@ -4,7 +4,7 @@ import type { Item } from '../item.ts';
 import { readSecurity } from './identity/openapi-security.ts';
 import type { StatedOAuth } from './identity/server-oauth.ts';
 
-export type StatedOpenApi = NonNullable<Exclude<ServerFields['connection'], { type: 'stdio' | 'library' }>['openapi']>;
+type StatedOpenApi = NonNullable<Exclude<ServerFields['connection'], { type: 'stdio' | 'library' }>['openapi']>;
 
 interface RestService {
   openapi: StatedOpenApi;

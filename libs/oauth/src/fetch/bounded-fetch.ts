@@ -20,7 +20,7 @@ interface Init {
 export type Fetch = (address: string | URL | Request, init?: Init) => Promise<Response>;
 
 /** The SDK takes any other error for a missing document, and looks elsewhere. */
-export class FetchError extends TypeError {}
+class FetchError extends TypeError {}
 
 async function responseOf(response: OutboundResponse): Promise<Response> {
   const { statusCode: status, headers } = response;

@@ -34,7 +34,7 @@ export interface LocalServer {
 }
 
 /** Speaks MCP to a local server, which thereby has the states, limits and timeouts of any other. */
-export class LocalTransport implements Transport {
+class LocalTransport implements Transport {
   private readonly lifetime = new AbortController();
   private readonly open = new Map<number, AbortController>();
   private introduction: JsonObject = {};
