@@ -8,8 +8,6 @@ import { serve } from '../loopback.ts';
 const LOGIN_PAGE = `<!doctype html><html lang="en"><title>Company sign-in</title><link rel="icon" href="data:,">
 <main><h1>Company sign-in</h1><form method="post"><label>Account <input name="account"></label><button>Continue</button></form></main>`;
 
-type IdentityProvider = Awaited<ReturnType<typeof startProvider>>;
-
 /**
  * A real OpenID provider on loopback, for single sign-on and as the authorization server of servers. `people` holds
  * each one's claims by subject, and may be changed. It asks who signs in each time, and takes their word for it.
