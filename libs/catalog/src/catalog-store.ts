@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
-import { describeError, Logger } from '@toolway/environment';
+import { describeError, Logger, mapInSlices } from '@toolway/environment';
 import type { JsonText } from '@toolway/protocol';
 import { Errands, type Errand } from '@toolway/replicas';
 import { DataSource } from 'typeorm';
@@ -97,13 +97,15 @@ export class CatalogStore {
     const offers = [...this.unsaved].sort(([a], [b]) => (a < b ? -1 : 1));
     const yields = [...this.yielded].flatMap(([namespace, ids]) => Array.from(ids, (claim) => ({ namespace, claim })));
     if (offers.length === 0 && yields.length === this.storedYields) return;
+    // Apart from sending them, since each of the two holds up calls for a large list.
+    const rows = await mapInSlices(offers, ([serverId, offer]) => [serverId, write(offer)]);
     await this.dataSource.transaction(async (manager) => {
-      for (const [serverId, offer] of offers) {
+      for (const row of rows) {
         // The server may have been deleted meanwhile.
         await manager.query(
           `INSERT INTO catalogs SELECT id, $2 FROM servers WHERE id = $1
            ON CONFLICT (server_id) DO UPDATE SET offer = excluded.offer`,
-          [serverId, write(offer)],
+          row,
         );
       }
       if (yields.length === this.storedYields) return;
