@@ -20,7 +20,9 @@ const USER_PATH = process.env.PATH.split(delimiter)
 
 let scratch: string;
 
-const npm = (args: string[], cwd = scratch) => outputOf('npm', args, { cwd, env: { ...process.env, PATH: USER_PATH } });
+/** Under `npm run --silent`, npm would inherit that and hide the refusal that a test reads. */
+const env = { ...process.env, PATH: USER_PATH, npm_config_loglevel: 'notice' };
+const npm = (args: string[], cwd = scratch) => outputOf('npm', args, { cwd, env });
 
 async function newFolder(files: Record<string, string | Buffer> = {}) {
   const folder = await mkdtemp(join(scratch, 'a folder '));
