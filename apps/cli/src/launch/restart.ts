@@ -7,7 +7,7 @@ import { CommandError } from '../failure.ts';
 import { silence, type LocalHub } from '../hub/local-hubs.ts';
 import { tell } from '../output/terminal.ts';
 import { launchOf } from './running-launch.ts';
-import { environmentOf, start } from './start.ts';
+import { environmentOf, start, portOf } from './start.ts';
 import { stop, type StopOptions } from './stop.ts';
 
 const refusal = (cause: string): CommandError => new CommandError(`${cause} The hub was left running.`);
@@ -36,7 +36,7 @@ async function check(launch: Launch, earlier: Launch, running: HubProcess): Prom
       'This shell names another database or secret key than the hub has. If that is meant, use stop, then start.',
     );
   }
-  const isMoving = after.port !== before.port && after.port !== Number(new URL(running.url).port || 80);
+  const isMoving = after.port !== before.port && after.port !== portOf(running.url);
   const fault = await probePort({ host: after.host, port: isMoving ? after.port : 0 });
   if (fault) throw refusal(fault.join(' '));
 }

@@ -8,10 +8,12 @@ import { startDaemon } from './start-daemon.ts';
 /** Throws for a flag or variable that is not valid. */
 export const environmentOf = ({ flags, variables, cwd }: Launch): Environment => new Environment(flags, variables, cwd);
 
+export const portOf = (url: string): number => Number(new URL(url).port || 80);
+
 /** Only replicas on a database server can share a data directory, and each needs its own port. */
 async function isInTheWay({ database, url }: HubProcess, environment: Environment): Promise<boolean> {
   if (database === 'embedded' && !environment.databaseUrl) return true;
-  return Number(new URL(url).port || 80) === environment.port && (await probePort(environment)) !== undefined;
+  return portOf(url) === environment.port && (await probePort(environment)) !== undefined;
 }
 
 const runsAlready = ({ url }: HubProcess): string =>
