@@ -8,8 +8,10 @@ export class Catalog1798200000002 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       CREATE TABLE catalogs (
-        server_id uuid PRIMARY KEY REFERENCES servers ON DELETE CASCADE,
-        offer text NOT NULL
+        server_id uuid NOT NULL REFERENCES servers ON DELETE CASCADE,
+        position integer NOT NULL,
+        part text NOT NULL,
+        PRIMARY KEY (server_id, position)
       );
 
       CREATE TABLE yielded_names (

@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { CatalogEntity } from '@toolway/catalog';
+import { DataSource } from 'typeorm';
 import { call, fixture, namesOf, startHub, stopHubs } from './support/hub.ts';
 import { pidOf, recorded, times, watch } from './support/supervision.ts';
 import { SDK_FIXTURE, until } from './support/upstreams.ts';
@@ -30,6 +32,30 @@ test('a server is started once to read it, and stays listed and searchable while
   expect(found.metadata.unavailableServers).toBeUndefined();
   expect(JSON.parse(await call(await hub.connect('/mcp/$browse', options), 'list_servers'))).toHaveProperty('s');
   expect([watch(hub, 's').report().state, pids().length, alive()]).toEqual(['idle', 1, []]);
+});
+
+test('a list that is stored in several parts comes back whole and in order, and so does a shorter one after it', async () => {
+  let storage, options;
+  const partCounts = [];
+  for (const tools of ['9000', '1']) {
+    const { entry, pids } = recorded('--tools', tools);
+    const first = await startHub({ config: configOf(entry), storage });
+    options ??= { authorization: `Bearer ${first.key}` };
+    const client = await first.connect('/mcp', options);
+    await until(async () => pids().length > 0 && watch(first, 's').report().state === 'idle');
+    const listed = await namesOf(client);
+    expect(listed.filter((name) => name.startsWith('s-tool_'))).toHaveLength(Number(tools));
+    await first.stop();
+    storage = first.storage;
+
+    const hub = await startHub({ config: configOf(entry), storage });
+    expect(await namesOf(await hub.connect('/mcp', options))).toEqual(listed);
+    expect(pids()).toHaveLength(1);
+    partCounts.push(await hub.app.get(DataSource).manager.count(CatalogEntity));
+    await hub.stop();
+  }
+  expect(partCounts[0]).toBeGreaterThan(1);
+  expect(partCounts[1]).toBe(1);
 });
 
 test('50 first calls wake one process, which sleeps again when they stop and never under one', async () => {

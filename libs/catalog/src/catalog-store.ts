@@ -1,39 +1,33 @@
 import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
-import { describeError, Logger, mapInSlices } from '@toolway/environment';
-import type { JsonText } from '@toolway/protocol';
+import { describeError, Logger } from '@toolway/environment';
 import { Errands, type Errand } from '@toolway/replicas';
-import { DataSource } from 'typeorm';
+import { DataSource, type EntityManager } from 'typeorm';
 import { CatalogEntity, YieldedNameEntity } from './catalog.entity.ts';
-import { ALL_KINDS, type Kind } from './kinds.ts';
 import type { Yielded } from './name-book.ts';
-import { storedItem, type Offer } from './offer.ts';
+import type { Offer } from './offer.ts';
+import { offerOf, partsOf, type OfferParts } from './stored-offer.ts';
 
 const SAVE_DELAY_MS = 200;
 const RETRY_MS = 5000;
 
-interface StoredOffer extends Omit<Offer, 'lists'> {
-  lists: Partial<Record<Kind, { items: JsonText[]; problems: readonly string[] }>>;
-}
+/** The server may have been deleted meanwhile. */
+const PUT_PART = `
+  INSERT INTO catalogs SELECT id, $2, $3 FROM servers WHERE id = $1
+  ON CONFLICT (server_id, position) DO UPDATE SET part = excluded.part`;
 
-function mapLists<From, To>(
-  lists: Partial<Record<Kind, From>>,
-  map: (list: From, kind: Kind) => To,
-): Partial<Record<Kind, To>> {
-  return Object.fromEntries(ALL_KINDS.flatMap((kind) => (lists[kind] ? [[kind, map(lists[kind], kind)]] : [])));
-}
+const DROP_LEFTOVERS = `
+  DELETE FROM catalogs USING unnest($1::uuid[], $2::integer[]) AS written (id, count)
+  WHERE server_id = id AND position >= count`;
 
-function write(offer: Offer): string {
-  const lists = mapLists(offer.lists, ({ items, problems }) => ({ items: items.map(({ text }) => text), problems }));
-  return JSON.stringify({ ...offer, lists });
-}
-
-function read(text: string): Offer {
-  const stored = JSON.parse(text) as StoredOffer;
-  const lists = mapLists(stored.lists, ({ items, problems }, kind) => {
-    return { items: items.map((item) => storedItem(kind, item)), problems };
-  });
-  return { ...stored, instructions: stored.instructions, readFrom: stored.readFrom, lists };
+/** Says how many parts that took. */
+async function put(manager: EntityManager, serverId: string, offer: Offer): Promise<number> {
+  const parts = partsOf(offer);
+  // Or a deletion of the server could wait for its first part, while a new part waits for the server.
+  if (parts.length > 1) await manager.query('SELECT FROM servers WHERE id = $1 FOR KEY SHARE', [serverId]);
+  for (const [position, part] of parts.entries())
+    await manager.query(PUT_PART, [serverId, position, JSON.stringify(part)]);
+  return parts.length;
 }
 
 type Yield = Pick<YieldedNameEntity, 'namespace' | 'claim'>;
@@ -62,8 +56,14 @@ export class CatalogStore {
 
   async load(): Promise<Map<string, Offer>> {
     this.storedYields = this.note(await this.dataSource.manager.find(YieldedNameEntity));
-    const rows = await this.dataSource.manager.find(CatalogEntity);
-    return new Map(rows.map(({ serverId, offer }) => [serverId, read(offer)]));
+    const rows = await this.dataSource.manager.find(CatalogEntity, { order: { serverId: 'ASC', position: 'ASC' } });
+    const parts = new Map<string, OfferParts>();
+    for (const { serverId, part } of rows) {
+      const earlier = parts.get(serverId);
+      if (earlier) earlier.push(JSON.parse(part) as OfferParts[1]);
+      else parts.set(serverId, [JSON.parse(part) as OfferParts[0]]);
+    }
+    return new Map(Array.from(parts, ([serverId, own]) => [serverId, offerOf(own)]));
   }
 
   /** Stores these offers soon, together with what `yielded` has gained. */
@@ -97,17 +97,10 @@ export class CatalogStore {
     const offers = [...this.unsaved].sort(([a], [b]) => (a < b ? -1 : 1));
     const yields = [...this.yielded].flatMap(([namespace, ids]) => Array.from(ids, (claim) => ({ namespace, claim })));
     if (offers.length === 0 && yields.length === this.storedYields) return;
-    // Apart from sending them, since each of the two holds up calls for a large list.
-    const rows = await mapInSlices(offers, ([serverId, offer]) => [serverId, write(offer)]);
     await this.dataSource.transaction(async (manager) => {
-      for (const row of rows) {
-        // The server may have been deleted meanwhile.
-        await manager.query(
-          `INSERT INTO catalogs SELECT id, $2 FROM servers WHERE id = $1
-           ON CONFLICT (server_id) DO UPDATE SET offer = excluded.offer`,
-          row,
-        );
-      }
+      const counts: number[] = [];
+      for (const [serverId, offer] of offers) counts.push(await put(manager, serverId, offer));
+      await manager.query(DROP_LEFTOVERS, [offers.map(([serverId]) => serverId), counts]);
       if (yields.length === this.storedYields) return;
       await manager.query(
         'INSERT INTO yielded_names SELECT * FROM unnest($1::text[], $2::text[]) ORDER BY 1, 2 ON CONFLICT DO NOTHING',

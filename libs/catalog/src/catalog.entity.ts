@@ -1,16 +1,19 @@
 import { ServerEntity } from '@toolway/servers';
 import { Column, Entity, ForeignKey, PrimaryColumn } from 'typeorm';
 
-/** What a server offered when it was last read. It is deleted with the server. */
+/** A part of what a server offered when it was last read. It is deleted with the server. */
 @Entity('catalogs')
 export class CatalogEntity {
   @PrimaryColumn('uuid', { name: 'server_id' })
   @ForeignKey(() => ServerEntity, { name: 'catalogs_server_id_fkey', onDelete: 'CASCADE' })
   serverId!: string;
 
-  /** JSON, in which each item is a string that holds its source text. */
+  @PrimaryColumn('integer')
+  position!: number;
+
+  /** One of `OfferParts` as JSON, in which each item is a string that holds its source text. */
   @Column('text')
-  offer!: string;
+  part!: string;
 }
 
 /** An item that came second to a public name, and keeps its suffix. */
