@@ -71,11 +71,16 @@ test('a sign-in that has ended returns to the same place', async () => {
 describe('a sign-in that ends over a form', () => {
   const ENDED = 'Your sign-in has ended';
 
-  async function endOverDraft(name: string) {
+  async function openDraft(name: string) {
     const page = await openConsole(hub, { as: 'patient', path: '/keys' });
     await button(page, 'New key').click();
     await fill(dialog(page), { Name: name });
     await sees(dialog(page).locator('.ng-dirty'));
+    return page;
+  }
+
+  async function endOverDraft(name: string) {
+    const page = await openDraft(name);
     await apiAt(hub.url, (await storedSignIn(page)).token).post('auth/logout');
     // The list may have found out already, and have covered the button.
     await page.locator('button[type=submit]').dispatchEvent('click');
@@ -89,22 +94,34 @@ describe('a sign-in that ends over a form', () => {
       page.context().waitForEvent('page'),
       link(page, 'Sign in from a new tab').click(),
     ]);
-    await Promise.all([
-      page.waitForResponse(async (response) => response.url().endsWith('/auth/me') && response.ok()),
-      signIn(other, 'root'),
-    ]);
+    const sent = [];
+    page.on('request', (request) => sent.push(request.headers().authorization));
+    await signIn(other, 'root');
     await sees(heading(other, 'Get started'));
+    const ofRoot = await storedSignIn(other);
     await sees(dialog(page, ENDED).getByText('Sign in as patient'));
 
     await button(other, 'Sign out').click();
     await signIn(other, 'patient');
     await gone(dialog(page, ENDED));
+    await sees(field(dialog(page), 'Name').and(page.locator(':focus')));
     await answer(page, 'New key', 'Create');
     expect(await hub.admin.items('keys?q=care')).toMatchObject([{ name: 'typed with care', owner: 'patient' }]);
+    expect(sent).toContain(`Bearer ${(await storedSignIn(other)).token}`);
+    expect(sent).not.toContain(`Bearer ${ofRoot.token}`);
   });
 
-  test('can be left', async () => {
+  test('ends too when another user signs in without a sign-out', async () => {
+    const page = await openDraft('not for root');
+    const other = await page.context().newPage();
+    await other.goto('sign-in');
+    await signIn(other, 'root');
+    await sees(dialog(page, ENDED).getByText('Sign in as patient'));
+  });
+
+  test('hides the page, and can be left', async () => {
     const page = await endOverDraft('dropped');
+    for (const part of ['main', 'tw-form-dialog form']) await gone(page.locator(part));
     await expectAccessible(page);
     await button(page, 'Discard it').click();
     await signIn(page, 'patient');

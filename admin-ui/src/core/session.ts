@@ -29,7 +29,7 @@ export class Session {
 
   async readAccount(): Promise<void> {
     const account = await getAccount();
-    if (this.isSuspended() && !(signIn() && account.userId === this.account()?.userId)) return;
+    if (this.isSuspended() && !signIn()) return;
     this.known.set(account);
     this.suspended.set(false);
   }
