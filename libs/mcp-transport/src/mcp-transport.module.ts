@@ -9,6 +9,7 @@ import { SupervisionModule } from '@toolway/supervision';
 import { TracingModule } from '@toolway/tracing';
 import { ViewModule } from '@toolway/view';
 import { Heartbeat } from './http/heartbeat.ts';
+import { UnreadAnswers } from './http/unread-answers.ts';
 import { Inbox } from './inbox.ts';
 import { McpController } from './mcp.controller.ts';
 import { ModernHttpService } from './modern/modern-http.service.ts';
@@ -68,6 +69,7 @@ const ACROSS_REPLICAS = [FollowUps, RemoteStreams, ReplicaHost, SessionCopies, T
     ModernHttpService,
     RequestWatch,
     RestToolsService,
+    UnreadAnswers,
     Visits,
     SseService,
     StreamableHttpService,

@@ -9,6 +9,7 @@ import { EventStream } from './http/event-stream.ts';
 import { Heartbeat } from './http/heartbeat.ts';
 import { wrongMethod, type McpRequest } from './http/mcp-request.ts';
 import { PostResponse } from './http/post-response.ts';
+import { UnreadAnswers } from './http/unread-answers.ts';
 import { Inbox } from './inbox.ts';
 import { ModernHttpService } from './modern/modern-http.service.ts';
 import { isModernMessage } from './modern/modern-terms.ts';
@@ -44,6 +45,7 @@ export class StreamableHttpService {
     private readonly buffer: ReplayBuffer,
     private readonly inbox: Inbox,
     private readonly heartbeat: Heartbeat,
+    private readonly unread: UnreadAnswers,
     private readonly settings: SettingsService,
   ) {}
 
@@ -91,7 +93,9 @@ export class StreamableHttpService {
     const { raw } = reply.hijack();
     if (isAnswered) {
       const response = new PostResponse(raw, accepted, this.heartbeat, session, this.buffer);
-      response.finish(await this.inbox.receive(posted, sender, response));
+      const answer = await this.inbox.receive(posted, sender, response);
+      this.unread.add(visit.principal.id, raw, answer);
+      response.finish(answer);
     } else {
       await this.inbox.receive(posted, sender);
       raw.writeHead(202, { 'content-length': 0 }).end();

@@ -17,6 +17,7 @@ import type { Accepted } from '../http/accept.ts';
 import { EventStream } from '../http/event-stream.ts';
 import { Heartbeat } from '../http/heartbeat.ts';
 import { PostResponse } from '../http/post-response.ts';
+import { UnreadAnswers } from '../http/unread-answers.ts';
 import { Inbox } from '../inbox.ts';
 import type { Sender } from '../open-request.ts';
 import { MalformedMessage } from '../read-messages.ts';
@@ -52,6 +53,7 @@ export class ModernHttpService {
     private readonly watcher: SessionWatcher,
     private readonly subscriptions: Subscriptions,
     private readonly heartbeat: Heartbeat,
+    private readonly unread: UnreadAnswers,
   ) {}
 
   async serve(message: Request | Notification, visit: Visit, accepted: Accepted, reply: FastifyReply): Promise<void> {
@@ -64,7 +66,9 @@ export class ModernHttpService {
     const request = this.inbox.requestOf(message.id, sender, response);
     raw.on('close', () => request.outlet && request.withdraw('The client closed its request.'));
     const answer = await this.inbox.answer(request, message);
-    response.finish(responseText(message.id, answer), statusOf(answer));
+    const text = responseText(message.id, answer);
+    this.unread.add(visit.principal.id, raw, text);
+    response.finish(text, statusOf(answer));
   }
 
   private async listen(

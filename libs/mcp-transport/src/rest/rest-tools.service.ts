@@ -25,6 +25,7 @@ import { SettingsService } from '@toolway/settings';
 import { Entry, ViewsService } from '@toolway/view';
 import type { FastifyReply } from 'fastify';
 import { wrongMethod, type McpRequest } from '../http/mcp-request.ts';
+import { UnreadAnswers } from '../http/unread-answers.ts';
 import { Inbox } from '../inbox.ts';
 import type { Terms } from '../open-request.ts';
 import { Visits, type Visit } from '../visits.ts';
@@ -47,6 +48,7 @@ export class RestToolsService {
     private readonly views: ViewsService,
     private readonly settings: SettingsService,
     private readonly environment: Environment,
+    private readonly unread: UnreadAnswers,
   ) {}
 
   async serve(request: McpRequest, reply: FastifyReply): Promise<void> {
@@ -71,6 +73,7 @@ export class RestToolsService {
     const name = decodeURIComponent(tool);
     const answer = await this.ask(visit, 'tools/call', await this.paramsOf(name, request), reply);
     if (answer.kind === 'error') throw this.refusalOf(answer, visit, name);
+    this.unread.add(principal.id, reply.raw, answer.text);
     await reply
       .status(answer.value.isError === true ? 422 : 200)
       .type('application/json')
@@ -102,12 +105,16 @@ export class RestToolsService {
     return argumentsIn(name, text, settings['limits.jsonDepth']);
   }
 
-  private ask(visit: Visit, method: string, params: Payload, { raw }: FastifyReply): Promise<Reply> {
+  private async ask(visit: Visit, method: string, params: Payload, { raw }: FastifyReply): Promise<Reply> {
     const request = this.inbox.requestOf('0', { visit, terms: TERMS, session: undefined });
+    const timeoutMs = raw.socket?.timeout ?? 0;
     // The call has a timeout of its own, and nothing need be sent until it ends.
     raw.socket?.setTimeout(0);
     finished(raw, () => raw.writableEnded || request.withdraw('The client went away.'));
-    return this.inbox.answer(request, { kind: 'request', id: request.id, method, params });
+    const answer = await this.inbox.answer(request, { kind: 'request', id: request.id, method, params });
+    // Or an answer that is never read would be kept for good.
+    raw.socket?.setTimeout(timeoutMs);
+    return answer;
   }
 
   private refusalOf({ value }: Reply, { endpoint, principal }: Visit, name: string): HubError {
