@@ -183,6 +183,21 @@ test('--smart chooses the mode', async () => {
   expect(await namesOf(await legacyClient(['a', '--smart']))).toContain('search_tools');
 });
 
+test.each(['modern', 'legacy'])(
+  'a hub that has its own entry as a %s server offers no tool twice',
+  async (protocol) => {
+    const name = `self-${protocol}`;
+    const { command, args } = launch(['--data-dir', hub.storage.dataDir]);
+    await hub.admin.put(`servers/${name}?wait=ready`, { connection: { type: 'stdio', command, args, protocol } });
+    try {
+      expect(await hub.admin.items(`catalog?server=${name}`)).toEqual([]);
+      expect(JSON.stringify(hub.log.filter(({ server }) => server === name))).toContain('leads back to this one');
+    } finally {
+      await hub.admin.delete(`servers/${name}`);
+    }
+  },
+);
+
 test('what cannot work ends the command at once, with nothing on stdout', () =>
   Promise.all([
     cli.fails('stdio absent', 5, /"absent" names no group or server/),

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   errorOf,
+  isJsonObject,
   membersOf,
+  Meta,
   oneLine,
   parseMessage,
   requestText,
@@ -47,6 +49,11 @@ function errorFor(error: unknown): RpcError {
   return new RpcError(RpcCode.ServerUnavailable, message);
 }
 
+function isFromHub({ method, params: { value } }: Request): boolean {
+  const client = method === 'initialize' ? value.clientInfo : isJsonObject(value._meta) && value._meta[Meta.clientInfo];
+  return isJsonObject(client) && client.name === 'toolway';
+}
+
 /** Carries messages between a client on stdio and an endpoint, as source text. Every request gets one answer. */
 export class Bridge {
   private readonly lifetime = new AbortController();
@@ -90,6 +97,7 @@ export class Bridge {
       return;
     }
     for (const request of requests) {
+      if (isFromHub(request)) this.route.speakForHub();
       const isSubscription = request.method === 'subscriptions/listen';
       this.owed.set(request.id, ownRevision(request) ? { closer: new AbortController(), isSubscription } : {});
     }

@@ -55,6 +55,14 @@ export class Route {
     this.locate = async () => (remote ? { url: remote.base } : (await localHub(dataDir)).record);
   }
 
+  /**
+   * A hub sees that a server leads back to it by the hubs that the server's lists name, and they name them only to a
+   * request with this header. On stdio it cannot send one itself.
+   */
+  speakForHub(): void {
+    this.headers['x-toolway-via'] = 'stdio';
+  }
+
   /** Waits up to `patienceMs` for a hub that is away. Only a request that never left is sent again. */
   async send(outgoing: Omit<Outgoing, 'path'>, patienceMs: number): Promise<Incoming> {
     const deadline = performance.now() + patienceMs;
