@@ -240,13 +240,13 @@ describe('a key', () => {
       'past',
     );
     expect((await admin.problem('POST', 'keys', { name: 'twin', grant: {} })).code).toBe('already_exists');
-    for (const owner of ['ann', 'bo']) await newKey('twin', { owner });
+    const [anns, bos] = [await newKey('twin', { owner: 'ann' }), await newKey('twin', { owner: 'bo' })];
     expect((await admin.get('keys/twin')).owner).toBeNull();
     await admin.delete('keys/twin');
-    expect(await admin.problem('DELETE', 'keys/twin')).toMatchObject({
-      code: 'ambiguous_name',
-      detail: expect.stringMatching(/Use an id: [\w-]{36}, [\w-]{36}\.$/),
-    });
+    const { code, detail } = await admin.problem('DELETE', 'keys/twin');
+    expect(code).toBe('ambiguous_name');
+    expect(detail).toContain(`${anns.id} (of "ann")`);
+    expect(detail).toContain(`${bos.id} (of "bo")`);
   });
 
   test("that is put never takes the place of another owner's, nor of a deleted one", async () => {

@@ -20,6 +20,11 @@ export interface Configuration {
 
 const byName = ({ name }: { name: string }): string => name;
 
+const ownerIn =
+  (roster: Roster) =>
+  ({ ownerId }: Key | ApiToken): string | undefined =>
+    ownerId === null ? undefined : roster.user(ownerId)?.username;
+
 const assemble = (
   servers: readonly Server[],
   groups: readonly Group[],
@@ -30,8 +35,8 @@ const assemble = (
   groups: new Names('group', groups, byName),
   users: new Names('user', roster.users, ({ username }) => username),
   teams: new Names('team', roster.teams, byName),
-  keys: new Names('key', roster.keys, byName, ({ ownerId }) => ownerId === null),
-  apiTokens: new Names('token', roster.apiTokens, byName),
+  keys: new Names('key', roster.keys, byName, ({ ownerId }) => ownerId === null, ownerIn(roster)),
+  apiTokens: new Names('token', roster.apiTokens, byName, undefined, ownerIn(roster)),
   roster,
   settings,
 });

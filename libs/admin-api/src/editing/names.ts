@@ -16,6 +16,8 @@ export class Names<Item extends { id: string }> {
     readonly nameOf: (item: Item) => string,
     /** Says which of several items a name that they share stands for. */
     private readonly isFirst: (item: Item) => boolean = () => false,
+    /** Tells apart the items that share a name. */
+    private readonly ownerOf: (item: Item) => string | undefined = () => undefined,
   ) {
     this.byId = new Map(all.map((item) => [item.id, item]));
     for (const item of all) {
@@ -35,7 +37,10 @@ export class Names<Item extends { id: string }> {
     if (item || namesakes.length < 2) return item ?? namesakes[0];
     const [first, second] = namesakes.filter(this.isFirst);
     if (first && !second) return first;
-    const ids = namesakes.slice(0, MAX_NAMED_IDS).map(({ id }) => id);
+    const ids = namesakes.slice(0, MAX_NAMED_IDS).map((one) => {
+      const owner = this.ownerOf(one);
+      return owner === undefined ? one.id : `${one.id} (of ${quoted(owner)})`;
+    });
     throw new HubError(
       'ambiguous_name',
       `Several ${this.noun}s are called ${quoted(ref)}. Use an id: ${ids.join(', ')}.`,
@@ -70,10 +75,10 @@ export class Names<Item extends { id: string }> {
   }
 
   where(isKept: (item: Item) => boolean): Names<Item> {
-    return new Names(this.noun, this.all.filter(isKept), this.nameOf, this.isFirst);
+    return new Names(this.noun, this.all.filter(isKept), this.nameOf, this.isFirst, this.ownerOf);
   }
 
   preferring(isFirst: (item: Item) => boolean): Names<Item> {
-    return new Names(this.noun, this.all, this.nameOf, isFirst);
+    return new Names(this.noun, this.all, this.nameOf, isFirst, this.ownerOf);
   }
 }
