@@ -1,4 +1,5 @@
 import { signal } from '@angular/core';
+import { decodeJwt } from 'jose/jwt/decode';
 import type { SignIn } from '../api';
 
 /** Hubs under different paths of one origin share its storage. */
@@ -7,11 +8,7 @@ export const SIGN_IN_KEY = `toolway.sign-in${new URL(document.baseURI).pathname.
 /** Whom this tab acts for: the first user it finds, until someone signs in here. */
 let userId: string | undefined;
 
-/** The token is a JWT, whose subject is the user. */
-function userIdOf({ token }: SignIn): string {
-  const [, claims = ''] = token.split('.');
-  return (JSON.parse(atob(claims.replaceAll('-', '+').replaceAll('_', '/'))) as { sub: string }).sub;
-}
+const userIdOf = ({ token }: SignIn): string | undefined => decodeJwt(token).sub;
 
 /** Another user's counts as none, or they would take over this tab's page and what was typed into it. */
 export function readSignIn(): SignIn | null {
