@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { describeError, Logger } from '@toolway/environment';
 import { Errands, type Errand } from '@toolway/replicas';
-import { DataSource, type EntityManager } from 'typeorm';
+import { DataSource } from 'typeorm';
 import { CatalogEntity, YieldedNameEntity } from './catalog.entity.ts';
 import type { Yielded } from './name-book.ts';
 import type { Offer } from './offer.ts';
@@ -10,25 +10,6 @@ import { offerOf, partsOf, type OfferParts } from './stored-offer.ts';
 
 const SAVE_DELAY_MS = 200;
 const RETRY_MS = 5000;
-
-/** The server may have been deleted meanwhile. */
-const PUT_PART = `
-  INSERT INTO catalogs SELECT id, $2, $3 FROM servers WHERE id = $1
-  ON CONFLICT (server_id, position) DO UPDATE SET part = excluded.part`;
-
-const DROP_LEFTOVERS = `
-  DELETE FROM catalogs USING unnest($1::uuid[], $2::integer[]) AS written (id, count)
-  WHERE server_id = id AND position >= count`;
-
-/** Says how many parts that took. */
-async function put(manager: EntityManager, serverId: string, offer: Offer): Promise<number> {
-  const parts = partsOf(offer);
-  // Or a deletion of the server could wait for its first part, while a new part waits for the server.
-  if (parts.length > 1) await manager.query('SELECT FROM servers WHERE id = $1 FOR KEY SHARE', [serverId]);
-  for (const [position, part] of parts.entries())
-    await manager.query(PUT_PART, [serverId, position, JSON.stringify(part)]);
-  return parts.length;
-}
 
 type Yield = Pick<YieldedNameEntity, 'namespace' | 'claim'>;
 
@@ -93,22 +74,37 @@ export class CatalogStore {
   }
 
   private async store(): Promise<void> {
-    // In order, so that two replicas take their locks in the same order.
-    const offers = [...this.unsaved].sort(([a], [b]) => (a < b ? -1 : 1));
+    const offers = [...this.unsaved];
+    // First, so that no offer is stored without the names that it had to yield.
+    await this.storeYields();
+    for (const [serverId, offer] of offers) {
+      await this.storeOffer(serverId, offer);
+      if (this.unsaved.get(serverId) === offer) this.unsaved.delete(serverId);
+    }
+  }
+
+  private async storeYields(): Promise<void> {
     const yields = [...this.yielded].flatMap(([namespace, ids]) => Array.from(ids, (claim) => ({ namespace, claim })));
-    if (offers.length === 0 && yields.length === this.storedYields) return;
-    await this.dataSource.transaction(async (manager) => {
-      const counts: number[] = [];
-      for (const [serverId, offer] of offers) counts.push(await put(manager, serverId, offer));
-      await manager.query(DROP_LEFTOVERS, [offers.map(([serverId]) => serverId), counts]);
-      if (yields.length === this.storedYields) return;
-      await manager.query(
-        'INSERT INTO yielded_names SELECT * FROM unnest($1::text[], $2::text[]) ORDER BY 1, 2 ON CONFLICT DO NOTHING',
-        [yields.map(({ namespace }) => namespace), yields.map(({ claim }) => claim)],
-      );
-    });
-    if (yields.length !== this.storedYields) this.news.tell(yields);
+    if (yields.length === this.storedYields) return;
+    // In order, so that two replicas take their locks in the same order.
+    await this.dataSource.query(
+      'INSERT INTO yielded_names SELECT * FROM unnest($1::text[], $2::text[]) ORDER BY 1, 2 ON CONFLICT DO NOTHING',
+      [yields.map(({ namespace }) => namespace), yields.map(({ claim }) => claim)],
+    );
+    this.news.tell(yields);
     this.storedYields = yields.length;
-    for (const [serverId, offer] of offers) if (this.unsaved.get(serverId) === offer) this.unsaved.delete(serverId);
+  }
+
+  /** Under the lock of one server alone, so that it can be part of no deadlock with a change or another replica. */
+  private storeOffer(serverId: string, offer: Offer): Promise<void> {
+    return this.dataSource.transaction(async (manager) => {
+      const found = await manager.query<unknown[]>('SELECT id FROM servers WHERE id = $1 FOR NO KEY UPDATE', [
+        serverId,
+      ]);
+      if (found.length === 0) return;
+      await manager.delete(CatalogEntity, { serverId });
+      for (const [position, part] of partsOf(offer).entries())
+        await manager.insert(CatalogEntity, { serverId, position, part: JSON.stringify(part) });
+    });
   }
 }
