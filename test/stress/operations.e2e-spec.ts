@@ -105,7 +105,9 @@ describe('from a laptop to a server and back, by the commands of docs/operations
     expect((await cli.json('restore piped.gz --check')).archive.keyId).toBe(keyId);
 
     await cli.fails(['restore', backup.file], 1, /holds a hub's data already/);
-    expect((await cli.json(['restore', backup.file, '--replace'])).keyId).toBe(keyId);
+    const restored = await cli.run(['restore', backup.file, '--replace', '--json']);
+    expect(restored).toMatchObject({ code: 0, stderr: expect.stringContaining('Revoke again') });
+    expect(JSON.parse(restored.stdout).keyId).toBe(keyId);
     hub = await startHubProcess(laptop);
     expect(await tokenOf(hub)).toBe('hunter2');
   }, 400_000);

@@ -53,6 +53,7 @@ async function fill(archive: CheckedArchive, environment: Environment, options: 
   const summary = summaryOf(archive);
   if (options.json) printJson({ archive: summary, ...restored });
   tell(`Restored to ${restored.database}. The hub can be started.`);
+  tell('Keys, tokens and passwords are as in the backup. Revoke again any that were revoked or changed since.');
   if (restored.migrations > 0) tell(`The data went through ${counted(restored.migrations, 'later migration')}.`);
   if (restored.keyId !== summary.keyId) tell(`It is now encrypted with this hub's secret key, ${restored.keyId}.`);
   if (restored.leftOut.length > 0) tell(`Left out, as Toolway has not made them: ${restored.leftOut.join(', ')}.`);
