@@ -191,7 +191,8 @@ test.each(['modern', 'legacy'])(
     await hub.admin.put(`servers/${name}?wait=ready`, { connection: { type: 'stdio', command, args, protocol } });
     try {
       expect(await hub.admin.items(`catalog?server=${name}`)).toEqual([]);
-      expect(JSON.stringify(hub.log.filter(({ server }) => server === name))).toContain('leads back to this one');
+      const { status } = await hub.admin.get(`servers/${name}`);
+      expect(status.problems).toEqual([expect.stringContaining('leads back to this one')]);
     } finally {
       await hub.admin.delete(`servers/${name}`);
     }

@@ -56,7 +56,7 @@ export class ServerStatus {
       },
       held: offer ? verdicts.countHeld(server, offer) : 0,
       problems: [
-        ...Object.values(lists).flatMap(({ problems }) => problems),
+        ...new Set(Object.values(lists).flatMap(({ problems }) => problems)),
         ...unmatchedNames(this.views.snapshot, server),
       ],
       instances: instances.map((report) => shown(account, report)),
