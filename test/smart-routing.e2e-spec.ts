@@ -411,7 +411,7 @@ describe('with a local model', () => {
     ];
     sendWeights = (...args) => attempts.shift()(...args);
     const first = await start('acme/tiny');
-    await lexicalBecause(first.search, 'downloading: 5');
+    expect((await lexicalBecause(first.search, 'downloading: 5')).metadata.reason).not.toContain('are indexed');
     stalled.destroy();
     expect(namesIn(await hybrid(first.search))[0]).toBe('sky-outlook');
     expect(requests).toContain(`/cdn bytes=${half}-`);

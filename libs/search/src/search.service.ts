@@ -83,7 +83,12 @@ export class SearchService {
     if (tools === 0) return { reason: 'There are no tools to search.' };
     const { vectors } = indexer;
     const dense = index.denseIn(vectors);
-    if (!dense) return { reason: `${indexer.delay}. ${index.countIn(vectors)} of ${tools} tools are indexed.` };
+    if (!dense) {
+      // Stored vectors are read only once the model has loaded, so a count until then would look like their loss.
+      const count =
+        indexer.progress.state === 'loading' ? '' : ` ${index.countIn(vectors)} of ${tools} tools are indexed.`;
+      return { reason: `${indexer.delay}.${count}` };
+    }
     try {
       const vector = await indexer.embedQuery(intentOf(query));
       return indexer.vectors === vectors ? { cosines: dense.score(vector) } : { reason: 'The model has changed.' };
