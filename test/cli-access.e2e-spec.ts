@@ -51,7 +51,8 @@ test("a user's key reaches what their team is granted", async () => {
   expect((await cli.json('teams set platform --add-member ann --remove-member bo')).members).toEqual(['ann']);
   expect(await statusWith(key)).toBe('ok');
   await cli.ok('users set ann --role operator --name anna');
-  expect(await cli.ok('users show anna')).toMatch(/^Role +operator$.*^Teams +platform$/ms);
+  expect(await cli.ok('users show anna')).toMatch(/^Role +operator$.*^Grant +their teams'$.*^Teams +platform$/ms);
+  expect(await cli.ok('keys show hers')).toMatch(/^Grant +its owner's$/m);
   await cli.fails('users remove root', 1, /admin/);
   await cli.fails('users add cy --password-stdin', 2, /at least 8/, { input: 'short' });
 });

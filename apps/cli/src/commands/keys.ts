@@ -26,6 +26,9 @@ interface Options extends ChangeOptions, GrantOptions, LimitOptions {
 
 const EXPIRES = ['--expires <when>', 'a span such as 90d, a date, or never', expiry] as const;
 
+const reachOf = ({ grant, owner }: ShownKey): string =>
+  grant.all && owner !== null ? "its owner's" : grantText(grant);
+
 const KEYS = new Collection<ShownKey>('key', {
   name: ({ name }) => name,
   owner: ({ owner }) => owner ?? '',
@@ -33,7 +36,7 @@ const KEYS = new Collection<ShownKey>('key', {
   begins: ({ tokenPrefix }) => tokenPrefix ?? '',
   expires: ({ expiresAt }) => timeText(expiresAt),
   used: ({ lastUsedAt }) => timeText(lastUsedAt),
-  grant: ({ grant }) => grantText(grant),
+  grant: reachOf,
 });
 
 function printKey(key: ShownKey): void {
@@ -43,7 +46,7 @@ function printKey(key: ShownKey): void {
     Owner: key.owner ?? 'none; it is a service key',
     State: key.state,
     Begins: key.tokenPrefix ?? undefined,
-    Grant: grantText(key.grant),
+    Grant: reachOf(key),
     Limits: limitsText(key.limits),
     Expires: timeText(key.expiresAt),
     'Last used': timeText(key.lastUsedAt),

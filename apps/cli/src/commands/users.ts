@@ -37,7 +37,12 @@ const ROLES = Object.keys({ admin: 0, operator: 0, auditor: 0, member: 0 } satis
 
 export const roleOption = (description: string): Option => new Option('--role <role>', description).choices(ROLES);
 
-const reachOf = ({ role, grant }: ShownUser): string => (role === 'admin' ? 'everything' : grantText(grant));
+function reachOf({ role, grant, teams }: ShownUser): string {
+  if (role === 'admin') return 'everything';
+  const own = grantText(grant);
+  if (grant.all || teams.length === 0) return own;
+  return grant.groups.length + grant.servers.length > 0 ? `${own}, and their teams'` : "their teams'";
+}
 
 const USERS = new Collection<ShownUser>('user', {
   name: ({ username }) => username,
