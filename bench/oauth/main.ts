@@ -1,15 +1,19 @@
 // What a call with an OAuth access token costs, against one with a key. Fails if the target is missed or a row is lost.
 import { ECHO_SERVER, numbered, retire } from '../relay/gateways.ts';
-import { cpuByCredentials, meanOf, median } from '../relay/measures.ts';
+import { meanOf, median } from '../relay/measures.ts';
 import { launchHub } from '../relay/processes.ts';
 import { report } from '../relay/report.ts';
 import { prepareStorage } from '../relay/storage.ts';
 import { ADMIN_PASSWORD, companyTokens, hubTokens, keys } from './credentials.ts';
+import { cpuByCredentials } from './measure.ts';
 
-const SLICES = 80;
 const TARGET = 1.1;
 const TOOLS = 10;
-const CONFIG = { mcpServers: { echo: { command: process.execPath, args: [ECHO_SERVER, String(TOOLS)] } } };
+const CONFIG = {
+  mcpServers: { echo: { command: process.execPath, args: [ECHO_SERVER, String(TOOLS)] } },
+  // Each slice leaves its sessions behind.
+  systemConfig: { limits: { sessions: 100_000 } },
+};
 
 const storage = await prepareStorage('embedded');
 const running = await launchHub(CONFIG, { ...storage, variables: { ADMIN_PASSWORD } });
@@ -19,7 +23,7 @@ try {
   await hub.printed(/echo +(ready|still)/);
   const [base, control] = [await keys(hub.url), await keys(hub.url)];
   const [own, company] = [await hubTokens(hub.url), await companyTokens(hub.url)];
-  const costs = await cpuByCredentials(hub, [base, control, own, company], SLICES);
+  const costs = await cpuByCredentials(hub, [base, control, own, company]);
 
   const compare = (set: string[]): [ratio: number, detail: string] => {
     const [slices = [], keyed = []] = [costs.get(set), costs.get(base)];

@@ -22,8 +22,8 @@ export const median = (values: number[]): number => values.toSorted((a, b) => a 
 let serial = 0;
 
 /** Keeps 32 clients calling for one slice, and checks every answer. */
-async function drive(gateway: Gateway, keys = gateway.keys): Promise<void> {
-  let left = SLICE_CALLS;
+export async function drive(gateway: Gateway, keys = gateway.keys, calls = SLICE_CALLS): Promise<void> {
+  let left = calls;
   const run = async (): Promise<void> => {
     const client = await new Client(gateway).initialize(pick(keys, serial++));
     while (left-- > 0) {
@@ -34,7 +34,7 @@ async function drive(gateway: Gateway, keys = gateway.keys): Promise<void> {
     client.close();
   };
   await Promise.all(Array.from({ length: CONCURRENCY }, run));
-  gateway.calls += SLICE_CALLS;
+  gateway.calls += calls;
 }
 
 /** Microseconds of CPU. */
@@ -93,25 +93,6 @@ export async function cpuPerCall(
   }
   await sleep(SETTLE_MS);
   for (const gateway of gateways) await charge(gateway);
-  return costs;
-}
-
-/**
- * The CPU per call of one hub with each set of credentials, by slice. Two processes differ by several percent for no
- * cause of their own, which would hide as small a difference. The order turns, so no set always meets the same chore.
- */
-export async function cpuByCredentials(hub: Hub, sets: string[][], slices: number): Promise<Map<string[], Cost[]>> {
-  const costs = new Map(sets.map((set) => [set, [] as Cost[]]));
-  let before = await spentBy(hub);
-  for (let slice = -WARM_UP_SLICES; slice < slices; slice++) {
-    const first = Math.abs(slice) % sets.length;
-    for (const set of [...sets.slice(first), ...sets.slice(0, first)]) {
-      await drive(hub, set);
-      const after = await spentBy(hub);
-      if (slice >= 0) costs.get(set)?.push(costPer(SLICE_CALLS, before, after));
-      before = after;
-    }
-  }
   return costs;
 }
 
