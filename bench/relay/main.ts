@@ -1,6 +1,6 @@
 // What a call and a session cost. docs/performance.md gives the method. Fails if a target is missed or a row is lost.
 import { retire, startFloor, startHub, type Gateway } from './gateways.ts';
-import { bytesPerSession, changeCost, cpuPerCall, deliveryTime, meanOf, median, type Cost } from './measures.ts';
+import { bytesPerSession, changeCost, cpuPerCall, deliveryTimes, meanOf, median, type Cost } from './measures.ts';
 import { report } from './report.ts';
 import { databasesAtHand } from './storage.ts';
 
@@ -45,7 +45,7 @@ try {
     reportCost(name, costs.get(hub) ?? [], costs.get(base) ?? [], target);
   }
   report('An idle session, kB', (await bytesPerSession(small, 2000)) / 1000, 10);
-  const [long, short] = [await deliveryTime(small, 20), await deliveryTime(small, 2)];
+  const [long = NaN, short = NaN] = await deliveryTimes(small, [20, 2]);
   report('Time per MB of a 20 MB result, × of a 2 MB one', long / short, 2, `(${(long * 20).toFixed(0)} ms in all)`);
   console.log(
     `Adding a key to 10,000 takes ${((await changeCost(large)).main / 1000).toFixed(0)} ms of the main thread`,

@@ -10,6 +10,7 @@ const CONCURRENCY = 32;
 const SLICE_CALLS = 6000;
 const WARM_UP_SLICES = 5;
 const CHANGES = 3;
+const DELIVERIES = 21;
 /** Long enough for the call log to be written. */
 export const SETTLE_MS = 1500;
 /** A prime, so that a walk through keys or tools visits them all. */
@@ -128,19 +129,21 @@ export async function bytesPerSession(gateway: Gateway, count: number): Promise<
   return median(growths) / count;
 }
 
-/** Milliseconds per megabyte of a result of this size. */
-export async function deliveryTime(gateway: Gateway, megabytes: number): Promise<number> {
+/** Milliseconds per megabyte of a result of each size. They take turns, so a slow spell of the machine meets all. */
+export async function deliveryTimes(gateway: Gateway, sizesMb: number[]): Promise<number[]> {
   const client = await new Client(gateway).initialize(pick(gateway.keys, 0));
-  const bytes = megabytes * 1e6;
-  const times: number[] = [];
-  while (times.length < 7) {
-    const began = performance.now();
-    if ((await client.call(pick(gateway.tools, 0), { bytes }))?.length !== bytes) throw new Error('A wrong length.');
-    times.push((performance.now() - began) / megabytes);
+  const sizes = sizesMb.map((megabytes) => ({ megabytes, times: [] as number[] }));
+  for (let round = 0; round < DELIVERIES; round++) {
+    for (const { megabytes, times } of sizes) {
+      const bytes = megabytes * 1e6;
+      const began = performance.now();
+      if ((await client.call(pick(gateway.tools, 0), { bytes }))?.length !== bytes) throw new Error('A wrong length.');
+      times.push((performance.now() - began) / megabytes);
+    }
   }
   client.close();
-  gateway.calls += times.length;
-  return median(times);
+  gateway.calls += DELIVERIES * sizes.length;
+  return sizes.map(({ times }) => median(times));
 }
 
 /** Adding a key, which like any change makes the hub reload its configuration. */
