@@ -187,6 +187,8 @@ test('a config file that cannot be applied shows', async () => {
     await call(client, 'a-echo');
     expect(await read()).toEqual([0, 1]);
     proxy.mode = 'up';
+    // A hub that has noticed the outage opens no connection until its next probe is answered.
+    await until(async () => (await read())[0] === 1);
     await cut.app.get(CallLog).flush();
     expect(await read()).toEqual([1, 0]);
   } finally {
