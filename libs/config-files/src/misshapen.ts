@@ -12,5 +12,8 @@ export function shapeFault(root: Item, { syntax }: Form): Fault {
       wrapper,
       `servers must stand in an object under "mcpServers", not in ${wrapper.path}; Toolway's own keys cannot be mixed into another program's file`,
     );
-  return new Fault(root, 'an object with "mcpServers" or another key of mcp_settings.json is expected');
+  return new Fault(
+    root,
+    'an object with "mcpServers" or another key of mcp_settings.json is expected; no servers were found',
+  );
 }
