@@ -1,9 +1,16 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { HUBS_KEY, KINDS, type Kind, type Offer } from '@toolway/catalog';
-import { isJsonObject, isModern, toJsonText, withMembers, type JsonText, type Reply } from '@toolway/protocol';
+import {
+  isJsonObject,
+  isModern,
+  toJsonText,
+  VIA_HEADER,
+  withMembers,
+  type JsonText,
+  type Reply,
+} from '@toolway/protocol';
 import { HubIdentity } from '@toolway/supervision';
-import { VIA_HEADER } from '@toolway/upstreams';
 import type { Entry, View } from '@toolway/view';
 import { LRUCache } from 'lru-cache';
 import { HubResources } from './browse/hub-resources.ts';

@@ -2,8 +2,8 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { HubError, opens, type Principal } from '@toolway/access';
 import { PrincipalsService, Refusal } from '@toolway/auth';
+import { VIA_HEADER } from '@toolway/protocol';
 import { HubIdentity } from '@toolway/supervision';
-import { VIA_HEADER } from '@toolway/upstreams';
 import { ViewsService, type Endpoint, type View } from '@toolway/view';
 import type { McpRequest } from './http/mcp-request.ts';
 

@@ -1,4 +1,5 @@
 export { CancelSignal, type Caller } from './caller.ts';
+export * from './hub-marks.ts';
 export { InFlight } from './in-flight.ts';
 export * from './json-text.ts';
 export { LineReader, type LineHandlers } from './line-reader.ts';

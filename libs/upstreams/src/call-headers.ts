@@ -6,14 +6,12 @@ import {
   MODERN_REVISION,
   NAME_FIELDS,
   parseJson,
+  VIA_HEADER,
   type Caller,
   type JsonText,
   type RequestOptions,
 } from '@toolway/protocol';
 import type { Hub } from './upstream.ts';
-
-/** Names the hubs that a request has passed through. */
-export const VIA_HEADER = 'x-toolway-via';
 
 /** Headers of one hop, of the message's own framing, or of MCP; and cookies, which a browser meant for the hub. */
 const NEVER_PASSED =

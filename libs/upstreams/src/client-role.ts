@@ -1,8 +1,15 @@
 import { VERSION } from '@toolway/environment';
-import { isJsonObject, TASKS_EXTENSION, toJsonText, type JsonObject, type JsonText } from '@toolway/protocol';
+import {
+  HUB_CLIENT_NAME,
+  isJsonObject,
+  TASKS_EXTENSION,
+  toJsonText,
+  type JsonObject,
+  type JsonText,
+} from '@toolway/protocol';
 import type { Connection } from '@toolway/servers';
 
-export const CLIENT_INFO = { name: 'toolway', version: VERSION };
+export const CLIENT_INFO = { name: HUB_CLIENT_NAME, version: VERSION };
 
 const APPS = { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } };
 

@@ -1,4 +1,3 @@
-export { VIA_HEADER } from './call-headers.ts';
 export { Connector } from './connector.ts';
 export { Failure, FAILURE_CODES, type FailureCode } from './failure.ts';
 export { listAll, type WholeList } from './list-all.ts';

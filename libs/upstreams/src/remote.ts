@@ -6,9 +6,9 @@ import {
   type OutboundRequest,
   type OutboundResponse,
 } from '@toolway/environment';
-import { membersOf, RpcError, type CallHeaders, type RequestOptions } from '@toolway/protocol';
+import { membersOf, RpcError, VIA_HEADER, type CallHeaders, type RequestOptions } from '@toolway/protocol';
 import type { RemoteConnection } from '@toolway/servers';
-import { relayedHeaders, VIA_HEADER } from './call-headers.ts';
+import { relayedHeaders } from './call-headers.ts';
 import { EVENT_STREAM } from './event-stream.ts';
 import { Failure } from './failure.ts';
 import { brokenError, statusError, unreachable } from './http-failures.ts';

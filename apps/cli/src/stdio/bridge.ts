@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   errorOf,
+  HUB_CLIENT_NAME,
   isJsonObject,
   membersOf,
   Meta,
@@ -51,7 +52,7 @@ function errorFor(error: unknown): RpcError {
 
 function isFromHub({ method, params: { value } }: Request): boolean {
   const client = method === 'initialize' ? value.clientInfo : isJsonObject(value._meta) && value._meta[Meta.clientInfo];
-  return isJsonObject(client) && client.name === 'toolway';
+  return isJsonObject(client) && client.name === HUB_CLIENT_NAME;
 }
 
 /** Carries messages between a client on stdio and an endpoint, as source text. Every request gets one answer. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { VIA_HEADER } from '@toolway/protocol';
 import { CommandError, usageError } from '../failure.ts';
 import { credential, remoteUrl, type HubOptions } from '../hub/connect.ts';
 import { dataDirOf } from '../hub/data-directory.ts';
@@ -60,7 +61,7 @@ export class Route {
    * request with this header. On stdio it cannot send one itself.
    */
   speakForHub(): void {
-    this.headers['x-toolway-via'] = 'stdio';
+    this.headers[VIA_HEADER] = 'stdio';
   }
 
   /** Waits up to `patienceMs` for a hub that is away. Only a request that never left is sent again. */

@@ -15,13 +15,13 @@ import {
   RpcCode,
   RpcError,
   toJsonText,
+  VIA_HEADER,
   type JsonObject,
   type JsonText,
   type Payload,
   type Reply,
 } from '@toolway/protocol';
 import type { TracedRequest } from '@toolway/tracing';
-import { VIA_HEADER } from '@toolway/upstreams';
 import { ViewsService, type Endpoint } from '@toolway/view';
 import type { FastifyReply } from 'fastify';
 import { Edits } from '../editing/edits.ts';
