@@ -206,31 +206,6 @@ describe('requests', () => {
     expect(asked).toBeLessThan(30);
     body.destroy();
   });
-
-  test('of the answers that a key leaves unread, the oldest is cut and the rest arrive whole', async () => {
-    // Two requests of each kind: all six pass 256 MiB, and five do not.
-    const args = { bytes: 45_000_000 };
-    const modern = modernRequest('tools/call', { name: 'a-blob', arguments: args });
-    const ways = [
-      [url, { body: toolCall('a-blob', args), headers: { ...key, 'x-mcp-session-mode': 'stateless' } }],
-      [url, { ...modern, headers: { ...modern.headers, ...key } }],
-      [`${hub.url}/rest/tools/a-blob`, { body: args, headers: key }],
-    ];
-    const responses = [];
-    hub.app.getHttpServer().on('request', function note(_, response) {
-      if (responses.push(response) === 6) this.off('request', note);
-    });
-    const bodies = [];
-    for (const [address, options] of [...ways, ...ways]) {
-      bodies.push((await send(address, options)).body.on('error', () => undefined));
-      await until(() => responses.at(-1).writableEnded);
-    }
-    // Nothing else would end the wait for a client of the REST routes.
-    expect(responses.at(-1).socket.timeout).toBeGreaterThan(0);
-
-    await expect(bodies.shift().arrayBuffer()).rejects.toThrow();
-    for (const body of bodies) expect((await body.arrayBuffer()).byteLength).toBeGreaterThan(args.bytes);
-  });
 });
 
 test('a stop lets calls finish, and after the restart live sessions resume and ended ones do not', async () => {

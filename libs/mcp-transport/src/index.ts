@@ -1,5 +1,6 @@
 export { EventStream, isStanding } from './http/event-stream.ts';
 export { Heartbeat } from './http/heartbeat.ts';
+export { UnreadAnswers } from './http/unread-answers.ts';
 export { Inbox } from './inbox.ts';
 export { McpTransportModule } from './mcp-transport.module.ts';
 export { restRefusalOf } from './rest/rest-refusal.ts';

@@ -74,6 +74,6 @@ const ACROSS_REPLICAS = [FollowUps, RemoteStreams, ReplicaHost, SessionCopies, T
     SseService,
     StreamableHttpService,
   ],
-  exports: [Heartbeat, Inbox, SessionKeeper, SessionsService],
+  exports: [Heartbeat, Inbox, SessionKeeper, SessionsService, UnreadAnswers],
 })
 export class McpTransportModule {}

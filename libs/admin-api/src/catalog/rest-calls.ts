@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { HubError, type Account } from '@toolway/access';
 import type { NamedKind } from '@toolway/catalog';
 import { Dispatch, ToolsService, type Context, type Target } from '@toolway/dispatch';
-import { EventStream, Heartbeat, restRefusalOf } from '@toolway/mcp-transport';
+import { EventStream, Heartbeat, restRefusalOf, UnreadAnswers } from '@toolway/mcp-transport';
 import {
   CancelSignal,
   errorOf,
@@ -46,22 +46,6 @@ const paramsOf = (name: string, bodyText: string, meta?: JsonText): JsonText =>
     ['_meta', meta],
   ]);
 
-async function resultOf(answering: () => Promise<Reply>): Promise<JsonText> {
-  let answer: Reply;
-  try {
-    answer = await answering();
-  } catch (error) {
-    throw error instanceof RpcError ? restRefusalOf(error) : error;
-  }
-  if (answer.kind === 'error') throw new HubError('call_failed', `The server answered with an error: ${answer.text}`);
-  return answer.text;
-}
-
-async function sendAnswer(answering: () => Promise<Reply>, reply: FastifyReply): Promise<void> {
-  const result = await resultOf(answering);
-  await reply.type('application/json').send(result);
-}
-
 /** Calls from the REST API. They take the one dispatch, as the user. */
 @Injectable()
 export class RestCalls {
@@ -73,6 +57,7 @@ export class RestCalls {
     private readonly dispatch: Dispatch,
     private readonly tools: ToolsService,
     private readonly heartbeat: Heartbeat,
+    private readonly unread: UnreadAnswers,
   ) {
     views.events.on('changed', () => {
       for (const [signal, account] of this.open) void cancelIfRevoked(signal, account);
@@ -96,13 +81,13 @@ export class RestCalls {
     const context = this.contextOf(account, endpoint, reply, (method, text) => sendProgress(stream, method, text));
     return sendOutcome(
       stream,
-      resultOf(() => this.dispatch.call(context, this.targetOf('tools', request), params)),
+      this.resultOf(account, reply, () => this.dispatch.call(context, this.targetOf('tools', request), params)),
     );
   }
 
   system(account: Account, name: string, bodyText: string, reply: FastifyReply): Promise<void> {
     const context = this.contextOf(account, SYSTEM_ENDPOINT, reply);
-    return sendAnswer(() => this.tools.call(context, payloadOf(paramsOf(name, bodyText))), reply);
+    return this.sendAnswer(account, reply, () => this.tools.call(context, payloadOf(paramsOf(name, bodyText))));
   }
 
   read(account: Account, { uri, tags, endpoint }: ResourceRequest, reply: FastifyReply): Promise<void> {
@@ -111,7 +96,23 @@ export class RestCalls {
 
   private async relay(account: Account, path: string | undefined, target: Target, text: JsonText, reply: FastifyReply) {
     const context = this.contextOf(account, endpointOf(this.views, path), reply);
-    await sendAnswer(() => this.dispatch.call(context, target, payloadOf(text)), reply);
+    await this.sendAnswer(account, reply, () => this.dispatch.call(context, target, payloadOf(text)));
+  }
+
+  private async sendAnswer(account: Account, reply: FastifyReply, answering: () => Promise<Reply>): Promise<void> {
+    const result = await this.resultOf(account, reply, answering);
+    await reply.type('application/json').send(result);
+  }
+
+  private async resultOf(account: Account, reply: FastifyReply, answering: () => Promise<Reply>): Promise<JsonText> {
+    let answer: Reply;
+    try {
+      answer = await this.unread.waitFor(account.principal.id, reply.raw, answering);
+    } catch (error) {
+      throw error instanceof RpcError ? restRefusalOf(error) : error;
+    }
+    if (answer.kind === 'error') throw new HubError('call_failed', `The server answered with an error: ${answer.text}`);
+    return answer.text;
   }
 
   private targetOf(kind: NamedKind, { name, server, tags }: NamedRequest): Target {
@@ -126,8 +127,6 @@ export class RestCalls {
   ): Context {
     const request: TracedRequest = reply.request;
     const signal = new CancelSignal();
-    // The call has a timeout of its own, and nothing need be sent until it ends.
-    request.raw.socket.setTimeout(0);
     this.open.set(signal, account);
     finished(reply.raw, () => {
       this.open.delete(signal);

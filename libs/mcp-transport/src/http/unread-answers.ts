@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import type { JsonText } from '@toolway/protocol';
+import type { JsonText, Reply } from '@toolway/protocol';
 
 /** A shorter answer fits into the system's buffer for its connection, and is not worth counting. */
 const COUNTED_LENGTH = 2 ** 16;
@@ -33,6 +33,21 @@ export class UnreadAnswers {
     backlog.total += answer.length;
     this.backlogs.set(principalId, backlog);
     response.once('close', this.release.bind(this, principalId, response));
+  }
+
+  /** Waits for the answer of a REST call and counts it. The call has a timeout of its own, so the socket has none. */
+  async waitFor(principalId: string, response: ServerResponse, answering: () => Promise<Reply>): Promise<Reply> {
+    const { socket } = response;
+    const timeoutMs = socket?.timeout ?? 0;
+    socket?.setTimeout(0);
+    try {
+      const answer = await answering();
+      this.add(principalId, response, answer.text);
+      return answer;
+    } finally {
+      // Or an answer that is never read would be kept for good.
+      socket?.setTimeout(timeoutMs);
+    }
   }
 
   private release(principalId: string, response: ServerResponse): void {

@@ -73,7 +73,6 @@ export class RestToolsService {
     const name = decodeURIComponent(tool);
     const answer = await this.ask(visit, 'tools/call', await this.paramsOf(name, request), reply);
     if (answer.kind === 'error') throw this.refusalOf(answer, visit, name);
-    this.unread.add(principal.id, reply.raw, answer.text);
     await reply
       .status(answer.value.isError === true ? 422 : 200)
       .type('application/json')
@@ -105,16 +104,12 @@ export class RestToolsService {
     return argumentsIn(name, text, settings['limits.jsonDepth']);
   }
 
-  private async ask(visit: Visit, method: string, params: Payload, { raw }: FastifyReply): Promise<Reply> {
+  private ask(visit: Visit, method: string, params: Payload, { raw }: FastifyReply): Promise<Reply> {
     const request = this.inbox.requestOf('0', { visit, terms: TERMS, session: undefined });
-    const timeoutMs = raw.socket?.timeout ?? 0;
-    // The call has a timeout of its own, and nothing need be sent until it ends.
-    raw.socket?.setTimeout(0);
     finished(raw, () => raw.writableEnded || request.withdraw('The client went away.'));
-    const answer = await this.inbox.answer(request, { kind: 'request', id: request.id, method, params });
-    // Or an answer that is never read would be kept for good.
-    raw.socket?.setTimeout(timeoutMs);
-    return answer;
+    return this.unread.waitFor(visit.principal.id, raw, () =>
+      this.inbox.answer(request, { kind: 'request', id: request.id, method, params }),
+    );
   }
 
   private refusalOf({ value }: Reply, { endpoint, principal }: Visit, name: string): HubError {
