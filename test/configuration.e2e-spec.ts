@@ -17,6 +17,7 @@ import { startProvider } from './support/identity/provider.ts';
 import { freePort } from './support/loopback.ts';
 import { describeOnEmbedded, describeOnServer, refusalOf } from './support/open-databases.ts';
 import { watch } from './support/supervision.ts';
+import { STATELESS } from './support/wire.ts';
 
 const hashOf = (password: string) => bcrypt.hashSync(password, 4);
 /** With an admin in the file, a start makes no password, which is slow by design. */
@@ -54,7 +55,7 @@ async function statusFor(hub: TestHub, token?: string) {
     headers: {
       'content-type': 'application/json',
       accept: 'application/json, text/event-stream',
-      'x-mcp-session-mode': 'stateless',
+      ...STATELESS,
       ...(token && bearer(token)),
     },
     body: '{"jsonrpc":"2.0","id":1,"method":"ping"}',

@@ -16,6 +16,7 @@ import {
   openStream,
   post,
   send,
+  STATELESS,
   toolCall,
 } from './support/wire.ts';
 
@@ -34,7 +35,7 @@ async function start(options = {}) {
   url = `${hub.url}/mcp`;
   if (hub.key) key = bearer(hub.key);
   await hub.ready();
-  observer = await hub.connect('/mcp', { ...key, 'x-mcp-session-mode': 'stateless' });
+  observer = await hub.connect('/mcp', { ...key, ...STATELESS });
 }
 const configure = (systemConfig) => hub.apply({ mcpServers, systemConfig });
 const held = () => [...hub.app.get(SessionsService).all];

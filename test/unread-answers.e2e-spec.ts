@@ -1,7 +1,7 @@
 import { startApiHub } from './support/api.ts';
 import { bearer, fixture, stopHubs } from './support/hub.ts';
 import { until } from './support/upstreams.ts';
-import { modernRequest, send, toolCall } from './support/wire.ts';
+import { modernRequest, send, STATELESS, toolCall } from './support/wire.ts';
 
 // Six such answers pass 256 MiB, and five do not.
 const ARGS = { bytes: 45_000_000 };
@@ -37,7 +37,7 @@ test('of the answers that a key leaves unread, the oldest is cut and the rest ar
   const key = bearer((await hub.admin.post('keys', { name: 'slow', grant: { all: true } })).token);
   const modern = modernRequest('tools/call', CALL);
   await expectOldestCut([
-    ['/mcp', { body: toolCall(CALL.name, ARGS), headers: { ...key, 'x-mcp-session-mode': 'stateless' } }],
+    ['/mcp', { body: toolCall(CALL.name, ARGS), headers: { ...key, ...STATELESS } }],
     ['/mcp', { ...modern, headers: { ...modern.headers, ...key } }],
     [`/rest/tools/${CALL.name}`, { body: ARGS, headers: key }],
   ]);
